@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(
   tilerank
-  VERSION 0.1.0
+  VERSION 0.2.0
   DESCRIPTION "Simulator and performance model for sharded matrix work on accelerators"
   LANGUAGES C)
 
@@ -42,14 +42,13 @@ pkg_check_modules(TILERANK_NEEDS REQUIRED IMPORTED_TARGET gsl sqlite3 yaml-0.1 j
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # data/ and plots/ are built into the program, so that an installed binary needs no checkout.
-file(GLOB_RECURSE BUILT_IN CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} data/* plots/*)
-list(FILTER BUILT_IN EXCLUDE REGEX "\\.(cmake|md|sh|in)$")
+file(GLOB_RECURSE BUILT_IN CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} data/* plots/* sim/*.bash)
 add_custom_command(
   OUTPUT built_in_files.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${BUILT_IN}" -DOUTPUT=${PROJECT_BINARY_DIR}/built_in_files.c
-          -P data/embed.cmake
+          -P model/base/embed.cmake
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  DEPENDS ${BUILT_IN} data/embed.cmake
+  DEPENDS ${BUILT_IN} model/base/embed.cmake
   VERBATIM)
 
 # The program and the tests link these objects whole. The library exports only the public API.
@@ -81,7 +80,7 @@ add_executable(tilerank ${PROGRAM_SOURCES})
 target_link_libraries(tilerank PRIVATE tilerank_objects)
 
 add_subdirectory(sim/probe)
-include(data/install.cmake)
+include(sim/package/install.cmake)
 if(TILERANK_TESTS)
   add_subdirectory(tests)
 endif()

@@ -1,4 +1,4 @@
-/* The files of data/ and plots/, as built into the program by data/embed.cmake. */
+/* The files of data/ and plots/ and the Slurm script, as embed.cmake builds them in. */
 #pragma once
 
 #include "model/base/arena.h"

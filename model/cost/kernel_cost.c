@@ -55,8 +55,18 @@ static double roofline_gemm_s(const tr_gemm *gemm, double flops_per_s, double ba
          ((double)gemm->m / m);
 }
 
+/* Tiles on the mask's edge are computed whole. The backward pass has five products for the forward
+ * pass's two, and moves twice the bytes. */
 static double attention_s(const tr_kernel *kernel, double flops_per_s, double bandwidth) {
-  return fmax(kernel->attention.flops / flops_per_s, (double)kernel->attention.bytes / bandwidth);
+  enum { TILE = 128 };
+  const tr_attention *a = &kernel->attention;
+  double width = (double)(a->batch * (a->head_dim + a->v_head_dim));
+  double edge = a->causal ? (double)a->queries * (double)tr_min(a->queries, TILE) / 2 : 0;
+  double flops = 2 * width * (double)a->heads * (tr_attended_pairs(a) + edge);
+  double bytes = width * (double)(a->queries * a->heads + a->keys * a->kv_heads) *
+                 (double)tr_dtype_bytes(a->dtype);
+  return a->backward ? fmax(2.5 * flops / flops_per_s, 2 * bytes / bandwidth)
+                     : fmax(flops / flops_per_s, bytes / bandwidth);
 }
 
 /* An IPU is assumed to run fused attention as products of square blocks, each on one tile. */

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const tr_tensor_mode_names[] = {"1d", "2d", "2.5d", "3d", NULL};
+const char *const tr_tensor_mode_names[] = {TR_TENSOR_MODE_NAMES, NULL};
 
 static int64_t ranks_in(tr_tensor_mode mode, int64_t side, int depth) {
   return side * side * (mode == TR_MODE_3D ? side : depth);

@@ -10,6 +10,7 @@
 
 typedef enum { TR_MODE_1D, TR_MODE_2D, TR_MODE_2_5D, TR_MODE_3D } tr_tensor_mode;
 
+#define TR_TENSOR_MODE_NAMES "1d", "2d", "2.5d", "3d"
 extern const char *const tr_tensor_mode_names[]; /* by tr_tensor_mode, then NULL */
 
 /* A group that the mode lacks is TR_ALONE. 2d is 2.5d with one layer. */

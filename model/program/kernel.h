@@ -4,21 +4,8 @@
 
 #include "model/base/arena.h"
 #include "model/base/dtype.h"
-
-/* Each moment of a rank goes to the first of these that is open on it. */
-typedef enum {
-  TR_NO_ACCOUNT,
-  TR_GEMM_TIME, /* these three are compute */
-  TR_ATTENTION_TIME,
-  TR_OTHER_KERNEL_TIME,
-  TR_LAUNCH_TIME, /* overhead */
-  TR_TENSOR_TRAFFIC_TIME,
-  TR_PIPELINE_TRAFFIC_TIME,
-  TR_BUBBLE_TIME, /* overhead */
-  TR_DATA_TRAFFIC_TIME,
-  TR_TRAFFIC_TIME, /* always open; like the other traffic, it is exposed communication */
-  TR_ACCOUNT_COUNT,
-} tr_account;
+#include "model/program/account.h"
+#include "model/program/attention.h"
 
 /* Y (m x n) = X (m x k) W (k x n). A transposed operand is stored the other way round. */
 typedef struct {
@@ -63,12 +50,7 @@ typedef struct tr_kernel {
   union {
     tr_gemm gemm;
     int64_t bytes;
-    struct {
-      tr_dtype dtype;
-      double flops;
-      int64_t bytes;
-      bool backward;
-    } attention;
+    tr_attention attention;
     struct {
       int count;       /* tiles that do the same */
       int worker;      /* the one that runs it on each tile, or TR_ALL_WORKERS */

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/ops/op.h"
+#include "sim/ops/question/op.h"
 #include "sim/schedule/custom/custom.h"
 
 struct tr_query {

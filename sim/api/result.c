@@ -3,7 +3,7 @@
 #include "model/base/text.h"
 #include "sim/api/entry.h"
 #include "sim/api/query.h"
-#include "sim/ops/answer_tree.h"
+#include "sim/ops/answer/tree.h"
 #include "sim/study/catalog.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/machine/machine_file.h"
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 
 typedef struct {
   const char *name;  /* without its dashes; only "o" is shown with a single one */

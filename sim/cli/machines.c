@@ -3,7 +3,7 @@
 #include "model/machine/key.h"
 #include "sim/cli/command.h"
 #include "sim/cli/print.h"
-#include "sim/ops/evidence.h"
+#include "sim/ops/answer/evidence.h"
 
 #include <stdio.h>
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sim/cli/command.h"
-#include "sim/ops/answer_tree.h"
-#include "sim/ops/op.h"
+#include "sim/ops/answer/tree.h"
+#include "sim/ops/question/op.h"
 
 /* What the answer rests on, for people; NULL if it does not say. */
 const char *tr_describe_evidence(tr_arena *arena, const tr_row *answer);

@@ -12,27 +12,6 @@
 
 enum { MOST_ROWS = 24 }; /* of one detail */
 
-/* Each list ends with TR_OP. */
-static const tr_field_id choices[] = {TR_CHOSEN_MODE,
-                                      TR_CHOSEN_DEPTH,
-                                      TR_CHOSEN_SEQUENCE_PARALLEL,
-                                      TR_CHOSEN_SCHEDULE,
-                                      TR_CHOSEN_CHUNKS,
-                                      TR_CHOSEN_ALGORITHM,
-                                      TR_CHOSEN_PROTOCOL,
-                                      TR_CHOSEN_PLAN,
-                                      TR_CHOSEN_MAPPING,
-                                      TR_KERNEL,
-                                      TR_OP};
-static const tr_field_id time_parts[] = {TR_COMPUTE_US, TR_EXPOSED_COMM_US, TR_OVERHEAD_US, TR_OP};
-static const tr_field_id time_kinds[] = {
-    TR_GEMM_US,        TR_ATTENTION_US,     TR_OTHER_KERNELS_US,
-    TR_TENSOR_COMM_US, TR_PIPELINE_COMM_US, TR_DATA_COMM_US,
-    TR_BUBBLE_US,      TR_LAUNCH_US,        TR_OP};
-static const tr_field_id memory_kinds[] = {TR_WEIGHTS_BYTES,   TR_GRADIENTS_BYTES,
-                                           TR_OPTIMISER_BYTES, TR_ACTIVATIONS_BYTES,
-                                           TR_BUFFERS_BYTES,   TR_OP};
-
 /* ---- The question */
 
 static void print_question(tr_arena *arena, const tr_row *typed, const tr_settings *settings,
@@ -88,11 +67,11 @@ static double number_in(const tr_row *row, tr_field_id field) {
                                                : (double)tr_integer(row, field);
 }
 
-static void add_shares(summary *s, tr_field_id whole, const tr_field_id *parts) {
+static void add_shares(summary *s, tr_field_id whole, tr_role parts) {
   double total = number_in(s->row, whole);
-  for (; *parts != TR_OP; parts++)
-    add_line(s, tr_format(s->arena, "  %s", tr_fields[*parts].help), take(s, *parts),
-             total > 0 ? tr_format(s->arena, "%3.0f%%", 100 * number_in(s->row, *parts) / total)
+  TR_EACH_FIELD (part, parts)
+    add_line(s, tr_format(s->arena, "  %s", tr_fields[part].help), take(s, part),
+             total > 0 ? tr_format(s->arena, "%3.0f%%", 100 * number_in(s->row, part) / total)
                        : NULL);
 }
 
@@ -100,10 +79,10 @@ static void add_time(summary *s) {
   const char *low = take(s, TR_LOW_US), *high = take(s, TR_HIGH_US);
   add_line(s, "time", take(s, TR_TIME_US),
            low && high ? tr_format(s->arena, "90%% interval: %s to %s", low, high) : NULL);
-  add_shares(s, TR_TIME_US, time_parts);
+  add_shares(s, TR_TIME_US, TR_ROLE_TIME_PART);
   if (tr_has(s->row, TR_GEMM_US))
     add_line(s, "time by kind", "", NULL);
-  add_shares(s, TR_TIME_US, time_kinds);
+  add_shares(s, TR_TIME_US, TR_ROLE_TIME_KIND);
   double time_us = tr_real(s->row, TR_TIME_US), bound_us = tr_real(s->row, TR_BOUND_US);
   add_line(s, "lower bound", take(s, TR_BOUND_US),
            time_us > 0 ? tr_format(s->arena, "%3.0f%%", 100 * bound_us / time_us) : NULL);
@@ -115,7 +94,7 @@ static void add_memory(summary *s) {
   if (!tr_has(s->row, TR_PEAK_MEMORY_BYTES))
     return;
   add_line(s, "peak memory", take(s, TR_PEAK_MEMORY_BYTES), take(s, TR_FITS) ? verdict : NULL);
-  add_shares(s, TR_PEAK_MEMORY_BYTES, memory_kinds);
+  add_shares(s, TR_PEAK_MEMORY_BYTES, TR_ROLE_MEMORY_KIND);
   add_column(s, TR_HEADROOM_BYTES);
 }
 
@@ -133,8 +112,8 @@ static void print_columns(tr_arena *arena, const tr_row *row) {
                row,
                {[TR_INPUT_DIGEST] = true, [TR_EVIDENCE] = true, [TR_EXTRAPOLATED] = true},
                tr_node_new(arena, TR_NODE_MAP)};
-  for (const tr_field_id *field = choices; *field != TR_OP; field++)
-    add_column(&s, *field);
+  TR_EACH_FIELD (field, TR_ROLE_CHOSEN)
+    add_column(&s, field);
   add_time(&s);
   add_memory(&s);
   for (tr_field_id id = TR_FIRST_ANSWER_FIELD; id < TR_FIELD_COUNT; id++)

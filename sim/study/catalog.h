@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/machine/machine_file.h"
-#include "sim/ops/ask.h"
+#include "sim/ops/question/ask.h"
 
 typedef struct tr_catalog tr_catalog;
 

@@ -1,7 +1,7 @@
 /* The sim command, from outside. The ideal machine's links have 50 GB/s and 1 us. */
 #include "model/base/file.h"
 #include "model/base/text.h"
-#include "sim/ops/op.h"
+#include "sim/ops/question/op.h"
 #include "tests/support/support.h"
 
 #define RING "sim all_reduce --machine ideal --ranks 8 --bytes 100MB --algorithm ring"

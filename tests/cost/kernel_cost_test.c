@@ -100,11 +100,10 @@ Test(kernel_cost, streams_and_attention_reach_their_efficiency) {
   tr_kernel stream = {TR_KERNEL_STREAM, .bytes = 8000000};
   assert_near(body_s(&chip, stream), 10e-6, 1e-12);
   assert_near(body_on(&chip, stream, 1, 1), 50e-6, 1e-12);
-  assert_near(body_s(&chip, (tr_kernel){TR_KERNEL_ATTENTION, .attention = {TR_BF16, 1e13, 1}}), 2,
-              1e-12);
-  assert_near(
-      body_s(&chip, (tr_kernel){TR_KERNEL_ATTENTION, .attention = {TR_BF16, 1e13, 1, true}}), 4,
-      1e-12);
+  tr_kernel attention = {TR_KERNEL_ATTENTION, .attention = {1, 1, 1, 500000, 500000, 10, 10}};
+  assert_near(body_s(&chip, attention), 2, 1e-12); /* 1e13 flops */
+  attention.attention.backward = true;
+  assert_near(body_s(&chip, attention), 2.5 * 4, 1e-12);
 }
 
 static int64_t random_size(uint64_t *seed) {

@@ -57,7 +57,7 @@ Test(manual, the_tutorial_runs) {
 }
 
 Test(manual, the_demo_runs) {
-  run_block(TR_CHECKOUT "/data/demo.sh " TR_PROGRAM " demo >demo.txt");
+  run_block(TR_CHECKOUT "/docs/examples/demo.sh " TR_PROGRAM " demo >demo.txt");
   assert_holds(read_file(scratch_path("demo.txt")), "Where overlap starts to pay");
   assert_holds(read_file(scratch_path("demo/layouts.html")), "<svg");
 }

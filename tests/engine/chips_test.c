@@ -19,7 +19,7 @@ static tr_machine *round_gpu(void) {
 
 /* Each takes 100 us on an idle chip. */
 static const tr_kernel maths = {TR_KERNEL_ATTENTION, "maths", TR_ATTENTION_TIME,
-                                .attention = {TR_BF16, 1e10}};
+                                .attention = {1, 1, 1, 5000, 5000, 100, 100}};
 static const tr_kernel sweep = {TR_KERNEL_STREAM, "sweep", TR_OTHER_KERNEL_TIME,
                                 .bytes = 100000000};
 

@@ -1,7 +1,7 @@
 /* Every schedule of every op, on seeded random shapes and fabrics: a folded run equals the unfolded
  * one, the estimate follows it, and it does not beat the bound. */
 #include "model/base/text.h"
-#include "sim/ops/op.h"
+#include "sim/ops/question/op.h"
 #include "tests/engine/traffic.h"
 #include "tests/support/ask.h"
 

@@ -1,5 +1,5 @@
 /* The layouts' plans: where the shards lie, and that the waits and the sums are all needed. */
-#include "sim/ops/linear_proof.h"
+#include "sim/ops/linear/proof.h"
 #include "tests/engine/script.h"
 
 static tr_error error;

@@ -126,9 +126,10 @@ Test(validate, prints_a_row_for_each_measurement_file) {
   scratch_file("a.csv", "machine,op,m,n,k,time_us\nideal,gemm,1000,1000,1000,16\n");
   scratch_file("other.csv", "colour\nred\n");
   const char *table = scratch_path("table.md");
-  cr_assert_eq(system(tr_format(test_arena(), "'%s/data/validate.sh' '%s' '%s' >'%s' 2>&1",
-                                TR_CHECKOUT, TR_PROGRAM, scratch_path(""), table)),
-               0);
+  cr_assert_eq(
+      system(tr_format(test_arena(), "'%s/tests/accuracy/validate.sh' '%s' '%s' >'%s' 2>&1",
+                       TR_CHECKOUT, TR_PROGRAM, scratch_path(""), table)),
+      0);
   tr_error error;
   const char *text = tr_read_text(test_arena(), table, &error);
   assert_holds(text, "| a.csv | 1 | 0 | - | - | 25.0% | +25.0% | 25.0% | - |");

@@ -1,5 +1,5 @@
 #include "model/base/text.h"
-#include "sim/ops/op.h"
+#include "sim/ops/question/op.h"
 #include "tests/support/ask.h"
 
 Test(ask, an_ideal_gemm_is_a_roofline) {

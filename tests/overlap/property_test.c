@@ -1,6 +1,6 @@
 /* What must hold of every schedule, on seeded random questions. */
 #include "model/base/text.h"
-#include "sim/ops/matmul_proof.h"
+#include "sim/ops/matmul/proof.h"
 #include "tests/engine/script.h"
 
 static tr_overlap draw_spec(uint64_t *seed, tr_dtype dtype, int ranks, int scale) {

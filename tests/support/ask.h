@@ -3,7 +3,7 @@
  * set those options. */
 #pragma once
 
-#include "sim/ops/ask.h"
+#include "sim/ops/question/ask.h"
 #include "tests/support/support.h"
 
 /* The answer's texts last until the next question. */

@@ -115,7 +115,8 @@ Test(dense, a_trace_sets_syncs_and_exchanges_apart_from_compute) {
 
 Test(dense, attention_runs_below_the_peak_with_fp32_partials) {
   const tr_chip *chip = &built_in_machine("ipu-bow")->chip;
-  tr_kernel kernel = {TR_KERNEL_ATTENTION, .attention = {TR_FP16, 174.3e12}};
+  tr_kernel kernel = {TR_KERNEL_ATTENTION,
+                      .attention = {1, 1743, 1, 50000, 50000, 10, 10, .dtype = TR_FP16}};
   tr_demand demand = tr_kernel_demand(chip, &kernel);
   double time_s = tr_kernel_body_s(chip, &kernel, &demand, (tr_grant){demand.units, 1e13});
   cr_expect(time_s > 1.2 && time_s < 1.5, "%g", time_s);

@@ -1,7 +1,7 @@
 /* The op `transpose`, from a tile to several ranks. */
 #include "model/base/random.h"
 #include "model/base/text.h"
-#include "sim/ops/transpose.h"
+#include "sim/ops/transpose/transpose.h"
 #include "tests/engine/script.h"
 #include "tests/support/ask.h"
 

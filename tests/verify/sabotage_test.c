@@ -1,6 +1,6 @@
 /* The verifier must catch one small fault, wherever in a real schedule it is planted. */
-#include "sim/ops/collective_proof.h"
-#include "sim/ops/matmul_proof.h"
+#include "sim/ops/collective/proof.h"
+#include "sim/ops/matmul/proof.h"
 #include "tests/engine/script.h"
 
 typedef enum { DROP_WAIT, SHIFT_ROW, FORGET_TO_ADD } fault_kind;

@@ -26,7 +26,6 @@ typedef enum {
 
 extern const char *const tr_collective_names[]; /* by kind, then NULL */
 
-/* In the order of the field `algorithm`. */
 typedef enum {
   TR_ALGORITHM_AUTO, /* what the machine's library would choose */
   TR_ALGORITHM_BEST, /* the one with the least estimate */

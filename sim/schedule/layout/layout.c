@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+const char *const tr_style_names[] = {"column", "row", NULL};
+
 static bool (*const writers[])(const tr_pass *pass) = {
     [TR_MODE_1D] = tr_write_1d,
     [TR_MODE_2D] = tr_write_summa,

@@ -14,7 +14,9 @@
 #include "model/layout/tensor_grid.h"
 #include "sim/schedule/overlap/overlap.h"
 
-typedef enum { TR_STYLE_COLUMN, TR_STYLE_ROW } tr_style; /* in the order of the field `style` */
+typedef enum { TR_STYLE_COLUMN, TR_STYLE_ROW } tr_style;
+
+extern const char *const tr_style_names[]; /* by style, then NULL */
 
 enum { TR_LAYER_MATRICES = TR_Y + 1 };
 

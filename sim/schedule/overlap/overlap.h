@@ -15,7 +15,6 @@
 #include "sim/schedule/gemm.h"
 #include "sim/schedule/overlap/tiles.h"
 
-/* In the order of the fields `schedule` and `tp_overlap`. */
 typedef enum {
   TR_SCHEDULE_BEST, /* the one with the least estimate */
   TR_SCHEDULE_SERIAL,

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-/* Flash attention's backward pass has five products for the forward pass's two. */
-static const double flash_backward_flops = 2.5;
-
 /* A kernel, or else a call. */
 typedef struct {
   const tr_kernel *kernel;
@@ -79,18 +76,16 @@ static void add_product(routine *self, const tr_table_row *row, bool backward) {
     add_kernel(self, row, (tr_kernel){TR_KERNEL_GEMM, .gemm = dw});
 }
 
-static bool add_row(routine *self, const tr_model_slice *slice, const tr_table_row *row,
-                    bool backward, tr_error *error) {
+static bool add_row(routine *self, const tr_table_row *row, bool backward, tr_error *error) {
   double bytes = row->bytes[backward];
   if (row->kind == TR_PART_PROJECTION)
     return add_projection(self, row, backward, error);
   if (row->kind == TR_PART_PRODUCT) {
     add_product(self, row, backward);
   } else if (row->kind == TR_PART_FLASH) {
-    double flops = row->flash_flops * (backward ? flash_backward_flops : 1);
-    add_kernel(self, row,
-               (tr_kernel){TR_KERNEL_ATTENTION, .attention = {tr_activation_dtype(slice), flops,
-                                                              llround(bytes), backward}});
+    tr_kernel flash = {TR_KERNEL_ATTENTION, .attention = row->flash};
+    flash.attention.backward = backward;
+    add_kernel(self, row, flash);
   } else if (row->kind == TR_PART_ELEMENTWISE && bytes > 0) {
     add_kernel(self, row, (tr_kernel){TR_KERNEL_STREAM, .bytes = llround(bytes)});
   } else if (bytes > 0) {
@@ -110,7 +105,7 @@ static bool fill_routine(routine *self, const tr_model_slice *slice, const tr_ke
   const tr_kernel_table *table = &tables[only_attention ? TR_LAYER : id / 2];
   for (int64_t i = 0; i < table->rows.count; i++) {
     const tr_table_row *row = &table->rows.items[backward ? table->rows.count - 1 - i : i];
-    if ((row->is_attention || !only_attention) && !add_row(self, slice, row, backward, error))
+    if ((row->is_attention || !only_attention) && !add_row(self, row, backward, error))
       return false;
   }
   return true;

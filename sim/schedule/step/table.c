@@ -3,7 +3,6 @@
 #include "sim/schedule/step/table.h"
 
 enum { FP32_BYTES = 4, MASK_BYTES = 1 };
-enum { FLASH_TILE = 128 }; /* tiles on the mask's edge are computed whole */
 
 typedef struct {
   tr_arena *arena;
@@ -99,10 +98,8 @@ static void add_residual(builder *b) {
   add_elementwise(b, "residual", b->residual, 3 + mask, 3, 0);
 }
 
-static void add_flash(builder *b, int64_t heads, double queries, double keys) {
+static void add_flash(builder *b, int64_t heads, int64_t kv_heads, double queries, double keys) {
   const tr_model_slice *slice = b->slice;
-  double edge = (double)slice->seq * (double)tr_min(slice->seq, FLASH_TILE) / 2;
-  double pairs = (double)(b->sequences * heads) * (tr_attended_pairs(slice) + edge);
   double bytes = 2 * (queries + keys) * b->element_bytes;
   add(b, (tr_table_row){"flash attention",
                         TR_PART_FLASH,
@@ -110,7 +107,9 @@ static void add_flash(builder *b, int64_t heads, double queries, double keys) {
                         {bytes, 2 * bytes},
                         .kept_bytes = b->tokens * (double)heads * FP32_BYTES,
                         .working_bytes = 2 * bytes,
-                        .flash_flops = 4 * pairs * b->model->head_dim});
+                        .flash = {b->sequences, heads, kv_heads, slice->seq, slice->seq,
+                                  b->model->head_dim, b->model->head_dim, b->model->window,
+                                  tr_activation_dtype(slice), .causal = true}});
 }
 
 /* The products ignore the mask. The softmax reads only the half that it leaves. */
@@ -145,7 +144,7 @@ static bool add_attention(builder *b) {
   if (b->slice->unfused)
     add_unfused(b, heads, queries);
   else
-    add_flash(b, heads, queries, keys);
+    add_flash(b, heads, kv_heads, queries, keys);
   return add_projection(b, "attention out", TR_STYLE_ROW, model->hidden, model->heads * width,
                         b->slice->dtype, model->output_bias);
 }

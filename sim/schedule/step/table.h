@@ -49,7 +49,7 @@ typedef struct {
   union {
     tr_layer projection;
     tr_gemm product;
-    double flash_flops; /* forward */
+    tr_attention flash;
     struct {
       tr_group group; /* of the tensor group's members */
       tr_collective_kind kinds[2];
@@ -104,11 +104,4 @@ static inline bool tr_copies_residual(const tr_model_slice *slice) {
 static inline double tr_boundary_bytes(const tr_model_slice *slice) {
   return (double)slice->microbatch * slice->seq * slice->model.hidden / slice->tp *
          (double)tr_dtype_bytes(tr_activation_dtype(slice));
-}
-
-/* The pairs of a query and a key that the causal mask leaves in one sequence. */
-static inline double tr_attended_pairs(const tr_model_slice *slice) {
-  double window =
-      (double)(slice->model.window ? tr_min(slice->model.window, slice->seq) : slice->seq);
-  return window * (slice->seq - window / 2);
 }

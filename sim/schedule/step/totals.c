@@ -26,7 +26,10 @@ bool tr_size_model(tr_arena *arena, const tr_model_slice *slice, tr_model_size *
     return false;
   size->parameters = model->tied ? -(double)model->vocab * model->hidden : 0;
   size->flops_per_token =
-      12.0 * model->layers * model->heads * model->head_dim * tr_attended_pairs(&whole) / whole.seq;
+      12.0 * model->layers * model->heads * model->head_dim *
+      tr_attended_pairs(&(tr_attention){
+          .queries = whole.seq, .keys = whole.seq, .window = model->window, .causal = true}) /
+      whole.seq;
   for (tr_table_id id = 0; id < TR_TABLE_COUNT; id++) {
     tr_kernel_table table;
     if (!tr_make_table(arena, &whole, &grid, id, &table, error))

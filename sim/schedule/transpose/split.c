@@ -6,6 +6,8 @@
 
 #include <assert.h>
 
+const char *const tr_split_names[] = {"rows_first", "grid", "optimal", NULL};
+
 static int64_t cost(tr_cutting matrix, int64_t height, int64_t width) {
   return tr_rectangle_cycles(matrix.ipu, matrix.element_bytes, height, width);
 }

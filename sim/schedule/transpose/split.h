@@ -5,12 +5,13 @@
 #include "model/base/arena.h"
 #include "model/machine/ipu.h"
 
-/* In the order of the field `split`. */
 typedef enum {
   TR_ROWS_FIRST, /* PopLibs' own: bands of rows, cut into columns only if half the workers idle */
   TR_GRID,       /* the best uniform grid */
   TR_OPTIMAL,    /* the best that straight cuts, made recursively, can reach */
 } tr_split;
+
+extern const char *const tr_split_names[]; /* by split, then NULL */
 
 typedef struct {
   int64_t row, col, height, width; /* in blocks */

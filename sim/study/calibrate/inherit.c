@@ -1,9 +1,9 @@
 #include "sim/study/calibrate/inherit.h"
 
 #include "model/base/text.h"
-#include "sim/ops/bearing.h"
-#include "sim/ops/evidence.h"
-#include "sim/ops/op.h"
+#include "sim/ops/answer/bearing.h"
+#include "sim/ops/answer/evidence.h"
+#include "sim/ops/question/op.h"
 
 #include <math.h>
 #include <string.h>

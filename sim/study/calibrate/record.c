@@ -1,7 +1,7 @@
 #include "sim/study/calibrate/record.h"
 
 #include "model/base/text.h"
-#include "sim/ops/bearing.h"
+#include "sim/ops/answer/bearing.h"
 #include "sim/study/measure/errors.h"
 
 #include <inttypes.h>
@@ -97,24 +97,24 @@ static void add_once(tr_arena *arena, tr_node *map, const char *key, const char 
 
 static void add_range(tr_arena *arena, const tr_fit_outcome *outcome, const sample_list *set,
                       tr_node *range) {
-  for (const tr_field_id *field = tr_ranged_fields; *field != TR_OP; field++) {
+  TR_EACH_FIELD (field, TR_ROLE_SIZE) {
     double least = INFINITY, most = -INFINITY;
     for (const int64_t *i = set->items; i < set->items + set->count; i++) {
-      tr_value value = tr_ranged_value(outcome->machine, &outcome->predictions[*i].answer, *field);
+      tr_value value = tr_ranged_value(outcome->machine, &outcome->predictions[*i].answer, field);
       least = value.given ? fmin(least, value.real) : least;
       most = value.given ? fmax(most, value.real) : most;
     }
     if (most <= 0)
       continue;
-    tr_node *ends = tr_add_node(arena, range, tr_fields[*field].name, TR_NODE_LIST);
+    tr_node *ends = tr_add_node(arena, range, tr_fields[field].name, TR_NODE_LIST);
     tr_add_text(arena, ends, NULL, tr_format(arena, "%.16g", least));
     tr_add_text(arena, ends, NULL, tr_format(arena, "%.16g", most));
   }
-  for (const tr_field_id *field = tr_named_fields; *field != TR_OP; field++)
+  TR_EACH_FIELD (field, TR_ROLE_VARIANT)
     for (const int64_t *i = set->items; i < set->items + set->count; i++) {
-      const char *value = tr_named_value(&outcome->predictions[*i].answer, *field);
+      const char *value = tr_named_value(&outcome->predictions[*i].answer, field);
       if (value)
-        add_once(arena, range, tr_fields[*field].name, value);
+        add_once(arena, range, tr_fields[field].name, value);
     }
 }
 

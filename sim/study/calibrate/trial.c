@@ -1,7 +1,7 @@
 #include "sim/study/calibrate/trial.h"
 
 #include "model/base/integer.h"
-#include "sim/ops/op.h"
+#include "sim/ops/question/op.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "sim/study/calibrate/unknowns.h"
 
-#include "sim/ops/bearing.h"
+#include "sim/ops/answer/bearing.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Training frameworks: which layouts each can run, and how it is told to. */
 #pragma once
 
-#include "sim/ops/ask.h"
+#include "sim/ops/question/ask.h"
 
 typedef struct {
   const char *name;  /* as --framework takes it */

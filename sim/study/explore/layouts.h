@@ -1,7 +1,7 @@
 /* The layouts of a training step: every combination of the choices that a question leaves open. */
 #pragma once
 
-#include "sim/ops/ask.h"
+#include "sim/ops/question/ask.h"
 
 enum { TR_LAYOUT_AXES = 11, TR_MOST_LAYOUTS = 3000000 };
 

@@ -6,7 +6,7 @@
 #include "model/base/file.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 #include "sim/study/input/input.h"
 
 #include <inttypes.h>

@@ -4,7 +4,7 @@
  * string of JSON. An option whose field is already given is refused. Errors give the full path. */
 #pragma once
 
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 
 bool tr_set_sparse_option(tr_arena *arena, const char *path, const char *value, tr_row *row,
                           tr_error *error);

@@ -2,7 +2,7 @@
 #include "model/base/integer.h"
 #include "model/base/units.h"
 #include "model/machine/machine.h"
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 #include "sim/study/input/input.h"
 #include "sim/study/measure/csv.h"
 

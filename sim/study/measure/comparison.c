@@ -2,7 +2,7 @@
 
 #include "model/base/map.h"
 #include "model/base/text.h"
-#include "sim/ops/evidence.h"
+#include "sim/ops/answer/evidence.h"
 #include "sim/study/measure/errors.h"
 
 #include <math.h>

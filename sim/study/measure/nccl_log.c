@@ -4,7 +4,7 @@
 #include "model/base/map.h"
 #include "model/base/text.h"
 #include "model/machine/machine.h"
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 #include "sim/schedule/collective/collective.h"
 #include "sim/study/measure/nccl_line.h"
 

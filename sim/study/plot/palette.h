@@ -5,7 +5,7 @@
 
 typedef uint32_t tr_colour;
 
-/* Okabe and Ito's palette, and greys. */
+/* Okabe and Ito's palette, a dark red, and greys. */
 enum {
   TR_BLUE = 0x0072b2,
   TR_ORANGE = 0xe69f00,
@@ -13,6 +13,8 @@ enum {
   TR_VERMILION = 0xd55e00,
   TR_PURPLE = 0xcc79a7,
   TR_SKY = 0x56b4e9,
+  TR_YELLOW = 0xf0e442,
+  TR_WINE = 0x882255,
   TR_INK = 0x222222,
   TR_GREY = 0x6b6b6b,
   TR_SILVER = 0xbdbdbd,

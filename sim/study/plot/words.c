@@ -2,7 +2,7 @@
 
 #include "model/base/concat.h"
 #include "model/base/text.h"
-#include "sim/ops/op.h"
+#include "sim/ops/question/op.h"
 #include "sim/study/plot/axis.h"
 
 #include <inttypes.h>

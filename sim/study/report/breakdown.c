@@ -1,38 +1,26 @@
 /* Stacked bars of where the time and the memory go. */
 #include "sim/study/report/sections.h"
 
+#include "model/base/integer.h"
 #include "model/base/text.h"
+#include "sim/study/plot/accounts.h"
 #include "sim/study/plot/words.h"
 
 enum { MOST_BARS = 10 };
 
-typedef struct {
-  tr_field_id field;
-  tr_colour colour;
-} part;
-
-/* Each list ends with a zeroed row. The colours are the timeline's. */
-static const part plain_time[] = {
-    {TR_COMPUTE_US, TR_BLUE}, {TR_EXPOSED_COMM_US, TR_ORANGE}, {TR_OVERHEAD_US, TR_GREY}, {0}};
-static const part step_time[] = {{TR_GEMM_US, TR_BLUE},
-                                 {TR_ATTENTION_US, TR_SKY},
-                                 {TR_OTHER_KERNELS_US, TR_GREEN},
-                                 {TR_TENSOR_COMM_US, TR_ORANGE},
-                                 {TR_PIPELINE_COMM_US, TR_VERMILION},
-                                 {TR_DATA_COMM_US, TR_PURPLE},
-                                 {TR_BUBBLE_US, TR_SILVER},
-                                 {TR_LAUNCH_US, TR_GREY},
-                                 {0}};
-static const part step_memory[] = {
-    {TR_WEIGHTS_BYTES, TR_BLUE},    {TR_GRADIENTS_BYTES, TR_SKY},
-    {TR_OPTIMISER_BYTES, TR_GREEN}, {TR_ACTIVATIONS_BYTES, TR_ORANGE},
-    {TR_BUFFERS_BYTES, TR_PURPLE},  {0}};
+/* Time takes the timeline's colours. */
+static tr_colour colour_of(tr_field_id part) {
+  static const tr_colour of_memory[] = {TR_BLUE, TR_SKY, TR_GREEN, TR_ORANGE, TR_PURPLE};
+  if (tr_fields[part].account)
+    return tr_account_looks[tr_fields[part].account].colour;
+  return of_memory[(part - tr_next_with_role(TR_ROLE_MEMORY_KIND, 0)) % TR_COUNT(of_memory)];
+}
 
 typedef struct {
   const tr_survey *survey;
   tr_rows rows;
   const tr_variable *total;
-  const part *parts;
+  tr_role parts;
   bool in_shares; /* for rows of different problems, whose totals are not to be compared */
 } stack;
 
@@ -69,22 +57,34 @@ static tr_plot_axis name_axis(const stack *s) {
   return tr_downward(tr_name_axis(arena, NULL, names, s->rows.count, MOST_BARS));
 }
 
+/* 0 for a part that a row of an earlier release lacks. */
+static double part_at(const stack *s, tr_field_id part, int64_t row) {
+  return fmax(tr_at(tr_table_field(s->survey->table, part), row), 0);
+}
+
+static void extend_bar(tr_arena *arena, tr_panel *panel, tr_box *box, double size,
+                       tr_colour colour) {
+  *box = (tr_box){box->right, box->right + fmax(size, 0), box->bottom, box->top, colour};
+  if (box->right > box->left)
+    *TR_PUSH(arena, &panel->boxes) = *box;
+}
+
+static bool occurs(const stack *s, tr_field_id part) {
+  for (int64_t i = 0; i < s->rows.count; i++)
+    if (part_at(s, part, s->rows.items[i]) > 0)
+      return true;
+  return false;
+}
+
 /* Returns whether the parts leave a remainder that can be seen. */
 static bool add_bar(const stack *s, int64_t index, tr_panel *panel) {
   tr_arena *arena = s->survey->table->arena;
   int64_t row = s->rows.items[index];
   double total = tr_at(s->total, row), scale = s->in_shares && total > 0 ? 100 / total : 1;
   tr_box box = {.bottom = (double)index + 0.34, .top = (double)index - 0.34};
-  for (const part *own = s->parts;; own++) {
-    double size = own->colour ? tr_at(tr_table_field(s->survey->table, own->field), row)
-                              : total - box.right / scale;
-    box = (tr_box){box.right, box.right + fmax(size, 0) * scale, box.bottom, box.top,
-                   own->colour ? own->colour : TR_GREY};
-    if (box.right > box.left)
-      *TR_PUSH(arena, &panel->boxes) = box;
-    if (!own->colour)
-      break;
-  }
+  TR_EACH_FIELD (part, s->parts)
+    extend_bar(arena, panel, &box, part_at(s, part, row) * scale, colour_of(part));
+  extend_bar(arena, panel, &box, total * scale - box.right, TR_GREY);
   const char *text = tr_format(arena, "%s%s", tr_value_words(arena, s->total, row),
                                tr_at(s->survey->fits, row) == 0 ? ", no fit" : "");
   *TR_PUSH(arena, &panel->captions) =
@@ -108,17 +108,18 @@ static void draw(tr_page *page, const stack *s, const char *title) {
   panel->x = tr_number_axis(table->arena, &extent, TR_FROM_ZERO, 6);
   panel->x.high *= 1.15; /* room for the totals */
   panel->y = name_axis(s);
-  for (const part *own = s->parts; own->colour; own++)
-    tr_add_legend(&figure, tr_fields[own->field].help, (tr_pen){own->colour, TR_SQUARE});
+  TR_EACH_FIELD (part, s->parts)
+    if (occurs(s, part))
+      tr_add_legend(&figure, tr_fields[part].help, (tr_pen){colour_of(part), TR_SQUARE});
   if (has_remainder)
     tr_add_legend(&figure, "the rest", (tr_pen){TR_GREY, TR_SQUARE});
   tr_page_figure(page, &figure);
 }
 
-static bool has_parts(const stack *s, const part *parts) {
+static bool has_parts(const stack *s, tr_role parts) {
   const tr_table *table = s->survey->table;
-  return tr_rows_with(table->arena, s->rows, tr_table_field(table, parts->field)).count ==
-         s->rows.count;
+  return tr_rows_with(table->arena, s->rows, tr_table_field(table, tr_next_with_role(parts, 0)))
+             .count == s->rows.count;
 }
 
 void tr_report_breakdowns(tr_page *page, const tr_survey *survey) {
@@ -128,10 +129,10 @@ void tr_report_breakdowns(tr_page *page, const tr_survey *survey) {
   if (s.in_shares)
     s.rows = tr_winners(survey, tr_spread(arena, survey->problems, MOST_BARS));
   const char *whose = s.rows.count < survey->focus.count ? " in the best rows" : "";
-  s.parts = has_parts(&s, step_time) ? step_time : plain_time;
+  s.parts = has_parts(&s, TR_ROLE_TIME_KIND) ? TR_ROLE_TIME_KIND : TR_ROLE_TIME_PART;
   if (has_parts(&s, s.parts))
     draw(page, &s, tr_format(arena, "Where the time goes%s", whose));
-  s.parts = step_memory;
+  s.parts = TR_ROLE_MEMORY_KIND;
   s.total = survey->memory;
   if (has_parts(&s, s.parts))
     draw(page, &s, tr_format(arena, "Where the memory goes%s", whose));

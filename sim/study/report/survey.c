@@ -3,48 +3,8 @@
 #include "model/base/integer.h"
 
 static bool is_method(const tr_variable *variable) {
-  static const tr_field_id methods[] = {TR_FOLD,
-                                        TR_MAPPING,
-                                        TR_PARTIALS,
-                                        TR_ALGORITHM,
-                                        TR_PROTOCOL,
-                                        TR_RINGS,
-                                        TR_SCHEDULE,
-                                        TR_CHUNKS,
-                                        TR_MODE,
-                                        TR_DEPTH,
-                                        TR_STYLE,
-                                        TR_SEQUENCE_PARALLEL,
-                                        TR_TILES,
-                                        TR_SPLIT,
-                                        TR_ATTENTION,
-                                        TR_MICROBATCH,
-                                        TR_TP,
-                                        TR_PP,
-                                        TR_DP,
-                                        TR_INTERLEAVE,
-                                        TR_ORDER,
-                                        TR_RECOMPUTE,
-                                        TR_ZERO,
-                                        TR_TP_OVERLAP,
-                                        TR_GRAD_DTYPE,
-                                        TR_AVAILABLE_MEMORY_PROPORTION,
-                                        TR_BUCKET_OVERSIZE,
-                                        TR_PARTIALS_TYPE,
-                                        TR_SHARED_BUCKETS,
-                                        TR_STRUCTURED_REARRANGEMENTS,
-                                        TR_OPTIMISE_FOR_SPEED,
-                                        TR_FORCE_BUCKET_SPILLS,
-                                        TR_USE_ACTUAL_WORKER_SPLIT_COSTS,
-                                        TR_PARTITION_X,
-                                        TR_PARTITION_Y,
-                                        TR_PARTITION_Z,
-                                        TR_GRAD_W_EXCHANGE_BUCKETS,
-                                        TR_USE_DENSE};
-  for (int i = 0; i < TR_COUNT(methods); i++)
-    if (variable->column->field == (int)methods[i])
-      return true;
-  return false;
+  int field = variable->column->field;
+  return field >= 0 && (tr_fields[field].roles & TR_ROLE_METHOD);
 }
 
 static bool is_method_or_hardware(const tr_variable *variable) {

@@ -1,7 +1,7 @@
 /* The SQLite file behind the store, its reader and its merger: opening it, and running SQL. */
 #pragma once
 
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 
 #include <sqlite3.h>
 

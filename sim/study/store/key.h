@@ -3,7 +3,7 @@
  * are not given, so it outlasts additions to that table. Changing a hash changes the format. */
 #pragma once
 
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 
 typedef struct {
   int64_t machine_id;

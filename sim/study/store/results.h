@@ -2,7 +2,7 @@
  * A question has one row, or one for each of its measurements. `status` is ok or infeasible. */
 #pragma once
 
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 
 #include <sqlite3.h>
 

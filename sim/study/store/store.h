@@ -6,7 +6,7 @@
 #pragma once
 
 #include "model/machine/machine_file.h"
-#include "sim/ops/ask.h"
+#include "sim/ops/question/ask.h"
 #include "sim/study/store/key.h"
 
 typedef struct tr_store tr_store;

@@ -4,7 +4,7 @@
 
 #include "model/base/node.h"
 #include "model/base/units.h"
-#include "sim/ops/field.h"
+#include "sim/ops/question/field.h"
 
 enum { TR_MAX_POINTS = 100000000 }; /* of a sweep */
 

@@ -17,5 +17,5 @@ const char *tr_slurm_script(tr_arena *arena, const tr_slurm_job *job) {
                    job->shards - 1, job->threads, tr_shell_quoted(arena, job->program),
                    tr_shell_quoted(arena, job->folder), tr_shell_quoted(arena, job->sweep),
                    tr_shell_quoted(arena, database), job->shards,
-                   tr_built_in_text("data/slurm.bash"));
+                   tr_built_in_text("sim/study/sweep/slurm.bash"));
 }

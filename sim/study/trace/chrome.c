@@ -3,6 +3,7 @@
 
 #include "model/base/file.h"
 #include "model/base/text.h"
+#include "sim/study/plot/accounts.h"
 #include "sim/study/trace/tracks.h"
 
 #include <jansson.h>
@@ -49,7 +50,7 @@ static double start_us(const tr_span *span) {
 }
 
 static void put_span(writer *w, const tr_span *span, int thread) {
-  const char *account = tr_account_label(span->account);
+  const char *account = tr_account_looks[span->account].label;
   double duration_us = (double)(nanoseconds(span->end_ps) - nanoseconds(span->start_ps)) / 1e3;
   put_event(w,
             json_pack("{ss ss ss si si sf sf s{so* so*}}", "ph", "X", "name", span->name, "cat",

@@ -4,6 +4,7 @@
 
 #include "model/base/integer.h"
 #include "model/base/text.h"
+#include "sim/study/plot/accounts.h"
 #include "sim/study/plot/figure.h"
 #include "sim/study/trace/tracks.h"
 
@@ -30,19 +31,6 @@ typedef struct {
   double *row_of; /* for each span of the trace, 1 + its row; 0 if it is left out */
   bool shown[TR_ACCOUNT_COUNT], blended, crowded;
 } chart;
-
-static const tr_colour colours[TR_ACCOUNT_COUNT] = {
-    [TR_NO_ACCOUNT] = TR_SILVER,
-    [TR_GEMM_TIME] = TR_BLUE,
-    [TR_ATTENTION_TIME] = TR_SKY,
-    [TR_OTHER_KERNEL_TIME] = TR_GREEN,
-    [TR_LAUNCH_TIME] = TR_GREY,
-    [TR_TENSOR_TRAFFIC_TIME] = TR_ORANGE,
-    [TR_PIPELINE_TRAFFIC_TIME] = TR_VERMILION,
-    [TR_BUBBLE_TIME] = TR_SILVER,
-    [TR_DATA_TRAFFIC_TIME] = TR_PURPLE,
-    [TR_TRAFFIC_TIME] = TR_ORANGE,
-};
 
 static double microseconds(int64_t time_ps) {
   return (double)time_ps / 1e6;
@@ -79,12 +67,13 @@ static void add_pixels(chart *c, const pixel *pixels, tr_box lane) {
     }
     if (busy > 0)
       add_box(c, (tr_box){x, x + 1, lane.bottom, lane.top,
-                          tr_mix(TR_WHITE, colours[largest], fmin(1, ceil(busy * 4) / 4))});
+                          tr_mix(TR_WHITE, tr_account_looks[largest].colour,
+                                 fmin(1, ceil(busy * 4) / 4))});
   }
 }
 
 static void add_long_span(chart *c, const tr_span *span, tr_box box, bool has_room) {
-  box.colour = colours[span->account];
+  box.colour = tr_account_looks[span->account].colour;
   box.right -= 0.75; /* parts it from the next */
   add_box(c, box);
   if (has_room && TR_CAPTION_SCALE * tr_text_width(span->name) + 4 < box.right - box.left)
@@ -165,8 +154,8 @@ static void add_rows(chart *c, const tr_tracks *laid) {
 static void explain(chart *c, const tr_tracks *laid) {
   for (int account = 0; account < TR_ACCOUNT_COUNT; account++)
     if (c->shown[account])
-      tr_add_legend(c->figure, tr_account_label((tr_account)account),
-                    (tr_pen){colours[account], TR_SQUARE});
+      tr_add_legend(c->figure, tr_account_looks[account].label,
+                    (tr_pen){tr_account_looks[account].colour, TR_SQUARE});
   tr_add_legend(c->figure, "critical path (underlined)", (tr_pen){TR_INK, TR_SQUARE});
   for (int64_t i = 0; i < laid->notes.count; i++)
     tr_add_note(c->figure, laid->notes.items[i]);

@@ -1,7 +1,7 @@
 /* A trace as a file. Each file says in itself what was folded or left out. */
 #pragma once
 
-#include "sim/ops/ask.h"
+#include "sim/ops/question/ask.h"
 
 /* Chrome's trace format, which Perfetto opens: a process for each rank, a thread for each track. */
 bool tr_write_chrome_trace(tr_arena *arena, const tr_trace *trace, const char *path,

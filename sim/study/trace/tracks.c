@@ -17,22 +17,6 @@ typedef struct {
 
 typedef TR_LIST(rank_tracks *) rank_list;
 
-const char *tr_account_label(tr_account account) {
-  static const char *const labels[TR_ACCOUNT_COUNT] = {
-      [TR_NO_ACCOUNT] = "other",
-      [TR_GEMM_TIME] = "GEMM",
-      [TR_ATTENTION_TIME] = "attention",
-      [TR_OTHER_KERNEL_TIME] = "other kernels",
-      [TR_LAUNCH_TIME] = "launch and sync",
-      [TR_TENSOR_TRAFFIC_TIME] = "tensor traffic",
-      [TR_PIPELINE_TRAFFIC_TIME] = "pipeline traffic",
-      [TR_BUBBLE_TIME] = "bubble",
-      [TR_DATA_TRAFFIC_TIME] = "data-parallel traffic",
-      [TR_TRAFFIC_TIME] = "traffic",
-  };
-  return labels[account];
-}
-
 static rank_list gather(tr_arena *arena, const tr_trace *trace) {
   rank_list ranks = {0};
   tr_map by_rank = {arena};

@@ -25,6 +25,3 @@ typedef struct {
  * each one whole. Only a rank that is too large by itself is cut. */
 tr_tracks tr_lay_out_tracks(tr_arena *arena, const tr_trace *trace, int64_t most_tracks,
                             int64_t most_spans);
-
-/* For a legend or a category, such as "GEMM". */
-const char *tr_account_label(tr_account account);

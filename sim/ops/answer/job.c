@@ -1,0 +1,116 @@
+#include "sim/ops/answer/job.h"
+
+#include "model/base/text.h"
+#include "model/layout/grouping.h"
+#include "sim/schedule/estimate.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+/* About a minute of the engine's time. */
+static const double most_messages = 5e8;
+
+static bool read_comm_group(const tr_row *row, tr_group *group, tr_error *error) {
+  if (!tr_has(row, TR_WORLD))
+    return tr_refuse(error, "comm_group needs world, the number of all ranks");
+  if (tr_has(row, TR_STRIDE))
+    return tr_refuse(error, "give stride or comm_group, not both");
+  if (!tr_comm_group_parse(tr_text(row, TR_COMM_GROUP), tr_int(row, TR_WORLD), group, error))
+    return false;
+  return !tr_has(row, TR_RANKS) || tr_int(row, TR_RANKS) == group->size ||
+         tr_impossible(error, "ranks: the groups of comm_group %s have %d ranks, not %d",
+                       tr_text(row, TR_COMM_GROUP), group->size, tr_int(row, TR_RANKS));
+}
+
+static bool read_groups(const tr_row *row, tr_group *group, int *world, tr_error *error) {
+  *world = tr_int(row, TR_WORLD);
+  if (tr_has(row, TR_COMM_GROUP))
+    return read_comm_group(row, group, error);
+  if (tr_has(row, TR_STRIDE) && !*world)
+    return tr_refuse(error, "stride needs world, the number of all ranks");
+  if (!tr_has(row, TR_RANKS) && !*world)
+    return tr_refuse(error, "ranks is required for %s", tr_text(row, TR_OP));
+  group->stride = (int)tr_max(tr_int(row, TR_STRIDE), 1);
+  group->size =
+      tr_has(row, TR_RANKS) ? tr_int(row, TR_RANKS) : (int)tr_max(*world / group->stride, 1);
+  *world = *world ? *world : group->size;
+  return tr_check_grouping(*world, group, error);
+}
+
+bool tr_job_place(tr_job *job, tr_error *error) {
+  tr_placement placement = {1, tr_int(job->row, TR_RANKS_PER_NODE), job->mapping};
+  job->group = TR_ALONE;
+  if (tr_has(job->row, TR_RANKS) ||
+      tr_op_field_of(tr_find_op(tr_text(job->row, TR_OP), error), TR_RANKS)) {
+    if (!read_groups(job->row, &job->group, &placement.ranks, error))
+      return false;
+    tr_set_integer(job->row, TR_RANKS, job->group.size);
+  }
+  if (!tr_place(job->arena, job->machine, placement, &job->cluster, error)) {
+    job->cluster = (tr_cluster){job->machine};
+    return false;
+  }
+  job->answer->level = tr_outermost_tier(&job->cluster, job->group);
+  return true;
+}
+
+static bool check_size(const tr_job *job, const tr_plan *plan, bool folds, tr_error *error) {
+  double messages = plan->estimate.messages_per_rank * job->cluster.ranks;
+  if (messages > most_messages && folds)
+    messages = plan->estimate.messages_per_rank * tr_count_representatives(tr_job_site(job), plan);
+  return messages <= most_messages ||
+         tr_impossible(error, "this would simulate %.2g messages, and the limit is %.0g; use %s",
+                       messages, most_messages,
+                       folds ? "fidelity estimate" : "fold auto or fidelity estimate");
+}
+
+bool tr_job_time(tr_job *job, const tr_plan *plan, tr_timing *timing, tr_error *error) {
+  if (tr_job_estimates(job)) {
+    *timing = (tr_timing){plan, plan->estimate, tr_estimate_memory(plan)};
+    return true;
+  }
+  tr_engine_options options = {tr_is(job->row, TR_FOLD, "auto"), job->sustained,
+                               job->options.trace};
+  tr_outcome *outcome = TR_NEW(job->arena, tr_outcome);
+  if (!check_size(job, plan, options.fold, error) ||
+      !tr_simulate(job->arena, &job->cluster, &(tr_callee){plan, job->group}, options, outcome,
+                   error))
+    return false;
+  *timing =
+      (tr_timing){plan, tr_summarise(outcome, job->cluster.ranks), outcome->peak_bytes, outcome};
+  return true;
+}
+
+void tr_job_note(tr_job *job, const char *format, ...) {
+  if (!job->options.explain)
+    return;
+  char note[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(note, sizeof note, format, arguments);
+  va_end(arguments);
+  *TR_PUSH(job->arena, &job->answer->notes) = tr_format(job->arena, "%s", note);
+}
+
+bool tr_job_proof_site(tr_job *job, int ranks, tr_site *site, tr_error *error) {
+  *site = tr_job_site(job);
+  if (ranks == job->group.size)
+    return true;
+  tr_cluster *cluster = TR_NEW(job->arena, tr_cluster);
+  site->cluster = cluster;
+  site->group = (tr_group){1, ranks};
+  return tr_place(job->arena, job->machine,
+                  (tr_placement){ranks, tr_int(job->row, TR_RANKS_PER_NODE)}, cluster, error);
+}
+
+bool tr_job_prove(tr_job *job, tr_proof *proof, const char *smaller, tr_error *error) {
+  if (!tr_prove(proof, error))
+    return tr_error_at(error, "verification failed");
+  tr_set_integer(job->row, TR_VERIFIED, true);
+  if (smaller)
+    tr_job_note(
+        job, "Verified on a smaller shape, %s, with the timed plan's own choices.%s", smaller,
+        job->machine->chip.kind == TR_CHIP_IPU ? " Any dense matmul is split over the tiles anew."
+                                               : "");
+  return true;
+}

@@ -1,0 +1,149 @@
+/* Workspaces, and the way from a question to its op. */
+#include "sim/ops/question/ask.h"
+
+#include "model/base/map.h"
+#include "model/machine/mapping.h"
+#include "sim/ops/answer/evidence.h"
+#include "sim/ops/answer/job.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Beyond this the memo starts again, which keeps a sweep's memory flat. */
+enum { MOST_MEMOS = 20000 };
+static const size_t most_bytes = (size_t)8 << 30; /* of one question */
+
+struct tr_workspace {
+  tr_arena *root, *scratch;
+  tr_map memo; /* a map for each machine, in an arena of their own */
+  int64_t memos;
+};
+
+static bool furnish(void *context, tr_error *error) {
+  (void)error;
+  tr_workspace *workspace = context;
+  workspace->scratch = tr_arena_new(workspace->root);
+  workspace->memo.arena = tr_arena_new(workspace->root);
+  tr_arena_limit(workspace->root, most_bytes);
+  return true;
+}
+
+tr_workspace *tr_workspace_new(void) {
+  tr_workspace *workspace = calloc(1, sizeof *workspace);
+  tr_error error;
+  if (workspace && (workspace->root = tr_arena_new(NULL)) &&
+      tr_guard(workspace->root, furnish, workspace, &error))
+    return workspace;
+  tr_workspace_free(workspace);
+  return NULL;
+}
+
+void tr_workspace_forget(tr_workspace *workspace) {
+  tr_arena_reset(workspace->memo.arena);
+  workspace->memo = (tr_map){workspace->memo.arena};
+  workspace->memos = 0;
+}
+
+void tr_workspace_free(tr_workspace *workspace) {
+  if (workspace)
+    tr_arena_free(workspace->root);
+  free(workspace);
+}
+
+static tr_map *memo_of(tr_workspace *workspace, const tr_machine *machine) {
+  tr_map *memos = &workspace->memo;
+  void **place = tr_map_at(memos, &machine, sizeof machine);
+  if (!*place) {
+    *place = TR_NEW(memos->arena, tr_map);
+    ((tr_map *)*place)->arena = memos->arena;
+    workspace->memos++;
+  }
+  return *place;
+}
+
+typedef struct {
+  tr_workspace *workspace;
+  const tr_op *op;
+  tr_job job;
+} inquiry;
+
+/* The op's estimate on one mapping; INFINITY if it cannot run there. */
+static double estimate_on(const inquiry *asked, const char *mapping, tr_cluster *cluster) {
+  tr_answer answer = {asked->job.question->row, tr_node_new(asked->job.arena, TR_NODE_MAP)};
+  tr_job job = asked->job;
+  job.options = (tr_ask_options){0};
+  job.answer = &answer;
+  job.row = &answer.row;
+  job.mapping = mapping;
+  tr_set_text(job.row, TR_FIDELITY, "estimate");
+  tr_error ignored; /* the question itself is asked next, and gives the reason */
+  bool answered = asked->op->answer(&job, &ignored);
+  *cluster = job.cluster;
+  return answered ? tr_real(job.row, TR_TIME_US) : INFINITY;
+}
+
+static bool has_torus(const tr_machine *machine) {
+  for (int i = 0; i < machine->level_count; i++)
+    if (machine->levels[i].topology == TR_TORUS)
+      return true;
+  return false;
+}
+
+/* The slice of the torus with the least estimate; the most compact in a tie. */
+static const char *choose_mapping(const inquiry *asked) {
+  tr_arena *arena = asked->job.arena;
+  tr_cluster cluster;
+  estimate_on(asked, NULL, &cluster);
+  tr_mappings mappings = tr_list_mappings(arena, &cluster);
+  const char *chosen = mappings.count ? mappings.items[0] : NULL;
+  double least_us = INFINITY;
+  for (int64_t i = 0; mappings.count > 1 && i < mappings.count; i++) {
+    double time_us = estimate_on(asked, mappings.items[i], &cluster);
+    if (time_us < least_us * (1 - 1e-9)) {
+      least_us = time_us;
+      chosen = mappings.items[i];
+    }
+  }
+  return chosen;
+}
+
+static bool answer_inquiry(void *context, tr_error *error) {
+  inquiry *asked = context;
+  tr_job *job = &asked->job;
+  job->answer->details = tr_node_new(job->arena, TR_NODE_MAP);
+  job->memo = memo_of(asked->workspace, job->machine);
+  int64_t known = job->memo->count;
+  job->mapping = tr_text(job->row, TR_MAPPING);
+  if (!job->mapping && has_torus(job->machine) && tr_op_field_of(asked->op, TR_MAPPING))
+    job->mapping = choose_mapping(asked);
+  bool answered = asked->op->answer(job, error);
+  asked->workspace->memos += job->memo->count - known;
+  if (!answered)
+    return false;
+  tr_set_text(job->row, TR_CHOSEN_MAPPING, job->mapping);
+  tr_add_evidence(job->arena, job->machine, job->answer->level, job->options.explain, job->answer);
+  return true;
+}
+
+bool tr_ask(tr_workspace *workspace, const tr_question *question, tr_ask_options options,
+            tr_answer *answer, tr_error *error) {
+  tr_question completed = *question;
+  if (!tr_complete(&completed, error))
+    return false;
+  if (options.trace && tr_is(&completed.row, TR_FIDELITY, "estimate"))
+    return tr_refuse(error, "an estimate has no trace; use fidelity event");
+  tr_arena_reset(workspace->scratch);
+  if (workspace->memos > MOST_MEMOS)
+    tr_workspace_forget(workspace);
+  tr_set_text(&completed.row, TR_MACHINE, question->machine->name);
+  *answer = (tr_answer){completed.row, .level = -1};
+  inquiry asked = {
+      workspace,
+      tr_find_op(tr_text(&completed.row, TR_OP), error),
+      {workspace->scratch, &completed, question->machine, options, answer, &answer->row}};
+  if (tr_guard(workspace->root, answer_inquiry, &asked, error))
+    return true;
+  if (error->status == TR_FAILED) /* memory may have run out half way through a memo */
+    tr_workspace_forget(workspace);
+  return false;
+}

@@ -1,0 +1,148 @@
+/* What an explained step adds: its projections, its stages, and notes. */
+#include "model/base/text.h"
+#include "sim/ops/step/step.h"
+
+#include <inttypes.h>
+
+/* ---- Projections */
+
+/* The collective matmul that a 1d pass has; NULL if it has none for a schedule to change. */
+static const char *collective_matmul(const tr_layer *layer, int tp) {
+  bool by_rows = layer->style == TR_STYLE_ROW;
+  if (layer->mode != TR_MODE_1D || tp == 1)
+    return NULL;
+  if (!layer->sequence_parallel)
+    return by_rows && !layer->backward ? "matmul_ar" : NULL;
+  return by_rows == layer->backward ? "ag_matmul" : by_rows ? "matmul_rs" : NULL;
+}
+
+/* A column's backward pass in 1d runs its collectives beside its GEMMs, whatever the schedule. */
+static bool always_overlaps(const tr_layer *layer, int tp) {
+  return layer->mode == TR_MODE_1D && tp > 1 && layer->style == TR_STYLE_COLUMN && layer->backward;
+}
+
+static bool add_collective_time(tr_site site, tr_collective_kind kind, tr_buffer whole,
+                                double *time_us, tr_error *error) {
+  double bytes = (double)whole.rows * (double)whole.cols * (double)whole.element_bytes;
+  const tr_collective_plan *built =
+      tr_plan_collective(site, tr_step_collective(kind, site.group.size, bytes), error);
+  if (built)
+    *time_us += tr_microseconds(built->plan.estimate.time_s);
+  return built;
+}
+
+static bool time_pass(tr_site site, tr_layer layer, double *time_us, tr_error *error) {
+  const tr_plan *plan = tr_plan_layer(site, layer, error);
+  if (plan)
+    *time_us = tr_microseconds(plan->estimate.time_s);
+  return plan;
+}
+
+/* Of a pass that always overlaps, the parts are timed one by one. */
+static bool time_serial_pass(tr_site site, tr_layer layer, const tr_shards *shards, double *time_us,
+                             tr_error *error) {
+  layer.schedule = TR_SCHEDULE_SERIAL;
+  if (!always_overlaps(&layer, site.group.size))
+    return time_pass(site, layer, time_us, error);
+  tr_buffer x = shards->held[TR_X], dx = tr_gradient_of(shards, TR_X);
+  x.rows = dx.rows = layer.m;
+  layer.n /= site.group.size;
+  if (!time_pass(tr_site_within(site, TR_ALONE), layer, time_us, error))
+    return false;
+  if (!layer.sequence_parallel)
+    return add_collective_time(site, TR_ALL_REDUCE, dx, time_us, error);
+  return add_collective_time(site, TR_ALL_GATHER, x, time_us, error) &&
+         add_collective_time(site, TR_REDUCE_SCATTER, dx, time_us, error);
+}
+
+/* Where the step itself is serial, the overlapped time is that of the best schedule. */
+static bool add_pass(tr_job *job, tr_site site, const char *name, tr_layer layer, tr_node *list,
+                     tr_error *error) {
+  tr_arena *arena = job->arena;
+  tr_shards shards;
+  double serial_us, overlapped_us;
+  if (!tr_shard_layer(&layer, site.group.size, &shards, error) ||
+      !time_serial_pass(site, layer, &shards, &serial_us, error))
+    return false;
+  layer.schedule = layer.schedule == TR_SCHEDULE_SERIAL ? TR_SCHEDULE_BEST : layer.schedule;
+  layer.choices = TR_NEW(arena, tr_layer_choices);
+  if (!time_pass(site, layer, &overlapped_us, error))
+    return false;
+  tr_gemm local = tr_layer_gemm(&layer, &shards.grid);
+  const char *op = collective_matmul(&layer, site.group.size);
+  tr_node *entry = tr_add_node(arena, list, NULL, TR_NODE_MAP);
+  tr_add_text(arena, entry, "projection", name);
+  tr_add_text(arena, entry, "pass", layer.backward ? "backward" : "forward");
+  tr_add_integer(arena, entry, "m", layer.m);
+  tr_add_integer(arena, entry, "n", layer.n);
+  tr_add_integer(arena, entry, "k", layer.k);
+  tr_add_text(arena, entry, "on_a_rank",
+              tr_format(arena, "%" PRId64 "x%" PRId64 "x%" PRId64, local.m, local.n, local.k));
+  tr_add_real(arena, entry, "serial_us", serial_us);
+  tr_add_real(arena, entry, "overlapped_us", overlapped_us);
+  tr_add_text(arena, entry, "op", op ? op : "-");
+  tr_add_text(arena, entry, "schedule",
+              op ? tr_schedule_names[layer.choices->overlap.schedule]
+              : always_overlaps(&layer, site.group.size) ? "always"
+                                                         : "-");
+  return true;
+}
+
+static bool add_projections(tr_job *job, const tr_step *step, tr_error *error) {
+  tr_site site = tr_site_within(tr_job_site(job), tr_step_groups(step).tensor);
+  tr_node *list = tr_add_node(job->arena, job->answer->details, "projections", TR_NODE_LIST);
+  tr_tensor_grid grid;
+  if (!tr_check_slice(&step->slice, &grid, error))
+    return false;
+  for (tr_table_id id = TR_LAYER; id <= TR_HEAD; id++) {
+    tr_kernel_table table;
+    if (!tr_make_table(job->arena, &step->slice, &grid, id, &table, error))
+      return false;
+    for (int64_t i = 0; i < 2 * table.rows.count; i++) {
+      tr_table_row row = table.rows.items[i / 2];
+      if (row.kind != TR_PART_PROJECTION)
+        continue;
+      row.projection.backward = i % 2;
+      if (!add_pass(job, site, row.name, row.projection, list, error))
+        return false;
+    }
+  }
+  return true;
+}
+
+/* ---- Stages */
+
+static void add_stages(tr_job *job, const tr_step *step, const tr_step_figures *figures) {
+  tr_node *details = job->answer->details;
+  tr_add_integer(job->arena, details, "microbatches", step->microbatches);
+  if (step->pp == 1)
+    return;
+  tr_add_integer(job->arena, details, "fullest_stage", figures->memory.stage);
+  tr_node *list = tr_add_node(job->arena, details, "stage_layers", TR_NODE_LIST);
+  for (int stage = 0; stage < step->pp; stage++) {
+    int layers = 0;
+    for (int lap = 0; lap < step->interleave; lap++)
+      layers += tr_chunk_layers(step, lap * step->pp + stage);
+    tr_add_integer(job->arena, list, NULL, layers);
+  }
+}
+
+static void add_notes(tr_job *job, const tr_step *step) {
+  const tr_model_slice *slice = &step->slice;
+  if (slice->mode == TR_MODE_1D && slice->tp > slice->model.kv_heads)
+    tr_job_note(job, "tp is above kv_heads, so each key and value head is held by %d ranks.",
+                slice->tp / slice->model.kv_heads);
+  if (slice->dtype == TR_FP8)
+    tr_job_note(job, "fp8 applies to the layers' projections and their traffic, with no cost for "
+                     "scaling; everything else is in bf16.");
+  if (slice->mode != TR_MODE_1D)
+    tr_job_note(job, "No measured time of a %s layout stands behind this.",
+                tr_tensor_mode_names[slice->mode]);
+}
+
+bool tr_explain_step(tr_job *job, const tr_step *step, const tr_step_figures *figures,
+                     tr_error *error) {
+  add_stages(job, step, figures);
+  add_notes(job, step);
+  return add_projections(job, step, error);
+}
