@@ -52,13 +52,7 @@ static bool is_candidate(tr_site site, const tr_collective_plan *start, tr_algor
   tr_algorithm asked = start->spec.algorithm;
   if (asked > TR_ALGORITHM_BEST)
     return algorithm == asked;
-  /* A tree does not fold. Of the algorithms that do, hierarchical comes closest to it. */
-  bool avoids_tree = start->spec.must_fold && !tr_is_rooted(start->spec.kind);
-  if (avoids_tree && algorithm == TR_ALGORITHM_TREE)
-    return false;
-  return asked == TR_ALGORITHM_BEST || tr_library_has(site, start, algorithm) ||
-         (avoids_tree && algorithm == TR_ALGORITHM_HIERARCHICAL &&
-          tr_library_has(site, start, TR_ALGORITHM_TREE));
+  return asked == TR_ALGORITHM_BEST || tr_library_has(site, start, algorithm);
 }
 
 /* The range of protocols to try; [0, 1) on a machine that has none. */

@@ -49,8 +49,7 @@ typedef struct {
   tr_algorithm algorithm;
   const char *protocol; /* NULL leaves it to the library */
   int rings;            /* 0 takes the machine's */
-  bool must_fold; /* auto and best pass over algorithms that would keep a caller from folding */
-  bool without_launch; /* it is a phase of a kernel that is already running */
+  bool without_launch;  /* it is a phase of a kernel that is already running */
   /* The size that is timed and that every choice follows; 0 takes the buffer's. A proof keeps it
    * while it shrinks the buffer. */
   double bytes;

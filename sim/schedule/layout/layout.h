@@ -50,8 +50,7 @@ typedef struct {
    * groups is then left to the caller, who needs it only after the last. */
   bool accumulate;
 
-  tr_algorithm algorithm; /* these two as in tr_collective */
-  bool must_fold;
+  tr_algorithm algorithm;    /* as in tr_collective */
   tr_layer_choices *choices; /* unless NULL: those in it are followed, and new ones are added */
 } tr_layer;
 

@@ -21,7 +21,7 @@ static bool run_overlapped(const tr_pass *pass, tr_shape_op kind, int matrix,
   tr_overlap spec = layer->choices->overlap;
   if (spec.schedule == TR_SCHEDULE_BEST)
     spec = (tr_overlap){kind, .gather_out = count > TR_GATHERED, .schedule = layer->schedule,
-                        .algorithm = layer->algorithm, .must_fold = layer->must_fold};
+                        .algorithm = layer->algorithm};
   spec.gemm = tr_product_for(matrix, (tr_gemm){layer->m, layer->n, layer->k, layer->dtype});
   const tr_callee *callee =
       tr_add_overlap(script->site, &script->plan, everyone(pass), spec, pass->error);

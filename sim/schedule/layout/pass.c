@@ -25,7 +25,6 @@ const tr_callee *tr_pass_collective(const tr_pass *pass, tr_plan *caller, tr_gro
   spec.protocol = chosen->protocol;
   spec.rings = chosen->rings;
   spec.bytes = chosen->bytes;
-  spec.must_fold = pass->layer.must_fold;
   site.unrated = chosen->bytes > 0 && spec.root != chosen->root;
   const tr_callee *callee = tr_add_collective(site, caller, group, spec, pass->error);
   if (callee && !site.unrated)

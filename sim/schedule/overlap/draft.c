@@ -233,7 +233,6 @@ tr_collective tr_draft_collective(const tr_draft *draft, int64_t rows) {
                          .algorithm = spec->algorithm,
                          .protocol = spec->protocol,
                          .rings = spec->rings,
-                         .must_fold = spec->must_fold,
                          .bytes = (double)rows * (double)tr_travelling_bytes(draft, 1) *
                                   fmax(spec->shrunk_by, 1)};
 }

@@ -46,7 +46,6 @@ typedef struct {
   tr_algorithm algorithm;
   const char *protocol;
   int rings;
-  bool must_fold;
   double shrunk_by; /* in a proof, the timed collective's size over this one's; else 0 */
 } tr_overlap;
 

@@ -36,5 +36,5 @@ bool tr_plan_routines(tr_site site, const tr_model_slice *slice, tr_routines *ro
 
 /* A collective of a step, of which only the size matters. */
 static inline tr_collective tr_step_collective(tr_collective_kind kind, int ranks, double bytes) {
-  return (tr_collective){kind, ranks, 1, 1, .must_fold = true, .bytes = bytes};
+  return (tr_collective){kind, ranks, 1, 1, .bytes = bytes};
 }

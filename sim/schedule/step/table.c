@@ -52,8 +52,7 @@ tr_layer tr_projection(const tr_model_slice *slice, tr_style style, int64_t n, i
                     .n = n,
                     .k = k,
                     .dtype = slice->dtype,
-                    .accumulate = true,
-                    .must_fold = true};
+                    .accumulate = true};
 }
 
 /* A bias is added by a neighbouring kernel, but its gradient takes a pass of its own. */
