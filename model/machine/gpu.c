@@ -35,6 +35,25 @@ static void write_tiles(tr_arena *arena, const tr_key *key, const void *place, t
 
 static const tr_key_type tiles_key = {read_tiles, write_tiles, sizeof(tr_tile_shapes)};
 
+static bool read_watts(tr_arena *arena, const tr_key *key, const tr_node *node, void *place,
+                       tr_error *error) {
+  if (!tr_key_scalar(node, error))
+    return false;
+  size_t digits = strcspn(node->text, "W");
+  if (strcmp(node->text + digits, "W") != 0)
+    return tr_refuse(error, "'%.100s' is not in watts; write it as 700 W", node->text);
+  tr_node number = {TR_NODE_TEXT, .text = tr_copy_text(arena, node->text, digits)};
+  return tr_quantity_key.read(arena, key, &number, place, error);
+}
+
+static void write_watts(tr_arena *arena, const tr_key *key, const void *place, tr_node *node) {
+  tr_quantity_key.write(arena, key, place, node);
+  node->text = tr_format(arena, "%s W", node->text);
+}
+
+static const tr_key_type watts_key = {read_watts, write_watts, sizeof(double)};
+
+#define WATTS(at) &watts_key, at, TR_UNITLESS, TR_OPTIONAL, 1, 1e6
 #define AT(member) offsetof(tr_gpu, member)
 
 const tr_key tr_gpu_keys[] = {
@@ -44,6 +63,8 @@ const tr_key tr_gpu_keys[] = {
      "peer copies that can run at their full rate at once"},
     {"copy_engine_bandwidth", TR_RATE(AT(copy_engine_bandwidth), TR_OPTIONAL),
      "of each; without it only the links limit a copy"},
+    {"power.design", WATTS(AT(design_watts)), "the power at which the fitted rates hold"},
+    {"power.limit", WATTS(AT(limit_watts)), "the power that it may draw, if less than that"},
 
     {"fitted.launch", TR_DELAY(AT(launch_s), "2.5 us"), "starting a kernel"},
     {"fitted.stream_efficiency", TR_SHARE(AT(stream_efficiency), "0.85"),

@@ -35,6 +35,8 @@ typedef struct {
   double l2_bytes;              /* the cache that they share */
   int copy_engines;             /* peer copies that can run at once without a core */
   double copy_engine_bandwidth; /* of each; 0 if only the links limit them */
+  double design_watts;          /* the power at which the fitted rates hold; 0 if unknown */
+  double limit_watts;           /* the power that it may draw; 0 for the design's */
   tr_tile_shapes tiles;         /* the output tiles that the GEMM library has kernels for */
 
   double launch_s;

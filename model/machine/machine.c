@@ -31,6 +31,7 @@ const tr_key tr_chip_keys[] = {
     PEAK("fp32", TR_FP32),
     PEAK("fp8", TR_FP8),
     PEAK("int8", TR_INT8),
+    PEAK("fp4", TR_FP4),
     {"memory.size", TR_SIZE(offsetof(tr_chip, memory_bytes), NULL), "of one chip", STATED},
     {"memory.bandwidth", TR_RATE(offsetof(tr_chip, memory_bandwidth), NULL),
      "reads and writes together", STATED},

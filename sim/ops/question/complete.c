@@ -56,6 +56,8 @@ bool tr_complete(tr_question *question, tr_error *error) {
   if (!tr_has(row, TR_DTYPE))
     tr_set_text(row, TR_DTYPE,
                 tr_dtype_names[question->machine->chip.kind == TR_CHIP_IPU ? TR_FP16 : TR_BF16]);
+  if (tr_choice(row, TR_DTYPE) == TR_FP4 && !op->packs_fp4)
+    return tr_impossible(error, "dtype: %s does not model fp4", op->name);
   for (tr_field_id field = 0; field < TR_FIRST_ANSWER_FIELD; field++) {
     if (!tr_has(row, field) || taken[field])
       continue;
@@ -73,9 +75,9 @@ static void list_choices(tr_arena *arena, const char *const *choices, tr_values 
       *TR_PUSH(arena, values) = (tr_value){true, .text = *choices};
 }
 
-static void list_dtypes(tr_arena *arena, const tr_chip *chip, tr_values *values) {
+static void list_dtypes(tr_arena *arena, const tr_op *op, const tr_chip *chip, tr_values *values) {
   for (int dtype = 0; dtype < TR_DTYPE_COUNT; dtype++)
-    if (chip->peak_flops[dtype] > 0)
+    if (chip->peak_flops[dtype] > 0 && (dtype != TR_FP4 || op->packs_fp4))
       *TR_PUSH(arena, values) = (tr_value){true, .text = tr_dtype_names[dtype]};
 }
 
@@ -98,7 +100,7 @@ bool tr_all_values(tr_arena *arena, const tr_question *question, tr_field_id fie
   if (op->all_values && op->all_values(arena, question, field, values))
     return true;
   if (field == TR_DTYPE)
-    list_dtypes(arena, &question->machine->chip, values);
+    list_dtypes(arena, op, &question->machine->chip, values);
   else if (field == TR_PROTOCOL)
     list_protocols(arena, &question->machine->library, values);
   else if (tr_fields[field].choices)

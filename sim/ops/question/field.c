@@ -46,8 +46,10 @@ const tr_field tr_fields[TR_FIELD_COUNT] = {
 static const struct {
   const char *typed, *meant;
 } synonyms[] = {
-    {"async_tp", "decomposed"}, {"bfloat16", "bf16"}, {"float16", "fp16"},
-    {"half", "fp16"},           {"float32", "fp32"},  {"float", "fp32"},
+    {"async_tp", "decomposed"}, {"bfloat16", "bf16"},        {"float16", "fp16"},
+    {"half", "fp16"},           {"float32", "fp32"},         {"float", "fp32"},
+    {"nvls", "in_switch"},      {"float8_e4m3fn", "fp8"},    {"float8_e5m2", "fp8"},
+    {"float8_e4m3fnuz", "fp8"}, {"float4_e2m1fn_x2", "fp4"}, {"mxfp8", "mx"},
 };
 
 int tr_find_field(const char *typed) {
@@ -60,6 +62,8 @@ int tr_find_field(const char *typed) {
 
 static bool parse_choice(const tr_field *field, const char *text, tr_value *value,
                          tr_error *error) {
+  if (field->choices == tr_dtype_names && strncmp(text, "torch.", strlen("torch.")) == 0)
+    text += strlen("torch.");
   for (size_t i = 0; i < sizeof synonyms / sizeof *synonyms; i++)
     if (tr_same_name(text, synonyms[i].typed) &&
         tr_find_name(field->choices, synonyms[i].meant) >= 0)

@@ -3,6 +3,7 @@
 #include "model/base/integer.h"
 #include "model/base/text.h"
 
+#include <ctype.h>
 #include <string.h>
 
 extern const tr_op tr_gemm_op, tr_transpose_op, tr_sparse_op, tr_all_reduce_op, tr_all_gather_op,
@@ -24,6 +25,14 @@ const tr_op *tr_op_at(int index) {
   return index < TR_COUNT(ops) ? ops[index] : NULL;
 }
 
+/* As NCCL and PyTorch spell the collectives: AllReduce, reducescatter. */
+static bool is_run_together(const char *name, const char *typed) {
+  for (; *name; name++)
+    if (*name != '_' && *name != tolower((unsigned char)*typed++))
+      return false;
+  return !*typed;
+}
+
 const tr_op *tr_find_op(const char *name, tr_error *error) {
   const char *names[TR_COUNT(ops) + 1] = {0};
   for (int i = 0; i < TR_COUNT(ops); i++) {
@@ -31,6 +40,9 @@ const tr_op *tr_find_op(const char *name, tr_error *error) {
     if (strcmp(names[i], name) == 0) /* the quick way, since a sweep comes here for every row */
       return ops[i];
   }
+  for (int i = 0; i < TR_COUNT(ops); i++)
+    if (is_run_together(names[i], name))
+      return ops[i];
   int index;
   return tr_choose_name("op", names, name, &index, error) ? ops[index] : NULL;
 }

@@ -21,6 +21,7 @@ typedef struct {
   bool (*all_values)(tr_arena *arena, const tr_question *question, tr_field_id field,
                      tr_values *values);
   bool takes_custom; /* it can time a user's own schedule */
+  bool packs_fp4;    /* it counts two fp4 elements to a byte; the others refuse that type */
 } tr_op;
 
 extern const tr_op_field tr_common_fields[]; /* those of every op, `op` itself aside */

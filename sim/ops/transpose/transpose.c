@@ -106,7 +106,8 @@ static bool all_values(tr_arena *arena, const tr_question *question, tr_field_id
                        tr_values *values) {
   (void)question;
   for (int dtype = 0; field == TR_DTYPE && dtype < TR_DTYPE_COUNT; dtype++)
-    *TR_PUSH(arena, values) = (tr_value){true, .text = tr_dtype_names[dtype]};
+    if (dtype != TR_FP4)
+      *TR_PUSH(arena, values) = (tr_value){true, .text = tr_dtype_names[dtype]};
   return field == TR_DTYPE;
 }
 
