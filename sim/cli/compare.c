@@ -35,8 +35,8 @@ static bool store_row(tr_store *store, const tr_predicted_files *files, int64_t 
       tr_set_integer(&measured, field, (int64_t)row->measured[i].real);
   }
   tr_record record = {.question = &row->question,
-                      .settings = files->settings.items,
-                      .setting_count = (int)files->settings.count,
+                      .settings = row->settings.items,
+                      .setting_count = (int)row->settings.count,
                       .answer = prediction->reason ? NULL : &prediction->answer,
                       .reason = prediction->reason,
                       .measured = &measured};

@@ -25,28 +25,34 @@ static void print_header(tr_arena *arena, const tr_csv *table) {
   tr_write_csv_row(stdout, cells.items, (int)cells.count);
 }
 
-/* As typed, but with the value that an option put in its place, and with a decimal point. */
-static const char *echoed_cell(tr_arena *arena, const tr_arguments *arguments,
-                               const tr_measurement *row, int column) {
-  const char *cell = row->source.cells[column];
-  int field = row->file->columns[column].field;
-  if (field < 0)
-    return cell;
-  const char *option = tr_option_value(arguments, tr_fields[field].name);
-  if (option || tr_fields[field].type == TR_TYPE_TEXT)
-    return option ? option : cell;
-  tr_error unread;
-  const char *number = tr_csv_number(arena, &row->file->table, cell,
-                                     tr_fields[field].type == TR_TYPE_INTEGER, &unread);
-  return number ? number : cell;
+/* The value that an option put in the place of a column's, or NULL. */
+static const char *overriding(const tr_arguments *arguments, const tr_settings *settings,
+                              tr_measured_column column) {
+  for (int64_t i = 0; column.kind == TR_COLUMN_SETTING && i < settings->count; i++)
+    if (tr_same_name(settings->items[i].path, column.path))
+      return settings->items[i].value;
+  return column.field < 0 ? NULL : tr_option_value(arguments, tr_fields[column.field].name);
 }
 
-static void print_row(tr_arena *arena, const tr_arguments *arguments, const tr_measurement *row,
-                      const tr_prediction *prediction) {
+/* As typed, but with a decimal point. */
+static const char *echoed_cell(tr_arena *arena, const tr_measurement *row, int column) {
+  tr_measured_column about = row->file->columns[column];
+  bool carried = about.lenient && about.field >= 0 && !row->question.row.values[about.field].given;
+  tr_error unread;
+  const char *plain = carried ? NULL : tr_plain_cell(arena, row, column, &unread);
+  return plain ? plain : row->source.cells[column];
+}
+
+static void print_row(tr_arena *arena, const tr_arguments *arguments,
+                      const tr_predicted_files *files, int64_t index) {
+  const tr_measurement *row = files->all.rows.items[index];
+  const tr_prediction *prediction = &files->predictions[index];
   cell_list cells = {0};
-  for (int i = 0; i < row->file->table.column_count; i++)
+  for (int i = 0; i < row->file->table.column_count; i++) {
+    const char *option = overriding(arguments, &files->settings, row->file->columns[i]);
     if (is_kept(&row->file->table, i))
-      *TR_PUSH(arena, &cells) = echoed_cell(arena, arguments, row, i);
+      *TR_PUSH(arena, &cells) = option ? option : echoed_cell(arena, row, i);
+  }
   for (int i = 0; i < TR_COUNT(added_fields); i++)
     *TR_PUSH(arena, &cells) =
         tr_format_value(arena, added_fields[i], prediction->answer.values[added_fields[i]]);
@@ -60,7 +66,7 @@ static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error)
     return false;
   print_header(arena, &files.all.rows.items[0]->file->table);
   for (int64_t i = 0; i < files.all.rows.count; i++)
-    print_row(arena, arguments, files.all.rows.items[i], &files.predictions[i]);
+    print_row(arena, arguments, &files, i);
   return true;
 }
 

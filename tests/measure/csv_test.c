@@ -92,8 +92,8 @@ Test(csv, a_spreadsheets_error_is_no_comment) {
 }
 
 Test(csv, malformed_files_name_the_line) {
-  assert_holds(refusal_of("1,2\n3,4\n"), "no header row");
-  assert_holds(refusal_of(""), "no header row");
+  assert_holds(refusal_of("1,2\n3,4\n"), "the column m is missing");
+  assert_holds(refusal_of(""), "the column m is missing");
   assert_holds(refusal_of("m,time_us\n1,2\n3,4,5\n"), "t.csv:3: the row has 3 cells");
   assert_holds(refusal_of("m,time_us\n1,\"2\n3,4\n"), "t.csv:2: a stray or unclosed quote");
   assert_holds(refusal_of("m,n,time_us\n1,2,3\nm,n,k,time_us\n1,2,3,4\n"),

@@ -70,8 +70,8 @@ static const char *find_header(tr_arena *arena, const char *text, const char *co
     }
   if (!header)
     tr_refuse(error,
-              "%s: no header row; add one that names the columns, such as %s, between commas, "
-              "semicolons or tabs",
+              "%s: the column %s is missing, or the whole header row; name the columns between "
+              "commas, semicolons or tabs",
               table->path, known[0]);
   return header;
 }

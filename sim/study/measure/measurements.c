@@ -1,108 +1,50 @@
 #include "sim/study/measure/measurements.h"
 
-#include "model/base/integer.h"
 #include "model/base/map.h"
 #include "model/base/random.h"
 #include "model/base/text.h"
+#include "sim/ops/question/op.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-static const struct {
-  const char *ending;
-  double in_us;
-} time_units[] = {{"_us", 1}, {"_ms", 1e3}, {"_s", 1e6}, {"_ns", 1e-3}};
+#include <unistd.h>
 
 /* A picosecond is the engine's tick; nothing that it times takes a year. */
 static const double LEAST_US = 1e-6, MOST_US = 3e13;
 
-/* Every column that is read: `names` ends with NULL, and `columns` runs beside it. */
+/* The cells of a lenient column that were carried through. */
 typedef struct {
-  TR_LIST(const char *) names;
-  TR_LIST(tr_measured_column) columns;
-} vocabulary;
+  int count;
+  const char *first; /* its place, and why */
+} passed_over;
 
-static void add_word(tr_arena *arena, vocabulary *words, const char *name, int field,
-                     double scale) {
-  *TR_PUSH(arena, &words->names) = name;
-  *TR_PUSH(arena, &words->columns) = (tr_measured_column){field, scale};
-}
-
-static vocabulary known_columns(tr_arena *arena) {
-  vocabulary words = {0};
-  for (int id = 0; id < TR_FIRST_ANSWER_FIELD; id++) {
-    add_word(arena, &words, tr_fields[id].name, id, 1);
-    for (const char *const *alias = tr_fields[id].aliases; alias && *alias; alias++)
-      add_word(arena, &words, *alias, id, 1);
-  }
-  for (int i = 0; i < TR_MEASURED_COUNT; i++) {
-    const tr_field *field = &tr_fields[tr_measured_fields[i]];
-    int stem = (int)(strlen(field->name) - strlen("_us"));
-    if (field->type == TR_TYPE_INTEGER)
-      add_word(arena, &words, field->name, (int)tr_measured_fields[i], 1);
-    for (int unit = 0; field->type == TR_TYPE_REAL && unit < TR_COUNT(time_units); unit++)
-      add_word(arena, &words,
-               tr_format(arena, "%.*s%s", stem, field->name, time_units[unit].ending),
-               (int)tr_measured_fields[i], time_units[unit].in_us);
-  }
-  add_word(arena, &words, NULL, -1, 0);
-  return words;
-}
-
-static int column_of(const tr_measurement_file *file, int field) {
-  for (int i = 0; i < file->table.column_count; i++)
-    if (file->columns[i].field == field)
-      return i;
-  return -1;
-}
-
-/* The field, not yet in the file, that a carried column nearly spells; or NULL. Names such as m and
- * tp are too short to be nearly anything. */
-static const char *nearly_spelt(const tr_measurement_file *file, const vocabulary *words,
-                                const char *name) {
-  tr_nearest nearest = {name};
-  for (int i = 0; words->names.items[i]; i++)
-    if (strlen(words->names.items[i]) > 3 && column_of(file, words->columns.items[i].field) < 0)
-      tr_nearest_offer(&nearest, words->names.items[i]);
-  bool near = nearest.name && nearest.distance <= (strlen(nearest.name) < 8 ? 1 : 2);
-  return near && tr_find_field(name) < 0 ? nearest.name : NULL;
-}
-
-static bool read_columns(tr_arena *arena, const vocabulary *words, tr_measurement_file *file,
-                         tr_error *error) {
-  const tr_csv *table = &file->table;
-  file->columns = TR_ARRAY(arena, tr_measured_column, table->column_count);
-  for (int i = 0; i < table->column_count; i++) {
-    int word = tr_find_name(words->names.items, table->names[i]);
-    file->columns[i] = word < 0 ? (tr_measured_column){-1} : words->columns.items[word];
-    int first = column_of(file, file->columns[i].field);
-    if (word >= 0 && first < i)
-      return tr_refuse(error, "columns %s and %s give the same thing; keep one",
-                       table->names[first], table->names[i]);
-  }
-  for (int i = 0; i < table->column_count; i++) {
-    const char *meant =
-        file->columns[i].field < 0 ? nearly_spelt(file, words, table->names[i]) : NULL;
-    if (meant)
-      return tr_refuse(error,
-                       "unknown column '%.100s'; did you mean '%s'? If not, give it a name less "
-                       "like a field's",
-                       table->header.cells[i], meant);
-  }
-  return column_of(file, TR_OP) >= 0 ||
-         tr_refuse(error, "no op column; add one that names each row's operation, such as gemm");
-}
+typedef struct {
+  tr_arena *arena;
+  tr_measurement_file *file;
+  bool timed;
+  tr_catalog *catalog; /* tells whether a name stands for anything */
+  passed_over *passed; /* for each column */
+} reader;
 
 static void note_carried(tr_arena *arena, const tr_measurement_file *file, tr_measurements *all) {
   const char *list = NULL;
   for (int i = 0; i < file->table.column_count; i++) {
     const char *name = file->table.header.cells[i];
-    if (file->columns[i].field < 0 && *name)
+    if (file->columns[i].kind == TR_COLUMN_CARRIED && *name)
       list = list ? tr_format(arena, "%.900s, %.100s", list, name) : name;
   }
   if (list)
     *TR_PUSH(arena, &all->notes) = tr_format(
         arena, "%s: not fields, so without effect on the predictions: %s", file->table.path, list);
+}
+
+static void note_passed_over(const reader *r, tr_measurements *all) {
+  const tr_csv *table = &r->file->table;
+  for (int i = 0; i < table->column_count; i++)
+    if (r->passed[i].count)
+      *TR_PUSH(r->arena, &all->notes) = tr_format(
+          r->arena, "%s; so column %.100s is without effect in %d of %" PRId64 " rows",
+          r->passed[i].first, table->header.cells[i], r->passed[i].count, table->rows.count);
 }
 
 static bool read_measured(const char *text, tr_measured_column column, tr_measurement *row,
@@ -117,88 +59,178 @@ static bool read_measured(const char *text, tr_measured_column column, tr_measur
     return false;
   value = is_time ? value * column.scale : (double)bytes;
   row->measured[index] = (tr_value){true, .real = value};
+  if (column.field == TR_PEAK_MEMORY_BYTES)
+    row->peak_memory_bytes = bytes;
   if (!is_time || (value >= LEAST_US && value <= MOST_US) || (value == 0 && index > 0))
     return true;
   return tr_refuse(error, "'%.100s' is not a time between 1 ps and a year", text);
 }
 
-static bool read_cell(tr_arena *arena, int index, tr_measurement *row, tr_error *error) {
-  const tr_csv *table = &row->file->table;
+static bool read_outcome(const char *text, tr_measurement *row, tr_error *error) {
+  static const char *const outcomes[] = {[TR_OUTCOME_OK] = "ok", [TR_OUTCOME_OOM] = "oom", NULL};
+  int index;
+  if (!tr_choose_name("value", outcomes, text, &index, error))
+    return false;
+  row->outcome = (tr_outcome)index;
+  return true;
+}
+
+/* A text that is no file may still have to name something built in. */
+static bool names_something(const reader *r, tr_field_id field, tr_value value, tr_error *error) {
+  tr_question alone = {0};
+  alone.row.values[field] = value;
+  return tr_fields[field].type != TR_TYPE_TEXT || access(value.text, F_OK) == 0 ||
+         tr_catalog_attach_inputs(r->catalog, &alone, error);
+}
+
+static bool op_takes(const tr_measurement *row, tr_field_id field, tr_error *error) {
+  const tr_op *op = tr_find_op(tr_text(&row->question.row, TR_OP), error);
+  return !op || tr_op_field_of(op, field) ||
+         tr_refuse(error, "%s has no field %s", op->name, tr_fields[field].name);
+}
+
+static bool read_asked(const reader *r, tr_measured_column column, const char *text,
+                       tr_measurement *row, tr_error *error) {
+  tr_field_id field = (tr_field_id)column.field;
+  tr_value value;
+  if ((column.lenient && !op_takes(row, field, error)) ||
+      !tr_parse_value(r->arena, field, text, &value, error) ||
+      (column.lenient && !names_something(r, field, value, error)))
+    return false;
+  row->question.row.values[field] = value;
+  return true;
+}
+
+static void add_setting(tr_arena *arena, tr_measured_column column, const char *text,
+                        tr_measurement *row) {
+  tr_error has_unit;
+  if (*column.unit && tr_parse_real(text, &(double){0}, &has_unit))
+    text = tr_format(arena, "%s %s", text, column.unit);
+  *TR_PUSH(arena, &row->settings) = (tr_setting){column.path, text};
+}
+
+const char *tr_plain_cell(tr_arena *arena, const tr_measurement *row, int index, tr_error *error) {
   tr_measured_column column = row->file->columns[index];
-  tr_field_type type = tr_fields[column.field].type;
-  const char *text = row->source.cells[index];
-  if (type == TR_TYPE_INTEGER || type == TR_TYPE_REAL)
-    text = tr_csv_number(arena, table, text, type == TR_TYPE_INTEGER, error);
-  if (text && column.field < TR_FIRST_ANSWER_FIELD)
-    return tr_parse_value(arena, (tr_field_id)column.field, text,
-                          &row->question.row.values[column.field], error);
-  return (text && read_measured(text, column, row, error)) ||
-         tr_error_at(error, "%s", table->names[index]);
+  const char *cell = row->source.cells[index];
+  tr_field_type type = column.field >= 0                         ? tr_fields[column.field].type
+                       : column.kind == TR_COLUMN_RESERVED_BYTES ? TR_TYPE_INTEGER
+                       : column.kind == TR_COLUMN_SETTING        ? TR_TYPE_REAL
+                                                                 : TR_TYPE_TEXT;
+  if (type != TR_TYPE_INTEGER && type != TR_TYPE_REAL)
+    return cell;
+  return tr_csv_number(arena, &row->file->table, cell, type == TR_TYPE_INTEGER, error);
 }
 
-static bool read_row(tr_arena *arena, bool timed, tr_measurement *row, tr_error *error) {
-  for (int i = 0; i < row->file->table.column_count; i++) {
-    int field = row->file->columns[i].field;
-    bool wanted = field >= 0 && (timed || field < TR_FIRST_ANSWER_FIELD);
-    if (wanted && *row->source.cells[i] && !read_cell(arena, i, row, error))
+static bool read_cell(const reader *r, int index, tr_measurement *row, tr_error *error) {
+  tr_measured_column column = r->file->columns[index];
+  const char *text = tr_plain_cell(r->arena, row, index, error);
+  bool read = text;
+  if (read && column.kind == TR_COLUMN_ASKED)
+    return read_asked(r, column, text, row, error);
+  if (read && column.kind == TR_COLUMN_SETTING)
+    add_setting(r->arena, column, text, row);
+  else if (read && column.kind == TR_COLUMN_OUTCOME)
+    read = read_outcome(text, row, error);
+  else if (read && column.kind == TR_COLUMN_RESERVED_BYTES)
+    read = tr_parse_bytes(text, &row->reserved_bytes, error);
+  else if (read)
+    read = read_measured(text, column, row, error);
+  return read || tr_error_at(error, "%s", r->file->table.names[index]);
+}
+
+static bool read_kind(const reader *r, tr_column_kind kind, tr_measurement *row, tr_error *error) {
+  for (int i = 0; i < r->file->table.column_count; i++) {
+    tr_measured_column column = r->file->columns[i];
+    bool is_void = column.field == TR_TIME_US && row->outcome == TR_OUTCOME_OOM;
+    if (column.kind != kind || is_void || !*row->source.cells[i] || read_cell(r, i, row, error))
+      continue;
+    if (!column.lenient)
       return false;
+    tr_error_in(row, error);
+    if (!r->passed[i].count++)
+      r->passed[i].first = tr_format(r->arena, "%s", error->message);
   }
-  return tr_has(&row->question.row, TR_OP) ||
-         tr_refuse(error, "the op is blank; name it, or remove the row");
+  return true;
 }
 
-static bool read_rows(tr_arena *arena, tr_measurement_file *file, bool timed, tr_measurements *all,
-                      tr_error *error) {
+/* The op says which fields count, and the outcome whether the time does, so each comes first. */
+static bool read_row(const reader *r, tr_measurement *row, tr_error *error) {
+  int op = tr_column_of(&r->file->table, r->file->columns, TR_OP);
+  if (!*row->source.cells[op])
+    return tr_refuse(error, "the op is blank; name it, or remove the row");
+  return read_cell(r, op, row, error) && read_kind(r, TR_COLUMN_ASKED, row, error) &&
+         read_kind(r, TR_COLUMN_SETTING, row, error) &&
+         (!r->timed || (read_kind(r, TR_COLUMN_OUTCOME, row, error) &&
+                        read_kind(r, TR_COLUMN_RESERVED_BYTES, row, error) &&
+                        read_kind(r, TR_COLUMN_MEASURED, row, error)));
+}
+
+static bool read_rows(const reader *r, tr_measurements *all, tr_error *error) {
+  const tr_csv *table = &r->file->table;
   uint64_t digest = 0;
-  int untimed = 0;
-  for (int64_t i = 0; i < file->table.rows.count; i++) {
-    tr_measurement *row = TR_NEW(arena, tr_measurement);
-    row->file = file;
-    row->source = file->table.rows.items[i];
-    if (!read_row(arena, timed, row, error))
+  int untimed = 0, out_of_memory = 0;
+  for (int64_t i = 0; i < table->rows.count; i++) {
+    tr_measurement *row = TR_NEW(r->arena, tr_measurement);
+    row->file = r->file;
+    row->source = table->rows.items[i];
+    if (!read_row(r, row, error))
       return tr_error_in(row, error);
     float rounded_us = (float)tr_measured_us(row);
-    if (timed && !row->measured[0].given) {
+    if (r->timed && !row->measured[0].given) {
       untimed++;
+      out_of_memory += row->outcome == TR_OUTCOME_OOM;
+      *TR_PUSH(r->arena, &all->untimed) = row;
       continue;
     }
     digest += tr_scramble(tr_hash(0, &rounded_us, sizeof rounded_us));
-    *TR_PUSH(arena, &all->rows) = row;
+    *TR_PUSH(r->arena, &all->rows) = row;
   }
-  file->digest = tr_format(arena, "x%012" PRIx64, digest >> 16);
+  r->file->digest = tr_format(r->arena, "x%012" PRIx64, digest >> 16);
+  note_passed_over(r, all);
   if (untimed)
-    *TR_PUSH(arena, &all->notes) =
-        tr_format(arena, "%s: rows left out for want of a time: %d", file->table.path, untimed);
-  return file->table.rows.count > untimed ||
-         tr_refuse(error, "%s: no rows%s below the header", file->table.path,
-                   untimed ? " with a time" : "");
+    *TR_PUSH(r->arena, &all->notes) = tr_format(
+        r->arena, "%s: rows left out for want of a time: %d%s", table->path, untimed,
+        out_of_memory ? tr_format(r->arena, ", of which %d did not fit", out_of_memory) : "");
+  return table->rows.count > untimed || tr_refuse(error, "%s: no rows%s below the header",
+                                                  table->path, untimed ? " with a time" : "");
 }
 
 bool tr_read_measurements(tr_arena *arena, const char *path, bool timed, tr_measurements *all,
                           tr_error *error) {
   tr_measurement_file *file = TR_NEW(arena, tr_measurement_file);
-  vocabulary words = known_columns(arena);
-  if (!tr_read_csv(arena, path, words.names.items, &file->table, error))
+  file->arena = arena;
+  file->columns = tr_read_columns(arena, path, &file->table, error);
+  if (!file->columns)
     return false;
-  if (!read_columns(arena, &words, file, error))
-    return tr_error_at(error, "%s:%d", path, file->table.header.line);
-  if (timed && column_of(file, TR_TIME_US) < 0)
+  if (timed && tr_column_of(&file->table, file->columns, TR_TIME_US) < 0)
     return tr_refuse(error, "%s:%d: no measured time; name its column time_us, time_ms or time_s",
                      path, file->table.header.line);
   if (all->rows.count + file->table.rows.count > TR_MAX_MEASUREMENTS)
     return tr_refuse(error, "%s: too many rows: at most %d at a time", path, TR_MAX_MEASUREMENTS);
   file->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
   note_carried(arena, file, all);
-  return read_rows(arena, file, timed, all, error);
+  reader r = {arena, file, timed, tr_catalog_new(arena),
+              TR_ARRAY(arena, passed_over, file->table.column_count)};
+  return read_rows(&r, all, error);
+}
+
+static void override_setting(tr_arena *arena, tr_measurement *row, tr_setting setting) {
+  int64_t at = 0;
+  while (at < row->settings.count && !tr_same_name(row->settings.items[at].path, setting.path))
+    at++;
+  *(at < row->settings.count ? &row->settings.items[at] : TR_PUSH(arena, &row->settings)) = setting;
 }
 
 bool tr_attach_measurement(tr_catalog *catalog, tr_measurement *row, const char *machine,
                            const tr_setting *settings, int count, tr_error *error) {
   if (machine)
     tr_set_text(&row->question.row, TR_MACHINE, machine);
+  for (int i = 0; i < count; i++)
+    override_setting(row->file->arena, row, settings[i]);
   if (!tr_has(&row->question.row, TR_MACHINE))
     tr_refuse(error, "no machine; give --machine, or name one in a machine column");
-  else if (tr_catalog_attach(catalog, &row->question, settings, count, error))
+  else if (tr_catalog_attach(catalog, &row->question, row->settings.items, (int)row->settings.count,
+                             error))
     return true;
   return tr_error_in(row, error);
 }
