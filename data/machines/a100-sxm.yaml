@@ -8,10 +8,11 @@ chip:
     fp16: 312 TFLOP/s
     fp32: 19.5 TFLOP/s
     int8: 624 TFLOP/s
-  memory: {size: 80 GiB, bandwidth: 2.039 TB/s, reserve: 4 GiB}
+  memory: {size: 79.25 GiB, bandwidth: 2.039 TB/s, reserve: 4 GiB}
   sms: 108
   l2: 40 MiB
   copy_engines: 1
+  power: {design: 400 W}
   fitted:
     launch: 2.618 us
     stream_efficiency: 0.85
@@ -104,8 +105,9 @@ fabric:
 sources:
   chip.peak: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/a100_sxm.yaml
   chip.peak.fp32: inferred, 6,912 cores x 2 x 1.41 GHz, without tensor cores
-  chip.memory.size: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/a100_sxm.yaml
+  chip.memory.size: what CUDA offers, by PyTorch's out-of-memory messages
   chip.memory.bandwidth: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/a100_sxm.yaml
+  chip.power: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/a100_sxm.yaml
   chip.sms: 6,912 cores at 64 an SM, hardwaretimes.com/nvidia-ampere-architectural-analysis-a-look-at-the-a100-tensor-core-gpu
   chip.l2: ggangliu.cn/2023/06/25/nvidia-ampere-architecture.html
   fabric.0: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/a100_sxm.yaml

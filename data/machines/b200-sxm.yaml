@@ -1,6 +1,6 @@
 format: 1
 name: b200-sxm
-description: NVIDIA B200 SXM 180 GB, 8 on an NVSwitch, 800 Gb/s of network each
+description: NVIDIA B200 SXM 180 GB, 8 on an NVSwitch, 400 Gb/s of network each
 chip:
   kind: gpu
   peak:
@@ -9,10 +9,12 @@ chip:
     fp32: 75 TFLOP/s
     fp8: 4.5 PFLOP/s
     int8: 4.5 PFLOP/s
-  memory: {size: 180 GiB, bandwidth: 7.7 TB/s, reserve: 4 GiB}
+    fp4: 9 PFLOP/s
+  memory: {size: 178.35 GiB, bandwidth: 7.7 TB/s, reserve: 4 GiB}
   sms: 148
   l2: 126 MiB
   copy_engines: 1
+  power: {design: 1000 W}
   fitted:
     launch: 1.896 us
     stream_efficiency: 0.85
@@ -89,7 +91,7 @@ fabric:
 - name: network
   topology: switch
   size: 4096
-  bandwidth: 100 GB/s
+  bandwidth: 50 GB/s
   latency: 2.7 us
   network: true
   ranks_per_port: 1
@@ -107,12 +109,13 @@ fabric:
 sources:
   chip.peak: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/b200_sxm.yaml
   chip.peak.fp32: hmc-tech.com/gpus/nvidia-b200-vs-nvidia-gb200; without tensor cores
-  chip.memory.size: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/b200_sxm.yaml
+  chip.memory.size: what CUDA offers, by PyTorch's out-of-memory messages
   chip.memory.bandwidth: the device's own figures, github.com/pytorch/ao/pull/4002
+  chip.power: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/b200_sxm.yaml
   chip.sms: the device's own figures, github.com/pytorch/ao/pull/4002
   chip.l2: the device's own figures, github.com/pytorch/ao/pull/4002
   fabric.0: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/b200_sxm.yaml
-  fabric.1.bandwidth: one 800 Gb/s port, as in github.com/ai-dynamo/aiconfigurator at 095f58a5
+  fabric.1.bandwidth: one 400 Gb/s port for each GPU, by NVIDIA's DGX B200 user guide
   chip.memory.reserve: inferred from the runtime's and NCCL's memory in github.com/ai-dynamo/aiconfigurator,
     src/aiconfigurator/systems
   chip.fitted: assumed

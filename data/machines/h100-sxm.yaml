@@ -9,10 +9,11 @@ chip:
     fp32: 67 TFLOP/s
     fp8: 1.979 PFLOP/s
     int8: 1.979 PFLOP/s
-  memory: {size: 80 GiB, bandwidth: 3.35 TB/s, reserve: 4 GiB}
+  memory: {size: 79.2 GiB, bandwidth: 3.35 TB/s, reserve: 4 GiB}
   sms: 132
   l2: 50 MiB
   copy_engines: 1
+  power: {design: 700 W}
   fitted:
     launch: 2.498 us
     stream_efficiency: 0.85
@@ -107,8 +108,9 @@ fabric:
     shared_p2p_cap: 0.3046
 sources:
   chip.peak: glennklockwood.com/garden/processors/h100; dense, and fp32 without tensor cores
-  chip.memory.size: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/h100_sxm.yaml
+  chip.memory.size: what CUDA offers, by PyTorch's out-of-memory messages
   chip.memory.bandwidth: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/h100_sxm.yaml
+  chip.power: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/h100_sxm.yaml
   chip.sms: glennklockwood.com/garden/processors/h100
   chip.l2: archive-lib.hpctech.co.jp/gpuproduct/nvidia-h100.html
   fabric.0: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/h100_sxm.yaml

@@ -3,6 +3,7 @@
 #include "model/base/integer.h"
 #include "model/base/map.h"
 #include "model/machine/mapping.h"
+#include "model/machine/rack.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -37,7 +38,7 @@ bool tr_place(tr_arena *arena, const tr_machine *machine, tr_placement placement
     if (i == machine->level_count)
       return refuse_size(machine, placement, span, error);
     const tr_level *level = &machine->levels[i];
-    int room = i == 0 && placement.ranks_per_node ? placement.ranks_per_node : level->size;
+    int room = i == 0 ? tr_innermost_room(level, placement) : level->size;
     int used = (int)tr_min(room, tr_ceil_div(placement.ranks, span));
     cluster->tiers[cluster->tier_count++] = (tr_tier){level, (int)span, (int)chips, used};
     span *= used;

@@ -35,10 +35,15 @@ typedef struct {
   uint64_t identity; /* equal for equal placements on one machine */
 } tr_cluster;
 
+enum { TR_MAX_BLOCKS = 8 };
+
 typedef struct {
   int ranks;
-  int ranks_per_node;  /* 0 packs them */
+  int ranks_per_node;  /* 0 packs them. In a rack it counts a host's, if a host has that many. */
   const char *mapping; /* the slice of each torus, such as "y4,x2"; NULL takes a compact one */
+  /* The runs of consecutive ranks that work together, smallest first, then zeros: for tp 4 within
+   * dp 16, they are 4 and 64. Racks take them whole, or fill them evenly. */
+  int blocks[TR_MAX_BLOCKS];
 } tr_placement;
 
 bool tr_place(tr_arena *arena, const tr_machine *machine, tr_placement placement,

@@ -147,6 +147,8 @@ const tr_key tr_level_keys[] = {
      "a member's ports over its uplink", SWITCH},
     {"reduces", &tr_bool_key, AT(reduces), .fallback = "false", .only = SWITCH,
      .help = "the switch can sum and multicast"},
+    {"host_size", TR_INTEGER(AT(host_size), TR_OPTIONAL, 1, TR_MAX_RANKS),
+     "chips in each host, where the innermost level is a rack of hosts", SWITCH},
     {"dims", &dims_key, AT(dim_count), .most = TR_MAX_RANKS, .only = TORUS,
      .help = "the length of each dimension"},
     {"wrap", &wrap_key, AT(wrap), .fallback = "true", .only = TORUS,

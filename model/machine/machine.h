@@ -49,6 +49,7 @@ typedef struct {
   int ranks_per_port;      /* switch: neighbouring ranks that share a port; at least 1 */
   double oversubscription; /* switch: a member's ports over its uplink; at least 1 */
   bool reduces;            /* switch: it can sum and multicast */
+  int host_size;           /* switch: chips in each host, where it is a rack of them; else 0 */
 
   int dim_count; /* torus */
   int dims[TR_MAX_DIMS];

@@ -107,6 +107,11 @@ static bool check_topology(tr_arena *arena, tr_level *level, int64_t below, tr_e
   }
 }
 
+static bool check_hosts(const tr_level *level, int index, tr_error *error) {
+  return !level->host_size || index == 0 ||
+         tr_refuse(error, "host_size belongs to the innermost level; leave it out here");
+}
+
 bool tr_machine_complete(tr_arena *arena, tr_machine *machine, int *level, tr_error *error) {
   *level = -1;
   if (!check_chip(&machine->chip, error))
@@ -117,7 +122,8 @@ bool tr_machine_complete(tr_arena *arena, tr_machine *machine, int *level, tr_er
   int64_t ranks = 1;
   for (*level = 0; *level < machine->level_count; ++*level) {
     tr_level *own = &machine->levels[*level];
-    if (!check_name(machine, *level, error) || !check_topology(arena, own, ranks, error))
+    if (!check_name(machine, *level, error) || !check_topology(arena, own, ranks, error) ||
+        !check_hosts(own, *level, error))
       return false;
     ranks *= own->size;
     if (ranks > TR_MAX_RANKS)

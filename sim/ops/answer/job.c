@@ -2,10 +2,12 @@
 
 #include "model/base/text.h"
 #include "model/layout/grouping.h"
+#include "model/machine/rack.h"
 #include "sim/schedule/estimate.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 /* About a minute of the engine's time. */
 static const double most_messages = 5e8;
@@ -37,6 +39,26 @@ static bool read_groups(const tr_row *row, tr_group *group, int *world, tr_error
   return tr_check_grouping(*world, group, error);
 }
 
+/* Unless the op knows better, the blocks are those that the groups span. */
+static void list_blocks(const tr_job *job, tr_placement *placement) {
+  memcpy(placement->blocks, job->blocks, sizeof job->blocks);
+  if (!placement->blocks[0])
+    placement->blocks[0] = job->group.stride * job->group.size;
+}
+
+static void explain_racks(tr_job *job, tr_placement placement) {
+  const tr_tier *rack = job->cluster.tiers;
+  if (!job->options.explain || !job->cluster.tier_count || !rack->level->host_size)
+    return;
+  tr_add_integer(job->arena, job->answer->details, "chips_per_rack", rack->used);
+  int size = rack->level->size;
+  if (job->cluster.tier_count > 1 && rack->used < size && tr_fills_racks(rack->level, placement))
+    tr_job_note(job,
+                "The job uses %d of a rack's %d chips, in %d racks, as a scheduler would place it; "
+                "ranks_per_node %d packs them.",
+                rack->used, size, (int)tr_ceil_div(placement.ranks, rack->used), size);
+}
+
 bool tr_job_place(tr_job *job, tr_error *error) {
   tr_placement placement = {1, tr_int(job->row, TR_RANKS_PER_NODE), job->mapping};
   job->group = TR_ALONE;
@@ -46,11 +68,13 @@ bool tr_job_place(tr_job *job, tr_error *error) {
       return false;
     tr_set_integer(job->row, TR_RANKS, job->group.size);
   }
+  list_blocks(job, &placement);
   if (!tr_place(job->arena, job->machine, placement, &job->cluster, error)) {
     job->cluster = (tr_cluster){job->machine};
     return false;
   }
   job->answer->level = tr_outermost_tier(&job->cluster, job->group);
+  explain_racks(job, placement);
   return true;
 }
 

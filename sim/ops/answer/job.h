@@ -22,9 +22,10 @@ struct tr_job {
   tr_answer *answer;
   tr_row *row; /* the answer's. It starts as the completed question; the op resolves the rest. */
 
-  tr_map *memo;        /* the machine's; see tr_job_memo */
-  const char *mapping; /* NULL for the most compact */
-  tr_cluster cluster;  /* these two are set by tr_job_place */
+  tr_map *memo;              /* the machine's; see tr_job_memo */
+  const char *mapping;       /* NULL for the most compact */
+  int blocks[TR_MAX_BLOCKS]; /* as in tr_placement; an op may set them before tr_job_place */
+  tr_cluster cluster;        /* these two are set by tr_job_place */
   tr_group group;
   bool sustained; /* the op sets it before it builds plans */
 };
