@@ -1,6 +1,7 @@
 #include "model/cost/gpu_gemm.h"
 
 #include "model/base/integer.h"
+#include "model/cost/power.h"
 
 #include <math.h>
 
@@ -10,10 +11,13 @@ enum { LEAST_SPLIT_DEPTH = 256, STAGE_BYTES = 128, PARTIAL_BYTES = 4 };
 typedef struct {
   const tr_gpu *gpu;
   const tr_gemm_fit *fit;
-  double m, n, k, batch, element_bytes;
-  double output_passes; /* 2 if Y is read as well as written */
+  double m, n, k, batch;
+  double element_bytes; /* of X and W */
+  double output_bytes;  /* of Y's elements, twice if they are read as well as written */
   double flops_per_s;   /* that the whole chip's cores reach */
   double hbm_bytes;
+  double memory_slowdown; /* the datasheet's bandwidth over what it reaches */
+  double wave_s;
   double passes; /* over W, in a collective matmul */
   bool fused;
 } problem;
@@ -42,7 +46,26 @@ static double miss_share(const problem *p, double bytes, double share) {
 static double count_hbm_bytes(const problem *p) {
   double bytes = p->batch * p->element_bytes, x = bytes * p->m * p->k, w = bytes * p->k * p->n;
   return x * miss_share(p, x + w, p->fit->l2_activation_share) +
-         w * miss_share(p, x + w, p->fit->l2_weight_share) + bytes * p->m * p->n * p->output_passes;
+         w * miss_share(p, x + w, p->fit->l2_weight_share) +
+         p->batch * p->output_bytes * p->m * p->n;
+}
+
+/* A chip without fp4 has no matrix cores that apply microscales. */
+static double narrow_slowdown(const tr_chip *chip, const tr_gemm *gemm) {
+  const tr_cast_fit *fit = &chip->gpu.cast;
+  bool by_vector_units = gemm->scaling == TR_SCALING_BLOCKWISE ||
+                         (gemm->scaling == TR_SCALING_MX && chip->peak_flops[TR_FP4] <= 0);
+  double overhead = gemm->dtype == TR_FP4          ? fit->fp4_overhead
+                    : gemm->scaling != TR_UNSCALED ? fit->fp8_overhead
+                                                   : 0;
+  return (1 + overhead) * (by_vector_units ? 1 + fit->block_overhead : 1);
+}
+
+static void slow_for_groups(problem *p, tr_dtype dtype) {
+  const tr_experts_fit *fit = &p->gpu->experts;
+  p->flops_per_s /= 1 + (tr_is_narrow(dtype) ? fit->narrow_overhead : fit->math_overhead);
+  p->memory_slowdown *= 1 + fit->memory_overhead;
+  p->wave_s += fit->wave_s;
 }
 
 static problem pose(const tr_chip *chip, const tr_gemm *gemm) {
@@ -53,12 +76,17 @@ static problem pose(const tr_chip *chip, const tr_gemm *gemm) {
       .n = (double)gemm->n,
       .k = (double)gemm->k,
       .batch = (double)tr_max(gemm->batch, 1),
-      .element_bytes = (double)tr_dtype_bytes(gemm->dtype),
-      .output_passes = gemm->accumulate ? 2 : 1,
-      .flops_per_s = chip->peak_flops[gemm->dtype] / (1 + chip->gpu.gemm.math_overhead),
+      .element_bytes = tr_scaled_bytes(gemm->dtype, gemm->scaling),
+      .output_bytes = tr_packed_bytes(tr_result_dtype(gemm)) * (gemm->accumulate ? 2 : 1),
+      .flops_per_s = chip->peak_flops[gemm->dtype] / (1 + chip->gpu.gemm.math_overhead) /
+                     narrow_slowdown(chip, gemm),
+      .memory_slowdown = 1 + chip->gpu.gemm.memory_overhead,
+      .wave_s = chip->gpu.gemm.wave_s,
       .passes = (double)gemm->passes,
       .fused = gemm->fused_m,
   };
+  if (gemm->grouped)
+    slow_for_groups(&p, gemm->dtype);
   p.hbm_bytes = count_hbm_bytes(&p);
   return p;
 }
@@ -83,7 +111,7 @@ static double block_s(const problem *p, const tiling *t) {
   double math_s = 2 * t->m * t->n * p->gpu->sms / p->flops_per_s;
   double latency_s = p->fit->stage_s * p->element_bytes / STAGE_BYTES;
   double loop_s = p->k / t->split * sqrt(square(math_s) + square(latency_s));
-  return loop_s + t->m * t->n * p->element_bytes * p->output_passes / p->fit->store_bandwidth;
+  return loop_s + t->m * t->n * p->output_bytes / p->fit->store_bandwidth;
 }
 
 /* What nothing hides: dispatch, the pipeline's fill, wave turn-overs and split-K's reduction. */
@@ -91,7 +119,7 @@ static double serial_s(const problem *p, const tiling *t, double waves) {
   const tr_gemm_fit *fit = p->fit;
   double strip_bytes = fmin(p->m, t->m) * p->k * p->element_bytes;
   double time_s = fit->dispatch_s * fmin(t->blocks, p->gpu->sms) +
-                  fit->fill_s * saturate(strip_bytes, fit->fill_bytes) + fit->wave_s * (waves - 1);
+                  fit->fill_s * saturate(strip_bytes, fit->fill_bytes) + p->wave_s * (waves - 1);
   if (t->split == 1)
     return time_s;
   double partial_bytes = t->split * p->batch * p->m * p->n * PARTIAL_BYTES;
@@ -107,8 +135,7 @@ static double full_clock_s(const problem *p, const tiling *t, double waves, doub
   double l2_s = strip_bytes / (fit->l2_bandwidth * l2_sms);
   /* A tiling that leaves SMs idle keeps too few loads in flight. */
   double idle = 1 - t->blocks / (ceil(t->blocks / p->gpu->sms) * p->gpu->sms);
-  double hbm_s =
-      p->hbm_bytes / bandwidth * (1 + fit->memory_overhead) * (1 + fit->idle_overhead * idle);
+  double hbm_s = p->hbm_bytes / bandwidth * p->memory_slowdown * (1 + fit->idle_overhead * idle);
   double compute_s = waves * block_s(p, t);
   return sqrt(sqrt(square(square(compute_s)) + square(square(l2_s) + square(hbm_s)))) +
          serial_s(p, t, waves);
@@ -158,11 +185,10 @@ tr_demand tr_gpu_gemm_demand(const tr_chip *chip, const tr_gemm *gemm) {
                      1, number};
 }
 
-/* Power follows the useful math: the clock sags as a lone kernel outlasts the burst. */
+/* Power follows the useful math. */
 static double throttling_s(const problem *p, double time_s, bool sustained) {
-  double share = p->fit->throttle * saturate(time_s, p->fit->burst_s);
   double math_s = 2 * p->batch * p->m * p->n * p->k / p->flops_per_s;
-  return math_s * fmax(share, sustained ? p->fit->sustained_throttle : 0);
+  return math_s * tr_throttle_share(p->gpu, time_s, sustained);
 }
 
 double tr_gpu_gemm_body_s(const tr_chip *chip, const tr_gemm *gemm, const tr_demand *demand,
@@ -174,7 +200,7 @@ double tr_gpu_gemm_body_s(const tr_chip *chip, const tr_gemm *gemm, const tr_dem
   double waves = count_waves(&p, &t, granted < 1 ? (double)grant.units : chip->gpu.sms);
   double time_s = full_clock_s(&p, &t, waves, granted * chip->gpu.sms, grant.memory_bandwidth);
   time_s += throttling_s(&p, time_s, grant.sustained);
-  double operand_bytes = p.batch * p.element_bytes * (p.m * p.k + p.k * p.n + p.m * p.n);
+  double operand_bytes = p.batch * tr_gemm_bytes(gemm, p.m);
   time_s = fmax(time_s, operand_bytes / grant.memory_bandwidth); /* whatever L2 holds */
   time_s = with_rereads_s(&p, &t, time_s, grant.memory_bandwidth);
   if (!p.fused)

@@ -1,8 +1,11 @@
 #include "model/cost/kernel_cost.h"
 
 #include "model/base/integer.h"
+#include "model/cost/gpu_attention.h"
+#include "model/cost/gpu_exchange.h"
 #include "model/cost/gpu_gemm.h"
 #include "model/cost/ipu_gemm.h"
+#include "model/cost/power.h"
 
 #include <assert.h>
 #include <math.h>
@@ -22,17 +25,41 @@ static bool is_empty(const tr_kernel *kernel) {
   return kernel->kind == TR_KERNEL_GEMM && (!gemm->m || !gemm->n || !gemm->k);
 }
 
-static bool is_stream(const tr_kernel *kernel) {
-  return kernel->kind == TR_KERNEL_STREAM || kernel->kind == TR_KERNEL_STAGING;
+/* The least that a kernel which is bound by memory moves. A router's scores are floats. */
+static double stream_bytes(const tr_kernel *kernel) {
+  if (kernel->kind == TR_KERNEL_ROUTING)
+    return (double)(kernel->routing.tokens * kernel->routing.experts * tr_dtype_bytes(TR_FP32));
+  return kernel->kind == TR_KERNEL_CAST ? tr_cast_bytes(&kernel->cast) : (double)kernel->bytes;
+}
+
+/* 0 unless the machine gives one in place of the model of tiles. */
+static double flat_efficiency(const tr_gpu *gpu, const tr_attention *attention) {
+  return attention->backward ? gpu->attention.flat_backward_efficiency
+                             : gpu->attention.flat_efficiency;
+}
+
+static double stream_launch_s(const tr_gpu *gpu, const tr_kernel *kernel) {
+  if (kernel->kind == TR_KERNEL_CAST)
+    return gpu->cast.launch_s + (tr_needs_maximum(&kernel->cast) ? gpu->cast.maximum_launch_s : 0);
+  return kernel->kind == TR_KERNEL_ROUTING ? gpu->experts.launch_s : gpu->launch_s;
 }
 
 static tr_demand gpu_demand(const tr_chip *chip, const tr_kernel *kernel) {
-  if (kernel->kind == TR_KERNEL_GEMM)
+  const tr_gpu *gpu = &chip->gpu;
+  switch (kernel->kind) {
+  case TR_KERNEL_GEMM:
     return tr_gpu_gemm_demand(chip, &kernel->gemm);
-  int64_t sms = chip->gpu.sms;
-  if (is_stream(kernel))
-    sms = tr_min(sms, tr_max(tr_ceil_div(kernel->bytes, STREAM_BYTES_PER_SM), 1));
-  return (tr_demand){chip->gpu.launch_s, sms, 1};
+  case TR_KERNEL_ATTENTION:
+    return flat_efficiency(gpu, &kernel->attention) > 0
+               ? (tr_demand){gpu->launch_s, gpu->sms, 1}
+               : tr_gpu_attention_demand(chip, &kernel->attention);
+  case TR_KERNEL_EXCHANGE:
+    return (tr_demand){gpu->launch_s, kernel->exchange.sms, 1};
+  default:
+    return (tr_demand){
+        stream_launch_s(gpu, kernel),
+        (int64_t)fmin(fmax(ceil(stream_bytes(kernel) / STREAM_BYTES_PER_SM), 1), gpu->sms), 1};
+  }
 }
 
 tr_demand tr_kernel_demand(const tr_chip *chip, const tr_kernel *kernel) {
@@ -50,23 +77,16 @@ tr_demand tr_kernel_demand(const tr_chip *chip, const tr_kernel *kernel) {
 static double roofline_gemm_s(const tr_gemm *gemm, double flops_per_s, double bandwidth) {
   double m = (double)(gemm->fused_m ? gemm->fused_m : gemm->m);
   double n = (double)gemm->n, k = (double)gemm->k;
-  double bytes = (m * k + k * n + m * n) * (double)tr_dtype_bytes(gemm->dtype);
-  return fmax(2 * m * n * k / flops_per_s, bytes / bandwidth) * (double)tr_max(gemm->batch, 1) *
-         ((double)gemm->m / m);
+  return fmax(2 * m * n * k / flops_per_s, tr_gemm_bytes(gemm, m) / bandwidth) *
+         (double)tr_max(gemm->batch, 1) * ((double)gemm->m / m);
 }
 
-/* Tiles on the mask's edge are computed whole. The backward pass has five products for the forward
- * pass's two, and moves twice the bytes. */
-static double attention_s(const tr_kernel *kernel, double flops_per_s, double bandwidth) {
-  enum { TILE = 128 };
-  const tr_attention *a = &kernel->attention;
-  double width = (double)(a->batch * (a->head_dim + a->v_head_dim));
-  double edge = a->causal ? (double)a->queries * (double)tr_min(a->queries, TILE) / 2 : 0;
-  double flops = 2 * width * (double)a->heads * (tr_attended_pairs(a) + edge);
-  double bytes = width * (double)(a->queries * a->heads + a->keys * a->kv_heads) *
-                 (double)tr_dtype_bytes(a->dtype);
-  return a->backward ? fmax(2.5 * flops / flops_per_s, 2 * bytes / bandwidth)
-                     : fmax(flops / flops_per_s, bytes / bandwidth);
+/* Tiles on the mask's edge are computed whole. */
+static double roofline_attention_s(const tr_attention *a, double flops_per_s, double bandwidth) {
+  double edge =
+      a->causal ? (double)a->queries * (double)tr_min(a->queries, TR_ATTENTION_TILE) / 2 : 0;
+  double pairs = (double)(a->batch * a->heads) * (tr_attended_pairs(a) + edge);
+  return fmax(pairs * tr_flops_per_pair(a) / flops_per_s, tr_attention_bytes(a) / bandwidth);
 }
 
 /* An IPU is assumed to run fused attention as products of square blocks, each on one tile. */
@@ -86,23 +106,50 @@ static double roofline_s(const tr_chip *chip, const tr_kernel *kernel, double sh
   if (kernel->kind == TR_KERNEL_GEMM)
     return roofline_gemm_s(&kernel->gemm, share * chip->peak_flops[kernel->gemm.dtype], bandwidth);
   if (kernel->kind == TR_KERNEL_ATTENTION)
-    return attention_s(kernel, share * attention_flops_per_s(chip, kernel->attention.dtype),
-                       bandwidth);
-  bool is_free = kernel->kind == TR_KERNEL_STAGING && chip->kind == TR_CHIP_IDEAL;
-  return is_free ? 0 : (double)kernel->bytes / bandwidth;
+    return roofline_attention_s(&kernel->attention,
+                                share * attention_flops_per_s(chip, kernel->attention.dtype),
+                                bandwidth);
+  bool is_free = kernel->kind == TR_KERNEL_EXCHANGE ||
+                 (kernel->kind == TR_KERNEL_STAGING && chip->kind == TR_CHIP_IDEAL);
+  return is_free ? 0 : stream_bytes(kernel) / bandwidth;
+}
+
+/* An eager library finds a maximum in several kernels. */
+static double cast_s(const tr_cast_fit *fit, const tr_cast *cast, double bandwidth) {
+  double further_passes = tr_needs_maximum(cast) ? fmax(fit->maximum_passes - 1, 0) : 0;
+  double further_bytes = further_passes * cast->elements * (double)tr_dtype_bytes(TR_BF16);
+  return (tr_cast_bytes(cast) + further_bytes) / (fit->efficiency * bandwidth);
+}
+
+static double gpu_attention_s(const tr_chip *chip, const tr_attention *attention, double share,
+                              double stream_bandwidth, tr_grant grant) {
+  double efficiency = flat_efficiency(&chip->gpu, attention);
+  if (efficiency <= 0)
+    return tr_gpu_attention_body_s(chip, attention, grant);
+  efficiency /= grant.sustained ? tr_power_slowdown(&chip->gpu) : 1;
+  return roofline_attention_s(attention, efficiency * share * chip->peak_flops[attention->dtype],
+                              stream_bandwidth);
 }
 
 static double gpu_body_s(const tr_chip *chip, const tr_kernel *kernel, double share,
-                         double granted_bandwidth) {
+                         tr_grant grant) {
   const tr_gpu *gpu = &chip->gpu;
-  double bandwidth = gpu->stream_efficiency *
-                     fmin(granted_bandwidth, chip->memory_bandwidth * share / saturating_share);
-  if (is_stream(kernel))
-    return (double)kernel->bytes / bandwidth;
-  double efficiency =
-      kernel->attention.backward ? gpu->attention_backward_efficiency : gpu->attention_efficiency;
-  return attention_s(kernel, efficiency * share * chip->peak_flops[kernel->attention.dtype],
-                     bandwidth);
+  double bandwidth =
+      gpu->stream_efficiency *
+      fmin(grant.memory_bandwidth, chip->memory_bandwidth * share / saturating_share);
+  switch (kernel->kind) {
+  case TR_KERNEL_ATTENTION:
+    return gpu_attention_s(chip, &kernel->attention, share, bandwidth, grant);
+  case TR_KERNEL_CAST:
+    return cast_s(&gpu->cast, &kernel->cast, bandwidth);
+  case TR_KERNEL_ROUTING:
+    return stream_bytes(kernel) / bandwidth +
+           gpu->experts.choice_s * (double)(kernel->routing.tokens * kernel->routing.top_k);
+  case TR_KERNEL_EXCHANGE:
+    return tr_gpu_exchange_body_s(&gpu->dispatch, &kernel->exchange, grant.units);
+  default:
+    return stream_bytes(kernel) / bandwidth;
+  }
 }
 
 double tr_kernel_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_demand *demand,
@@ -111,11 +158,12 @@ double tr_kernel_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_d
     return (double)kernel->tiles.cycles / chip->ipu.clock_hz;
   if (is_empty(kernel))
     return 0;
-  double share = (double)tr_min(grant.units, demand->units) / (double)tr_chip_units(chip);
+  grant.units = tr_min(grant.units, demand->units);
+  double share = (double)grant.units / (double)tr_chip_units(chip);
   if (chip->kind != TR_CHIP_GPU) /* an IPU's memory is in its tiles, so it comes with them */
     return roofline_s(chip, kernel, share,
                       fmin(grant.memory_bandwidth, share * chip->memory_bandwidth));
   if (kernel->kind == TR_KERNEL_GEMM)
     return tr_gpu_gemm_body_s(chip, &kernel->gemm, demand, grant);
-  return gpu_body_s(chip, kernel, share, grant.memory_bandwidth);
+  return gpu_body_s(chip, kernel, share, grant);
 }

@@ -55,6 +55,15 @@ static const tr_key_type watts_key = {read_watts, write_watts, sizeof(double)};
 
 #define WATTS(at) &watts_key, at, TR_UNITLESS, TR_OPTIONAL, 1, 1e6
 #define AT(member) offsetof(tr_gpu, member)
+// clang-format off
+#define ATTENTION_LOOP(of, share, softmax, block, where)                                           \
+  {"fitted.attention." #of "_efficiency", TR_SHARE(AT(attention.of.efficiency), share),            \
+   "share of the peak that attention's products reach in " where},                                 \
+  {"fitted.attention." #of "_softmax", TR_FACTOR(AT(attention.of.softmax_flops), softmax),         \
+   "vector operations on each score in " where},                                                   \
+  {"fitted.attention." #of "_block", TR_FACTOR(AT(attention.of.block_flops), block),               \
+   "starting and ending a block in " where ", as such operations on one tile"}
+// clang-format on
 
 const tr_key tr_gpu_keys[] = {
     {"sms", TR_INTEGER(AT(sms), NULL, 1, 1 << 16), "cores that run matrix tiles"},
@@ -69,9 +78,10 @@ const tr_key tr_gpu_keys[] = {
     {"fitted.launch", TR_DELAY(AT(launch_s), "2.5 us"), "starting a kernel"},
     {"fitted.stream_efficiency", TR_SHARE(AT(stream_efficiency), "0.85"),
      "share of the memory's bandwidth that an element-wise kernel reaches"},
-    {"fitted.attention_efficiency", TR_SHARE(AT(attention_efficiency), "0.6"),
-     "share of the peak that fused attention reaches"},
-    {"fitted.attention_backward_efficiency", TR_SHARE(AT(attention_backward_efficiency), "0.5"),
+    {"fitted.attention_efficiency", TR_SHARE(AT(attention.flat_efficiency), TR_OPTIONAL),
+     "a flat share of the peak for fused attention, in place of the keys under attention"},
+    {"fitted.attention_backward_efficiency",
+     TR_SHARE(AT(attention.flat_backward_efficiency), TR_OPTIONAL),
      "the same in the backward pass"},
 
     {"fitted.gemm.tiles", &tiles_key, AT(tiles), TR_UNITLESS,
@@ -109,6 +119,69 @@ const tr_key tr_gpu_keys[] = {
      "the kernel length at which half of throttle applies"},
     {"fitted.gemm.sustained_throttle", TR_FACTOR(AT(gemm.sustained_throttle), "0.15"),
      "further math time of any GEMM within a training step"},
+    {"fitted.gemm.power_exponent", TR_FACTOR(AT(gemm.power_exponent), "0.6"),
+     "throttled math takes (power.design / power.limit) to this power times as long"},
+
+    {"fitted.cast.launch", TR_DELAY(AT(cast.launch_s), "2.5 us"),
+     "starting a cast to a narrow type"},
+    {"fitted.cast.efficiency", TR_SHARE(AT(cast.efficiency), "0.6"),
+     "its rate over that of an element-wise kernel"},
+    {"fitted.cast.maximum_launch", TR_DELAY(AT(cast.maximum_launch_s), "8 us"),
+     "starting the kernels that find a whole tensor's maximum"},
+    {"fitted.cast.maximum_passes", TR_FACTOR(AT(cast.maximum_passes), "2"),
+     "their passes over the tensor"},
+    {"fitted.cast.fp8_overhead", TR_FACTOR(AT(cast.fp8_overhead), "0.1"),
+     "further math time of a GEMM on scaled 8-bit operands"},
+    {"fitted.cast.fp4_overhead", TR_FACTOR(AT(cast.fp4_overhead), "0.3"), "the same in fp4"},
+    {"fitted.cast.block_overhead", TR_FACTOR(AT(cast.block_overhead), "0.25"),
+     "and further still where the vector units apply blocks' scales"},
+
+    ATTENTION_LOOP(forward, "0.75", "20", "80", "training's forward pass"),
+    ATTENTION_LOOP(backward, "0.7", "65", "300", "the backward pass"),
+    ATTENTION_LOOP(serving, "0.7", "18", "80", "a server's kernel"),
+    {"fitted.attention.tail", TR_FACTOR(AT(attention.tail), "0.6"),
+     "the SMs' idle time at the end, over the longest block"},
+    {"fitted.attention.flash2_rate", TR_FACTOR(AT(attention.flash2_rate), "7"),
+     "the most that FlashAttention-2's matrix instructions reach, over the fp32 peak"},
+    {"fitted.attention.fp8_backward_share", TR_SHARE(AT(attention.fp8_backward_share), "0.5"),
+     "share of the fp8 peak that the backward pass can use"},
+    {"fitted.attention.serving_launch", TR_DELAY(AT(attention.serving_launch_s), "10 us"),
+     "starting a server's kernels"},
+    {"fitted.attention.cache_passes", TR_FACTOR(AT(attention.cache_passes), "1.5"),
+     "passes over the keys and values as it writes its cache"},
+    {"fitted.attention.cache_token", TR_DELAY(AT(attention.cache_token_s), "0.6 ns"),
+     "finding each token's place there"},
+
+    {"fitted.experts.launch", TR_DELAY(AT(experts.launch_s), "8 us"),
+     "starting the kernels that pick and sort the tokens' experts"},
+    {"fitted.experts.choice", TR_DELAY(AT(experts.choice_s), "0.1 ns"),
+     "picking and sorting one of them"},
+    {"fitted.experts.row_passes", TR_FACTOR(AT(experts.row_passes), "1.3"),
+     "the traffic of the kernels on a rank's own rows, over the least"},
+    {"fitted.experts.token_passes", TR_FACTOR(AT(experts.token_passes), "1.5"),
+     "the same for the sum that writes every token of the group"},
+    {"fitted.experts.math_overhead", TR_FACTOR(AT(experts.math_overhead), "0.1"),
+     "further math time of a grouped GEMM, over a plain one"},
+    {"fitted.experts.narrow_overhead", TR_FACTOR(AT(experts.narrow_overhead), "0.2"),
+     "the same in fp8 or fp4"},
+    {"fitted.experts.memory_overhead", TR_FACTOR(AT(experts.memory_overhead), "0.05"),
+     "its further time in memory"},
+    {"fitted.experts.wave", TR_DELAY(AT(experts.wave_s), "1 us"),
+     "each of its waves finding its experts"},
+
+    {"fitted.dispatch.handshake", TR_DELAY(AT(dispatch.handshake_s), "28 us"),
+     "the ranks of a deduplicated exchange meeting, before and after"},
+    {"fitted.dispatch.node", TR_DELAY(AT(dispatch.node_s), "4 us"), "more for each further node"},
+    {"fitted.dispatch.copy", TR_DELAY(AT(dispatch.copy_s), "200 ns"),
+     "one SM sending or taking one copy of a row"},
+    {"fitted.dispatch.read_bandwidth", TR_RATE(AT(dispatch.read_bandwidth), "10 GB/s"),
+     "one SM reading the rows that it sends"},
+    {"fitted.dispatch.sum_bandwidth", TR_RATE(AT(dispatch.sum_bandwidth), "8 GB/s"),
+     "one SM writing the sums of those that return"},
+    {"fitted.dispatch.warp_bandwidth", TR_RATE(AT(dispatch.warp_bandwidth), "0.7 GB/s"),
+     "one warp doing so, which bounds a small combine"},
+    {"fitted.dispatch.link_efficiency", TR_SHARE(AT(dispatch.link_efficiency), "0.6"),
+     "share of the links within a node that the kernel reaches"},
 
     {"fitted.overlap.decomposed_launch", TR_DELAY(AT(overlap.decomposed_launch_s), "10 us"),
      "the host setting up a schedule of separate copies and kernels"},

@@ -19,8 +19,40 @@ typedef struct {
   double l2_activation_share, l2_weight_share;
   double tail_depth;
   double split_s, split_bandwidth;
-  double throttle, burst_s, sustained_throttle;
+  double throttle, burst_s, sustained_throttle, power_exponent;
 } tr_gemm_fit;
+
+/* The main loop of one family of attention kernels. */
+typedef struct {
+  double efficiency, softmax_flops, block_flops;
+} tr_attention_loop;
+
+typedef struct {
+  tr_attention_loop forward, backward, serving;
+  double tail;
+  double flash2_rate, fp8_backward_share;
+  double serving_launch_s, cache_passes, cache_token_s;
+  double flat_efficiency, flat_backward_efficiency; /* in place of all the others; 0 if not given */
+} tr_attention_fit;
+
+typedef struct {
+  double launch_s, efficiency;
+  double maximum_launch_s, maximum_passes;
+  double fp8_overhead, fp4_overhead, block_overhead;
+} tr_cast_fit;
+
+typedef struct {
+  double launch_s, choice_s;
+  double row_passes, token_passes;
+  double math_overhead, narrow_overhead, memory_overhead, wave_s;
+} tr_experts_fit;
+
+typedef struct {
+  double handshake_s, node_s, copy_s;
+  double read_bandwidth, sum_bandwidth; /* of one SM */
+  double warp_bandwidth;
+  double link_efficiency;
+} tr_dispatch_fit;
 
 typedef struct {
   double decomposed_launch_s, host_call_s;
@@ -40,7 +72,11 @@ typedef struct {
   tr_tile_shapes tiles;         /* the output tiles that the GEMM library has kernels for */
 
   double launch_s;
-  double stream_efficiency, attention_efficiency, attention_backward_efficiency;
+  double stream_efficiency;
   tr_gemm_fit gemm;
+  tr_cast_fit cast;
+  tr_attention_fit attention;
+  tr_experts_fit experts;
+  tr_dispatch_fit dispatch;
   tr_overlap_fit overlap;
 } tr_gpu;

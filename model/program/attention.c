@@ -14,3 +14,14 @@ double tr_attended_pairs(const tr_attention *attention) {
   return pairs_up_to(attention->keys, attention->window) -
          pairs_up_to(tr_max(attention->keys - attention->queries, 0), attention->window);
 }
+
+double tr_flops_per_pair(const tr_attention *attention) {
+  return (attention->backward ? 5 : 2) * (double)(attention->head_dim + attention->v_head_dim);
+}
+
+double tr_attention_bytes(const tr_attention *attention) {
+  const tr_attention *a = attention;
+  double rows = (double)a->batch * (double)(a->queries * a->heads + a->keys * a->kv_heads);
+  return (a->backward ? 2 : 1) * rows * (double)(a->head_dim + a->v_head_dim) *
+         tr_packed_bytes(a->dtype);
+}

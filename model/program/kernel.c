@@ -3,6 +3,7 @@
 #include "model/base/integer.h"
 
 #include <assert.h>
+#include <math.h>
 
 /* The operand as a dense row-major matrix of `rows` x `cols`, transposed on the way if asked. */
 static double *load_matrix(tr_kernel_io *io, int operand, int64_t rows, int64_t cols,
@@ -67,6 +68,37 @@ void tr_reduce_routine(const tr_kernel *kernel, tr_kernel_io *io) {
 
 tr_kernel tr_gemm_kernel(tr_gemm gemm) {
   return (tr_kernel){TR_KERNEL_GEMM, "gemm", TR_GEMM_TIME, .gemm = gemm, .routine = multiply};
+}
+
+double tr_gemm_bytes(const tr_gemm *gemm, double m) {
+  double n = (double)gemm->n, k = (double)gemm->k;
+  return (m * k + k * n) * tr_scaled_bytes(gemm->dtype, gemm->scaling) +
+         m * n * tr_packed_bytes(tr_result_dtype(gemm));
+}
+
+tr_kernel tr_grouped_gemm_kernel(tr_grouped_gemm layer, tr_product_of product) {
+  int64_t rows = (int64_t)ceil(layer.rows / (double)layer.groups);
+  const tr_gemm shapes[] = {
+      [TR_OUTPUT_PRODUCT] = {rows, layer.n, layer.k},
+      [TR_INPUT_GRADIENT_PRODUCT] = {rows, layer.k, layer.n, .trans_b = true},
+      [TR_WEIGHT_GRADIENT_PRODUCT] = {layer.k, layer.n, rows, .trans_a = true},
+  };
+  tr_gemm gemm = shapes[product];
+  gemm.dtype = layer.dtype;
+  gemm.scaling = layer.scaling;
+  gemm.batch = layer.groups;
+  gemm.grouped = true;
+  return (tr_kernel){TR_KERNEL_GEMM, "grouped gemm", TR_GEMM_TIME, .gemm = gemm};
+}
+
+tr_kernel tr_attention_kernel(tr_attention attention) {
+  return (tr_kernel){TR_KERNEL_ATTENTION, attention.backward ? "attention backward" : "attention",
+                     TR_ATTENTION_TIME, .attention = attention};
+}
+
+tr_kernel tr_cast_kernel(tr_cast cast) {
+  return (tr_kernel){TR_KERNEL_CAST, "cast", TR_OTHER_KERNEL_TIME, .cast = cast,
+                     .routine = tr_copy_routine};
 }
 
 tr_kernel tr_copy_kernel(int64_t bytes) {

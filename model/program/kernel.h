@@ -6,6 +6,8 @@
 #include "model/base/dtype.h"
 #include "model/program/account.h"
 #include "model/program/attention.h"
+#include "model/program/cast.h"
+#include "model/program/exchange.h"
 
 /* Y (m x n) = X (m x k) W (k x n). A transposed operand is stored the other way round. */
 typedef struct {
@@ -19,7 +21,34 @@ typedef struct {
    * its share of the whole, which rounds up to waves once. */
   int64_t fused_m;
   int64_t passes; /* over all of W, by the collective matmul of which it is a part; else 0 */
+  /* Unless unscaled, the narrow operands carry this recipe's scales and Y has 16 bits. Casting
+   * them is another kernel's work. */
+  tr_scaling scaling;
+  bool grouped; /* the batch is of experts, whose rows only the device knows */
 } tr_gemm;
+
+/* The type of Y. */
+static inline tr_dtype tr_result_dtype(const tr_gemm *gemm) {
+  return gemm->scaling == TR_UNSCALED ? gemm->dtype : TR_BF16;
+}
+
+/* X, W and Y of one product of the batch, each moved once, where X has `m` rows. */
+double tr_gemm_bytes(const tr_gemm *gemm, double m);
+
+typedef enum {
+  TR_OUTPUT_PRODUCT,
+  TR_INPUT_GRADIENT_PRODUCT,
+  TR_WEIGHT_GRADIENT_PRODUCT
+} tr_product_of;
+
+/* One linear layer of each of several experts, from k to n, on `rows` rows in all. */
+typedef struct {
+  int64_t groups;
+  double rows;
+  int64_t n, k;
+  tr_dtype dtype;
+  tr_scaling scaling;
+} tr_grouped_gemm;
 
 enum { TR_MAX_OPERANDS = 8 };
 
@@ -38,7 +67,10 @@ typedef enum {
   TR_KERNEL_STREAM,  /* bound by memory: it reads and writes `bytes` in all */
   TR_KERNEL_STAGING, /* the same, as a copy or sum that serves a transfer: free on an ideal chip */
   TR_KERNEL_ATTENTION, /* fused attention */
-  TR_KERNEL_TILES,     /* a phase on identical tiles of an IPU */
+  TR_KERNEL_CAST,
+  TR_KERNEL_ROUTING,  /* picks each token's experts from its scores, and sorts the choices */
+  TR_KERNEL_EXCHANGE, /* serves a transfer too, and is free on any chip but a GPU */
+  TR_KERNEL_TILES,    /* a phase on identical tiles of an IPU */
 } tr_kernel_kind;
 
 enum { TR_ALL_WORKERS = -1 };
@@ -51,6 +83,11 @@ typedef struct tr_kernel {
     tr_gemm gemm;
     int64_t bytes;
     tr_attention attention;
+    tr_cast cast;
+    struct {
+      int64_t tokens, experts, top_k;
+    } routing;
+    tr_exchange exchange;
     struct {
       int count;       /* tiles that do the same */
       int worker;      /* the one that runs it on each tile, or TR_ALL_WORKERS */
@@ -65,6 +102,15 @@ typedef struct tr_kernel {
 
 /* Operands X, W, Y. */
 tr_kernel tr_gemm_kernel(tr_gemm gemm);
+
+/* One product of the layer, as a batch of GEMMs with the mean count of rows. It has no routine. */
+tr_kernel tr_grouped_gemm_kernel(tr_grouped_gemm layer, tr_product_of product);
+
+/* It has no routine. */
+tr_kernel tr_attention_kernel(tr_attention attention);
+
+/* An eager cast, in kernels of its own. Operands source and destination. */
+tr_kernel tr_cast_kernel(tr_cast cast);
 
 /* Operands source and destination, of `bytes` each. The sum adds the source to the destination. */
 tr_kernel tr_copy_kernel(int64_t bytes);

@@ -25,16 +25,25 @@ static tr_buffer stored(const char *name, int64_t rows, int64_t cols, bool trans
 void tr_add_gemm_arguments(tr_plan *plan, tr_gemm gemm) {
   tr_add_argument(plan, stored("X", gemm.m, gemm.k, gemm.trans_a, gemm.dtype));
   tr_add_argument(plan, stored("W", gemm.k, gemm.n, gemm.trans_b, gemm.dtype));
-  tr_add_argument(plan, stored("Y", gemm.m, gemm.n, false, gemm.dtype));
+  tr_add_argument(plan, stored("Y", gemm.m, gemm.n, false, tr_result_dtype(&gemm)));
+}
+
+bool tr_check_peak(const tr_machine *machine, tr_dtype dtype, tr_error *error) {
+  return machine->chip.peak_flops[dtype] > 0 ||
+         tr_impossible(error, "dtype: %s has no peak rate for %s", machine->name,
+                       tr_dtype_names[dtype]);
+}
+
+bool tr_check_scaling(tr_dtype dtype, tr_scaling scaling, tr_error *error) {
+  return scaling == TR_UNSCALED || tr_is_narrow(dtype) ||
+         tr_impossible(error, "scaling: %s needs a narrow dtype such as fp8, not %s",
+                       tr_scaling_names[scaling], tr_dtype_names[dtype]);
 }
 
 const tr_plan *tr_plan_gemm(tr_site site, tr_gemm gemm, tr_error *error) {
   const tr_machine *machine = tr_site_machine(site);
-  if (machine->chip.peak_flops[gemm.dtype] <= 0) {
-    tr_impossible(error, "dtype: %s has no peak rate for %s", machine->name,
-                  tr_dtype_names[gemm.dtype]);
+  if (!tr_check_peak(machine, gemm.dtype, error))
     return NULL;
-  }
   if (machine->chip.kind == TR_CHIP_IPU && gemm.m && gemm.n && gemm.k)
     return tr_plan_gemm_on_tiles(site, gemm, error);
   one_kernel *made = TR_NEW(site.arena, one_kernel);
@@ -45,14 +54,48 @@ const tr_plan *tr_plan_gemm(tr_site site, tr_gemm gemm, tr_error *error) {
   return &made->plan;
 }
 
+enum { NARROW_X = TR_Y + 1 };
+
+typedef struct {
+  tr_plan plan;
+  tr_kernel cast;
+  const tr_callee *product;
+} cast_gemm;
+
+static bool emit_cast_gemm(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
+  const cast_gemm *self = (const cast_gemm *)plan;
+  tr_region narrow = tr_whole(plan, NARROW_X);
+  return at.step == 0 && tr_run(batch, &self->cast, TR_ON(tr_whole(plan, TR_X), narrow)) &&
+         tr_call(batch, self->product, TR_ON(narrow, tr_whole(plan, TR_W), tr_whole(plan, TR_Y)));
+}
+
+const tr_plan *tr_plan_cast_gemm(tr_site site, tr_gemm gemm, tr_error *error) {
+  if (gemm.scaling == TR_UNSCALED)
+    return tr_plan_gemm(site, gemm, error);
+  if (tr_site_machine(site)->chip.kind == TR_CHIP_IPU) {
+    tr_impossible(error, "scaling: casts are not modelled on an IPU");
+    return NULL;
+  }
+  cast_gemm *made = TR_NEW(site.arena, cast_gemm);
+  tr_plan *plan = &made->plan;
+  *plan = (tr_plan){"cast and gemm", .ranks = 1, .streams = 1, .emit = emit_cast_gemm};
+  if (!tr_check_scaling(gemm.dtype, gemm.scaling, error) ||
+      !(made->product = tr_add_gemm(site, plan, gemm, error)))
+    return NULL;
+  made->cast = tr_cast_kernel((tr_cast){(double)gemm.m * (double)gemm.k, gemm.dtype, gemm.scaling});
+  tr_add_gemm_arguments(plan, gemm);
+  plan->buffers[TR_X].element_bytes = tr_dtype_bytes(TR_BF16);
+  tr_add_scratch(plan, stored("narrow X", gemm.m, gemm.k, gemm.trans_a, gemm.dtype));
+  plan->estimate = tr_then(tr_estimate_kernel(site, &made->cast), made->product->plan->estimate);
+  return plan;
+}
+
 const tr_callee *tr_add_gemm(tr_site site, tr_plan *plan, tr_gemm gemm, tr_error *error) {
   const tr_plan *called = tr_plan_gemm(tr_site_within(site, TR_ALONE), gemm, error);
   return called ? tr_add_callee(site.arena, plan, called, TR_ALONE) : NULL;
 }
 
 double tr_gemm_bound_s(const tr_chip *chip, tr_gemm gemm) {
-  double m = (double)gemm.m, n = (double)gemm.n, k = (double)gemm.k;
-  double bytes =
-      (m * k + k * n + m * n) * (double)(tr_dtype_bytes(gemm.dtype) * tr_max(gemm.batch, 1));
+  double bytes = tr_gemm_bytes(&gemm, (double)gemm.m) * (double)tr_max(gemm.batch, 1);
   return fmax(tr_gemm_flops(gemm) / chip->peak_flops[gemm.dtype], bytes / chip->memory_bandwidth);
 }

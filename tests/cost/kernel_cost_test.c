@@ -95,8 +95,8 @@ Test(kernel_cost, streams_and_attention_reach_their_efficiency) {
   tr_chip chip = bare_gpu();
   chip.memory_bandwidth = 1e12;
   chip.gpu.stream_efficiency = 0.8;
-  chip.gpu.attention_efficiency = 0.5;
-  chip.gpu.attention_backward_efficiency = 0.25;
+  chip.gpu.attention.flat_efficiency = 0.5;
+  chip.gpu.attention.flat_backward_efficiency = 0.25;
   tr_kernel stream = {TR_KERNEL_STREAM, .bytes = 8000000};
   assert_near(body_s(&chip, stream), 10e-6, 1e-12);
   assert_near(body_on(&chip, stream, 1, 1), 50e-6, 1e-12);

@@ -12,7 +12,7 @@ static tr_machine *round_gpu(void) {
   machine->chip.gpu = (tr_gpu){.sms = 100,
                                .launch_s = 1e-6,
                                .stream_efficiency = 1,
-                               .attention_efficiency = 1,
+                               .attention = {.flat_efficiency = 1},
                                .overlap = {.copy_efficiency = 1}};
   return machine;
 }

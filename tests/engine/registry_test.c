@@ -23,6 +23,7 @@ typedef struct {
 
 #define GROUPS "[ranks=16|ranks=16|ranks=8|ranks=12|ranks=4 world=16|ranks=4 world=16 stride=4]"
 #define MATMUL "m=[192|1536|6144] n=[384|3072] k=[384|3072|12288]"
+#define EXPERTS "tokens=[3|512|8192] hidden=[512|4096] experts=[48|96] top_k=[1|2|6] "
 #define MODEL                                                                                      \
   "layers=4 hidden=[512|2048] ffn=4096 heads=8 vocab=4096 seq=[256|1024] global_batch=32 "         \
   "microbatch=[2|4] recompute=[none|selective|full] zero=[0|1|2|3] ranks=16 "
@@ -36,6 +37,11 @@ static const family families[] = {
      GROUPS " bytes=[4800|3MB|96MB] rings=[1|1|2]"},
     {"ag_matmul matmul_rs matmul_ar", TR_SCHEDULE, GROUPS " " MATMUL},
     {"linear", TR_MODE, "ranks=[4|8|16] " MATMUL " pass=[forward|both] pair=[true|false]"},
+    {"gemm", TR_SCALING, MATMUL " dtype=fp8", "b200-sxm"},
+    {"attention", TR_PASS,
+     "batch=[1|4] seq=[100|4096] heads=[8|32] kv_heads=[2|8] head_dim=[64|128] window=[0|256]"},
+    {"moe", TR_PASS, EXPERTS "expert_ffn=[256|2048] ep=[1|4] routing=[balanced|power_law_1.2]"},
+    {"dispatch combine", TR_DISPATCHER, EXPERTS GROUPS " node_limit=[2|16]"},
     {"step", TR_TP_OVERLAP, MODEL "tp=[2|4] pp=[1|2] sequence_parallel=true"},
     {"step", TR_MODE, MODEL "tp=[4|8] pp=2 interleave=[1|2] order=[tp-dp-pp|tp-pp-dp]"},
 };

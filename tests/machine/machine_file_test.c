@@ -65,7 +65,7 @@ static bool has_source(const tr_machine *machine, const char *path) {
 Test(machine_file, real_machines_have_sources_and_few_parameters) {
   for (const char *const *name = tr_machine_names(test_arena()); *name; name++) {
     tr_machine machine = *built_in_machine(*name);
-    cr_assert_leq(tr_machine_parameters(test_arena(), &machine).count, 80);
+    cr_assert_leq(tr_machine_parameters(test_arena(), &machine).count, 120);
     tr_slots slots = tr_machine_slots(test_arena(), &machine);
     for (int64_t i = 0; machine.chip.kind == TR_CHIP_GPU && i < slots.count; i++) {
       const tr_slot *slot = &slots.items[i];

@@ -16,7 +16,8 @@ static tr_gemm read_gemm(const tr_job *job) {
                    tr_job_dtype(job),
                    tr_flag(row, TR_TRANS_A),
                    tr_flag(row, TR_TRANS_B),
-                   .half_partials = tr_is(row, TR_PARTIALS, "fp16")};
+                   .half_partials = tr_is(row, TR_PARTIALS, "fp16"),
+                   .scaling = (tr_scaling)tr_choice(row, TR_SCALING)};
 }
 
 static bool is_provable(tr_gemm gemm) {
@@ -32,7 +33,7 @@ static bool verify(tr_job *job, tr_gemm timed, tr_error *error) {
                                                         : &gemm.k;
     *longest = tr_ceil_div(*longest, 2);
   }
-  const tr_plan *plan = tr_plan_gemm(tr_job_site(job), gemm, error);
+  const tr_plan *plan = tr_plan_cast_gemm(tr_job_site(job), gemm, error);
   if (!plan)
     return false;
   tr_matrix x = tr_random_matrix(job->arena, gemm.m, gemm.k, 1);
@@ -91,14 +92,22 @@ static void report_tiles(tr_job *job, tr_gemm gemm, const tr_plan *plan) {
     tr_job_note(job, "partials has no effect here: fp32 is always summed in fp32.");
 }
 
+/* A plan's buffers give each element a whole byte. */
+static int64_t saved_by_packing(tr_gemm gemm) {
+  int64_t narrow = gemm.m * gemm.k + gemm.k * gemm.n;
+  narrow += tr_result_dtype(&gemm) == TR_FP4 ? gemm.m * gemm.n : 0;
+  return gemm.dtype == TR_FP4 ? narrow / 2 : 0;
+}
+
 static bool answer(tr_job *job, tr_error *error) {
   tr_gemm gemm = read_gemm(job);
   if (!tr_job_place(job, error))
     return false;
-  const tr_plan *plan = tr_plan_gemm(tr_job_site(job), gemm, error);
+  const tr_plan *plan = tr_plan_cast_gemm(tr_job_site(job), gemm, error);
   tr_timing timing;
   if (!plan || !tr_job_time(job, plan, &timing, error))
     return false;
+  timing.peak_bytes -= saved_by_packing(gemm);
   tr_job_report(job, &timing, tr_gemm_bound_s(&job->machine->chip, gemm));
   tr_set_real(job->row, TR_TFLOPS, tr_gemm_flops(gemm) / timing.summary.time_s / 1e12);
   if (job->machine->chip.kind == TR_CHIP_IPU)
@@ -120,7 +129,9 @@ const tr_op tr_gemm_op = {
             {TR_TRANS_A, "false"},
             {TR_TRANS_B, "false"},
             {TR_PARTIALS, "fp32"},
+            {TR_SCALING, "none"},
             {0},
         },
     .answer = answer,
+    .packs_fp4 = true,
 };

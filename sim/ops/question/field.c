@@ -4,6 +4,7 @@
 #include "model/base/units.h"
 #include "model/layout/parallel.h"
 #include "model/machine/machine.h"
+#include "sim/schedule/experts/dispatch.h"
 #include "sim/schedule/layout/layout.h"
 #include "sim/schedule/transpose/split.h"
 

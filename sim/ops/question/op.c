@@ -8,13 +8,15 @@
 
 extern const tr_op tr_gemm_op, tr_transpose_op, tr_sparse_op, tr_all_reduce_op, tr_all_gather_op,
     tr_reduce_scatter_op, tr_all_to_all_op, tr_broadcast_op, tr_reduce_op, tr_sendrecv_op,
-    tr_ag_matmul_op, tr_matmul_rs_op, tr_matmul_ar_op, tr_linear_op, tr_step_op;
+    tr_ag_matmul_op, tr_matmul_rs_op, tr_matmul_ar_op, tr_linear_op, tr_attention_op, tr_moe_op,
+    tr_dispatch_op, tr_combine_op, tr_step_op;
 
 static const tr_op *const ops[] = {
     &tr_gemm_op,       &tr_transpose_op,      &tr_sparse_op,     &tr_all_reduce_op,
     &tr_all_gather_op, &tr_reduce_scatter_op, &tr_all_to_all_op, &tr_broadcast_op,
     &tr_reduce_op,     &tr_sendrecv_op,       &tr_ag_matmul_op,  &tr_matmul_rs_op,
-    &tr_matmul_ar_op,  &tr_linear_op,         &tr_step_op,
+    &tr_matmul_ar_op,  &tr_linear_op,         &tr_attention_op,  &tr_moe_op,
+    &tr_dispatch_op,   &tr_combine_op,        &tr_step_op,
 };
 
 const tr_op_field tr_common_fields[] = {

@@ -1,0 +1,88 @@
+/* The op `moe`: the experts of the busiest rank of an expert-parallel group. */
+#include "model/base/units.h"
+#include "sim/ops/answer/sequence.h"
+#include "sim/schedule/experts/dispatch.h"
+#include "sim/schedule/experts/layer.h"
+
+#include <string.h>
+
+static bool read_skew(const char *routing, double *skew, tr_error *error) {
+  static const char law[] = "power_law_";
+  *skew = 0;
+  if (strcmp(routing, "balanced") == 0 ||
+      (strncmp(routing, law, strlen(law)) == 0 &&
+       tr_parse_real(routing + strlen(law), skew, error) && *skew > 0 && *skew <= 10))
+    return true;
+  return tr_refuse(error,
+                   "routing: '%.100s' is neither balanced nor power_law_A with A above 0 "
+                   "and up to 10, such as power_law_1.2",
+                   routing);
+}
+
+static bool read_layer(const tr_job *job, tr_expert_layer *layer, tr_error *error) {
+  const tr_row *row = job->row;
+  int width = tr_int(row, TR_EXPERT_FFN), parts = tr_int(row, TR_EXPERT_TP);
+  *layer = (tr_expert_layer){
+      {tr_integer(row, TR_TOKENS), tr_int(row, TR_EXPERTS), tr_int(row, TR_TOP_K),
+       tr_int(row, TR_EP)},
+      .hidden = tr_integer(row, TR_HIDDEN),
+      .ffn = width / parts,
+      .dtype = tr_job_dtype(job),
+      .scaling = (tr_scaling)tr_choice(row, TR_SCALING),
+      .forward = !tr_is(row, TR_PASS, "backward"),
+      .backward = !tr_is(row, TR_PASS, "forward"),
+  };
+  tr_routing *routing = &layer->routing;
+  if (!read_skew(tr_text(row, TR_ROUTING), &routing->skew, error) ||
+      !tr_check_experts(routing->experts, routing->top_k, routing->ranks, error))
+    return false;
+  if (width % parts)
+    return tr_impossible(error, "expert_tp: %d does not divide expert_ffn, %d", parts, width);
+  layer->load = tr_busiest_load(job->arena, *routing);
+  return true;
+}
+
+static void explain(tr_job *job, const tr_expert_layer *layer) {
+  const tr_routing *routing = &layer->routing;
+  double mean_rows = (double)(routing->tokens * routing->top_k) / routing->ranks;
+  tr_node *map = tr_add_node(job->arena, job->answer->details, "busiest_rank", TR_NODE_MAP);
+  tr_add_real(job->arena, map, "rows", layer->load.rows);
+  tr_add_real(job->arena, map, "rows_over_mean", layer->load.rows / mean_rows);
+  tr_add_real(job->arena, map, "active_experts", layer->load.active_experts);
+  if (layer->backward)
+    tr_job_note(job,
+                "No backward pass of experts was measured: its time is derived from the GEMMs.");
+}
+
+static bool answer(tr_job *job, tr_error *error) {
+  tr_expert_layer layer;
+  if (!read_layer(job, &layer, error) || !tr_job_place(job, error))
+    return false;
+  const tr_sequence *sequence = tr_plan_expert_layer(tr_job_site(job), &layer, error);
+  if (sequence && job->options.explain)
+    explain(job, &layer);
+  return sequence && tr_answer_sequence(job, sequence, error);
+}
+
+const tr_op tr_moe_op = {
+    .name = "moe",
+    .summary = "the gated experts of one rank, the busiest of its group, without the traffic",
+    .example = "--machine h100-sxm --tokens 16384 --hidden 7168 --expert-ffn 2048 --experts 256 "
+               "--top-k 8 --ep 8",
+    .fields =
+        (const tr_op_field[]){
+            {TR_TOKENS, .required = true},
+            {TR_HIDDEN, .required = true},
+            {TR_EXPERT_FFN, .required = true},
+            {TR_EXPERTS, .required = true},
+            {TR_TOP_K, .required = true},
+            {TR_EP, "1"},
+            {TR_EXPERT_TP, "1"},
+            {TR_SCALING, "none"},
+            {TR_PASS, "forward"},
+            {TR_ROUTING, "balanced"},
+            {0},
+        },
+    .answer = answer,
+    .packs_fp4 = true,
+};

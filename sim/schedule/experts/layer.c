@@ -1,0 +1,109 @@
+#include "sim/schedule/experts/layer.h"
+
+#include "sim/schedule/gemm.h"
+
+#include <math.h>
+
+typedef struct {
+  tr_site site;
+  const tr_expert_layer *layer;
+  tr_sequence *sequence;
+  double operand_bytes, result_bytes; /* of an element that enters a GEMM, and that leaves one */
+  double row_passes, token_passes;
+  tr_grouped_gemm up, down;
+} writer;
+
+static void add_stream(writer *w, const char *name, double bytes) {
+  tr_sequence_add(w->site, w->sequence,
+                  (tr_kernel){TR_KERNEL_STREAM, name, TR_OTHER_KERNEL_TIME,
+                              .bytes = (int64_t)fmin(bytes, 0x1p62)});
+}
+
+static void add_product(writer *w, tr_grouped_gemm linear, tr_product_of product) {
+  tr_sequence_add(w->site, w->sequence, tr_grouped_gemm_kernel(linear, product));
+  w->sequence->flops += 2 * linear.rows * (double)linear.n * (double)linear.k;
+}
+
+/* Of `width` elements in each of the rank's rows, at so many bytes each. */
+static double rows_bytes(const writer *w, int64_t width, double element_bytes) {
+  return w->row_passes * w->layer->load.rows * (double)width * element_bytes;
+}
+
+/* The casts are fused into the kernels that write the GEMMs' operands. */
+static void add_gather(writer *w) {
+  add_stream(w, "permute", rows_bytes(w, w->layer->hidden, w->result_bytes + w->operand_bytes));
+}
+
+static double tokens_bytes(const writer *w) {
+  return (double)(w->layer->routing.tokens * w->layer->hidden) * w->result_bytes;
+}
+
+static void add_sum(writer *w) {
+  add_stream(w, "unpermute",
+             rows_bytes(w, w->layer->hidden, w->result_bytes) + w->token_passes * tokens_bytes(w));
+}
+
+static void add_forward(writer *w) {
+  const tr_routing *routing = &w->layer->routing;
+  tr_sequence_add(w->site, w->sequence,
+                  (tr_kernel){TR_KERNEL_ROUTING, "top k", TR_OTHER_KERNEL_TIME,
+                              .routing = {routing->tokens, routing->experts, routing->top_k}});
+  add_gather(w);
+  add_product(w, w->up, TR_OUTPUT_PRODUCT);
+  add_stream(w, "gate", rows_bytes(w, w->layer->ffn, 2 * w->result_bytes + w->operand_bytes));
+  add_product(w, w->down, TR_OUTPUT_PRODUCT);
+  add_sum(w);
+}
+
+/* The gate reads its two inputs and one gradient, and writes two. */
+static void add_backward(writer *w) {
+  add_gather(w);
+  add_product(w, w->down, TR_INPUT_GRADIENT_PRODUCT);
+  add_product(w, w->down, TR_WEIGHT_GRADIENT_PRODUCT);
+  add_stream(w, "gate backward",
+             rows_bytes(w, w->layer->ffn, 3 * w->result_bytes + 2 * w->operand_bytes));
+  add_product(w, w->up, TR_INPUT_GRADIENT_PRODUCT);
+  add_product(w, w->up, TR_WEIGHT_GRADIENT_PRODUCT);
+  add_sum(w);
+}
+
+static void hold_tensors(writer *w) {
+  const tr_expert_layer *layer = w->layer;
+  double hidden = (double)layer->hidden, ffn = (double)layer->ffn;
+  double weights = 3 * hidden * ffn * layer->routing.experts / layer->routing.ranks;
+  double operands = layer->load.rows * (hidden + ffn) * w->operand_bytes;
+  double results = layer->load.rows * (2 * ffn + hidden) * w->result_bytes;
+  double activations = 2 * tokens_bytes(w) + operands + results;
+  tr_sequence_hold(w->sequence, "weights", weights * w->operand_bytes);
+  tr_sequence_hold(w->sequence, "activations", activations);
+  if (layer->backward)
+    tr_sequence_hold(w->sequence, "gradients", weights * w->result_bytes + activations);
+}
+
+const tr_sequence *tr_plan_expert_layer(tr_site site, const tr_expert_layer *layer,
+                                        tr_error *error) {
+  const tr_machine *machine = tr_site_machine(site);
+  if (!tr_check_peak(machine, layer->dtype, error) ||
+      !tr_check_scaling(layer->dtype, layer->scaling, error))
+    return NULL;
+  bool fitted = machine->chip.kind == TR_CHIP_GPU;
+  tr_gemm types = {.dtype = layer->dtype, .scaling = layer->scaling};
+  int64_t groups = llround(layer->load.active_experts);
+  writer w = {
+      site,
+      layer,
+      tr_sequence_new(site.arena, "experts"),
+      tr_scaled_bytes(layer->dtype, layer->scaling),
+      tr_packed_bytes(tr_result_dtype(&types)),
+      fitted ? machine->chip.gpu.experts.row_passes : 1,
+      fitted ? machine->chip.gpu.experts.token_passes : 1,
+      {groups, layer->load.rows, 2 * layer->ffn, layer->hidden, layer->dtype, layer->scaling},
+      {groups, layer->load.rows, layer->hidden, layer->ffn, layer->dtype, layer->scaling},
+  };
+  hold_tensors(&w);
+  if (layer->forward)
+    add_forward(&w);
+  if (layer->backward)
+    add_backward(&w);
+  return w.sequence;
+}

@@ -1,0 +1,19 @@
+/* One rank's part of a layer of gated experts, as a fused library runs it: it picks the experts of
+ * all the group's tokens, gathers its own rows, runs two grouped GEMMs with the gate between them,
+ * and sums the results by token. The router's GEMM and the traffic are not in it. */
+#pragma once
+
+#include "sim/schedule/experts/load.h"
+#include "sim/schedule/sequence.h"
+
+typedef struct {
+  tr_routing routing;
+  tr_expert_load load;
+  int64_t hidden, ffn; /* the rank's part of an expert's width */
+  tr_dtype dtype;
+  tr_scaling scaling;
+  bool forward, backward;
+} tr_expert_layer;
+
+const tr_sequence *tr_plan_expert_layer(tr_site site, const tr_expert_layer *layer,
+                                        tr_error *error);
