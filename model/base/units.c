@@ -33,7 +33,7 @@ static const scale binary_multiples[] = {{""},          {"Ki", 0, 10}, {"Mi", 0,
 typedef struct {
   const char *example;
   const scale *prefixes, *binary_prefixes;
-  scale bases[8];
+  scale bases[16];
 } unit_family;
 
 static const unit_family families[] = {
@@ -43,7 +43,20 @@ static const unit_family families[] = {
     [TR_IN_BYTES_PER_S] = {"450 GB/s (bytes) or 400 Gb/s (bits)",
                            multiples,
                            binary_multiples,
-                           {{"B/s"}, {"b/s", 0, -3}, {"bit/s", 0, -3}, {"bps", 0, -3}}},
+                           {{"B/s"},
+                            {"B/sec"},
+                            {"Bps"},
+                            {"byte/s"},
+                            {"bytes/s"},
+                            {"byte/sec"},
+                            {"bytes/sec"},
+                            {"b/s", 0, -3},
+                            {"b/sec", 0, -3},
+                            {"bps", 0, -3},
+                            {"bit/s", 0, -3},
+                            {"bits/s", 0, -3},
+                            {"bit/sec", 0, -3},
+                            {"bits/sec", 0, -3}}},
     [TR_IN_FLOPS_PER_S] = {"312 TFLOP/s",
                            multiples,
                            no_prefix,
@@ -102,15 +115,15 @@ static double value_of(const spelling *parts, scale unit) {
 
 /* Counts the different sizes that `typed` can mean: 0, 1 or more. */
 static int match_unit(const unit_family *family, const char *typed,
-                      int (*compare)(const char *, const char *), scale *unit) {
+                      int (*compare)(const char *, const char *, size_t), scale *unit) {
   int meanings = 0;
   const scale *lists[] = {family->prefixes, family->binary_prefixes};
   for (int list = 0; list < TR_COUNT(lists); list++)
     for (const scale *prefix = lists[list]; prefix->name; prefix++)
       for (const scale *base = family->bases; base->name; base++) {
-        char name[LONGEST_TEXT];
-        snprintf(name, sizeof name, "%s%s", prefix->name, base->name);
-        if (compare(name, typed))
+        size_t length = strlen(prefix->name);
+        if (compare(prefix->name, typed, length) ||
+            compare(base->name, typed + length, LONGEST_TEXT))
           continue;
         scale meant = {NULL, prefix->tens, prefix->twos + base->twos};
         meanings += !meanings || meant.tens != unit->tens || meant.twos != unit->twos;
@@ -119,13 +132,13 @@ static int match_unit(const unit_family *family, const char *typed,
   return meanings;
 }
 
-/* Letter case is forgiven where it cannot mean bits for bytes, as gb/s and Mb could. */
+/* Letter case is forgiven where it cannot mean bits for bytes, as gb/s, gbps and Mb could. */
 static bool find_unit(tr_dimension dimension, const char *typed, scale *unit) {
   const unit_family *family = &families[dimension];
-  if (match_unit(family, typed, strcmp, unit))
+  if (match_unit(family, typed, strncmp, unit))
     return true;
   bool says_bits = isupper((unsigned char)typed[0]) && typed[strlen(typed) - 1] == 'b';
-  return !says_bits && match_unit(family, typed, strcasecmp, unit) == 1;
+  return !says_bits && match_unit(family, typed, strncasecmp, unit) == 1;
 }
 
 bool tr_parse_quantity(const char *text, tr_dimension dimension, double *value, tr_error *error) {
@@ -147,9 +160,26 @@ bool tr_parse_real(const char *text, double *value, tr_error *error) {
   return tr_parse_quantity(text, TR_UNITLESS, value, error);
 }
 
+/* 128k tokens are 131,072, but people who write 50k or 200k mean thousands. */
+static bool expand_kilo(const char *text, spelling *parts, tr_error *error) {
+  bool binary = strcmp(parts->unit, "Ki") == 0;
+  if (!*parts->digits || (!binary && strcasecmp(parts->unit, "k") != 0))
+    return true;
+  double count = value_of(parts, (scale){0});
+  if (!binary && (count != floor(count) || fmod(count, 10) == 0))
+    return tr_refuse(error, "'%.100s' is ambiguous; write %.15g or %.15g", text, 1000 * count,
+                     1024 * count);
+  char number[LONGEST_TEXT];
+  snprintf(number, sizeof number, "%.17g", 1024 * count);
+  *parts = spell_out(number);
+  return true;
+}
+
 bool tr_parse_integer(const char *text, int64_t least, int64_t most, int64_t *value,
                       tr_error *error) {
   spelling parts = spell_out(text);
+  if (!expand_kilo(text, &parts, error))
+    return false;
   double real = value_of(&parts, (scale){0});
   if (!*parts.digits || *parts.unit || real != floor(real))
     return tr_refuse(error, "'%.100s' is not a whole number; write one such as 4096", text);
@@ -201,7 +231,10 @@ bool tr_parse_bytes(const char *text, int64_t *bytes, tr_error *error) {
 }
 
 static double size_of(scale prefix) {
-  return value_of(&(spelling){.digits = "1"}, prefix);
+  double power = 1; /* exact, and so is the one rounding of its inverse */
+  for (int i = 0; i < abs(prefix.tens); i++)
+    power *= 10;
+  return ldexp(prefix.tens < 0 ? 1 / power : power, prefix.twos);
 }
 
 /* The largest prefix that leaves a number of at least 1. */
@@ -218,11 +251,15 @@ static scale readable_prefix(const scale *prefixes, double value) {
 static char *format_exactly(tr_arena *arena, double value, scale prefix, const char *base) {
   char text[LONGEST_TEXT];
   double number = ldexp(value, -prefix.twos);
-  int decimals = 0;
+  int decimals = DBL_DIG - 1; /* a shorter spelling, if there is one, is this without its zeros */
   do
     snprintf(text, sizeof text, "%.*e", decimals, number);
   while (strtod(text, NULL) != number && ++decimals < DBL_DECIMAL_DIG);
   spelling parts = spell_out(text);
+  size_t length = strlen(parts.digits);
+  for (; decimals && parts.digits[length - 1] == '0'; decimals--)
+    length--;
+  parts.digits[length - !decimals] = 0;
   int exponent = (int)parts.exponent - prefix.tens;
   const char *sign = value < 0 ? "-" : "", *first = parts.digits + (*parts.digits == '-');
   const char *rest = decimals ? first + 2 : "", *zeros = "000000000000000";
@@ -243,8 +280,8 @@ char *tr_format_quantity(tr_arena *arena, double value, tr_dimension dimension) 
     return tr_format(arena, "%g", value);
   char *decimal = format_exactly(arena, value, readable_prefix(family->prefixes, value), base);
   scale binary_prefix = readable_prefix(family->binary_prefixes, value);
-  char *binary = format_exactly(arena, value, binary_prefix, base);
-  return binary_prefix.twos && strlen(binary) < strlen(decimal) ? binary : decimal;
+  char *binary = binary_prefix.twos ? format_exactly(arena, value, binary_prefix, base) : decimal;
+  return strlen(binary) < strlen(decimal) ? binary : decimal;
 }
 
 char *tr_format_rounded(tr_arena *arena, double value, tr_dimension dimension) {

@@ -9,13 +9,14 @@ typedef enum {
   TR_UNITLESS,
   TR_IN_SECONDS,     /* s, ms, us, µs, ns, ps */
   TR_IN_BYTES,       /* B, kB to PB, KiB to PiB */
-  TR_IN_BYTES_PER_S, /* those over /s, and bits: Gb/s, Gbit/s, Gbps */
+  TR_IN_BYTES_PER_S, /* those with /s, /sec or ps, and bits: Gb/s, Gbit/s, Gbps */
   TR_IN_FLOPS_PER_S, /* FLOP/s to PFLOP/s; also OP/s */
   TR_IN_HERTZ,       /* Hz to GHz */
   TR_IN_CYCLES,      /* cycles */
 } tr_dimension;
 
-/* A whole number from `least` to `most`. 4096.0 and 1e6 are whole. */
+/* A whole number from `least` to `most`. 4096.0 and 1e6 are whole, and 128k is 128 x 1024. A round
+ * 50k is refused as ambiguous. */
 bool tr_parse_integer(const char *text, int64_t least, int64_t most, int64_t *value,
                       tr_error *error);
 

@@ -99,3 +99,25 @@ Test(units, a_written_quantity_reads_back_exactly) {
     cr_assert_eq(quantity(text, dimension), value, "%s", text);
   }
 }
+
+Test(units, a_capital_b_is_bytes_in_every_spelling) {
+  static const char *const same[] = {"450 GBps",  "0.45 TBps",   "450 GB/sec",   "450 Gbytes/s",
+                                     "3600 Gbps", "3600 Gb/sec", "3.6 Tbits/sec"};
+  static const char *const either[] = {"450 gbps", "450 GBPS", "450 gb/sec"};
+  tr_error error;
+  for (int i = 0; i < TR_COUNT(same); i++)
+    cr_assert_eq(quantity(same[i], TR_IN_BYTES_PER_S), 450e9, "%s", same[i]);
+  for (int i = 0; i < TR_COUNT(either); i++)
+    cr_assert_not(tr_parse_quantity(either[i], TR_IN_BYTES_PER_S, &(double){0}, &error));
+}
+
+Test(units, a_count_in_k_is_binary_unless_it_could_be_either) {
+  int64_t count;
+  tr_error error;
+  cr_assert(tr_parse_integer("128k", 1, INT32_MAX, &count, &error) && count == 131072);
+  cr_assert(tr_parse_integer("4 K", 1, INT32_MAX, &count, &error) && count == 4096);
+  cr_assert(tr_parse_integer("200Ki", 1, INT32_MAX, &count, &error) && count == 204800);
+  cr_assert_not(tr_parse_integer("200k", 1, INT32_MAX, &count, &error));
+  assert_holds(error.message, "write 200000 or 204800");
+  cr_assert_not(tr_parse_integer("4k", 1, 4095, &count, &error));
+}
