@@ -1,11 +1,14 @@
 /* The JSON side of document.h, through Jansson, which keeps no line numbers for values. */
+#include "model/base/concat.h"
 #include "model/base/document.h"
+#include "model/base/integer.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Fifteen digits keep the picoseconds of a quarter of an hour, and show no binary noise. */
 #define DUMP_FLAGS (JSON_INDENT(2) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
@@ -57,8 +60,27 @@ static bool convert(void *context, tr_error *error) {
          tr_refuse(error, "nested more than %d deep", TR_MAX_NESTING);
 }
 
+/* Python writes Infinity and NaN, which JSON lacks. They become strings. */
+static const char *with_python_words_quoted(tr_arena *arena, const char *text) {
+  static const char *const words[] = {"-Infinity", "Infinity", "NaN"};
+  tr_string quoted = {arena};
+  const char *copied = text;
+  bool in_string = false;
+  for (const char *next = text; *next; next += 1 + (*next == '\\' && next[1])) {
+    in_string ^= *next == '"';
+    for (int i = 0; !in_string && next >= copied && i < TR_COUNT(words); i++) {
+      if (*next != *words[i] || strncmp(next, words[i], strlen(words[i])) != 0)
+        continue;
+      tr_concat(&quoted, "%.*s\"%s\"", (int)(next - copied), copied, words[i]);
+      copied = next + strlen(words[i]);
+    }
+  }
+  return quoted.length ? tr_format(arena, "%s%s", quoted.bytes, copied) : text;
+}
+
 tr_node *tr_parse_json(tr_arena *arena, const char *name, const char *text, tr_error *error) {
   json_error_t fault;
+  text = with_python_words_quoted(arena, text);
   conversion job = {arena, json_loads(text, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &fault)};
   if (!job.json) {
     tr_refuse(error, "%s:%d: not valid JSON: %s", name, fault.line, fault.text);

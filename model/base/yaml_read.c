@@ -40,8 +40,9 @@ static bool advance(reader *in, tr_error *error) {
     return tr_refuse(error, "%s; save the file as UTF-8 text", fault->problem);
   }
   in->line = (int)fault->problem_mark.line + 1;
-  return tr_refuse(error,
-                   "not valid YAML: %s; check the brackets and quotes, and indent with spaces",
+  if (fault->error == YAML_SCANNER_ERROR && *fault->buffer.pointer == '\t')
+    return tr_refuse(error, "not valid YAML: it has a tab here; indent with spaces");
+  return tr_refuse(error, "not valid YAML: %s; check the brackets, the quotes and the indentation",
                    fault->problem);
 }
 

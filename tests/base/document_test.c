@@ -94,3 +94,22 @@ Test(document, text_that_is_not_utf8_is_still_written) {
   tr_add_text(test_arena(), map, "file", "caf\xe9.csv");
   cr_assert_str_eq(tr_format_yaml(test_arena(), map), "file: caf?.csv\n");
 }
+
+Test(document, json_may_hold_what_python_writes) {
+  tr_error error;
+  const tr_node *root =
+      tr_parse_json(test_arena(), "in.json",
+                    "{\"a\": [0.0, -Infinity, NaN], \"b\": \"\\\" NaN\", \"c\": Infinity}", &error);
+  cr_assert(root, "%s", error.message);
+  cr_assert_str_eq(tr_node_text(tr_node_item(tr_node_get(root, "a"), 1)), "-Infinity");
+  cr_assert_str_eq(text_at(root, "b"), "\" NaN");
+  cr_assert_str_eq(text_at(root, "c"), "Infinity");
+}
+
+Test(document, a_tab_is_named) {
+  tr_error error;
+  cr_assert_null(tr_parse_yaml(test_arena(), "in", "set:\n\tx: 1\n", &error));
+  assert_holds(error.message, "in:2: not valid YAML: it has a tab");
+  cr_assert_null(tr_parse_yaml(test_arena(), "in", "a: 1\n\tb: 1\n", &error));
+  assert_holds(error.message, "in:2: not valid YAML: it has a tab");
+}
