@@ -59,3 +59,10 @@ Test(columns, only_the_first_fields_refuse_what_does_not_suit_them) {
   }
   cr_assert_eq(strict, 80);
 }
+
+Test(columns, ditto_marks_swallow_no_rows) {
+  scratch_file("m.csv", "op,m,n,k,note\ngemm,8,8,8,\"\ngemm,9,8,8,b\ngemm,7,8,8,\"\n");
+  assert_refused("predict m.csv --machine ideal", "m.csv:2: a stray or unclosed quote");
+  tr_measurements all = read_rows("op,time_us,note\ngemm,1,\"warm,\nthen cold, hot, and warm\"\n");
+  cr_assert_eq(all.rows.count, 1);
+}
