@@ -1,5 +1,6 @@
 /* Errors. A function that can fail returns false or NULL and fills the caller's tr_error with a
- * message that names the place, the cause and the remedy. The library neither prints nor exits. */
+ * message that names the place, the cause and the remedy. The tr_error may be NULL. The library
+ * neither prints nor exits. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,10 +1,10 @@
 /* tilerank's C API: load a machine, ask a question, read the answer, run a sweep.
  * tilerank/schedule.h lets you add a schedule of your own.
  *
- * Handles are opaque, and each has a function that frees it and takes NULL too. Strings are copied
- * on the way in. The library has no global state: any number of threads may use a handle at once
- * through functions that take it as const. Numbers are read and written with a decimal point,
- * whatever the program's locale. */
+ * Handles are opaque, and each has a function that frees it and takes NULL too. The others refuse a
+ * NULL handle, or give NAN or NULL for it. Strings are copied on the way in. The library has no
+ * global state: any number of threads may use a handle at once through functions that take it as
+ * const. Numbers are read and written with a decimal point, whatever the program's locale. */
 #pragma once
 
 #include "tilerank/error.h"

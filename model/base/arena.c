@@ -22,6 +22,7 @@ struct tr_arena {
   tr_arena *parent, *first_child, *sibling;
   size_t held, limit; /* bytes in blocks, those of descendants included; 0 is no limit */
   jmp_buf *escape;    /* the innermost guard on this arena */
+  struct tr_watch *watch;
 };
 
 static _Noreturn void run_out(const tr_arena *arena) {
@@ -59,6 +60,7 @@ static void destroy(tr_arena *arena) {
 }
 
 void tr_arena_reset(tr_arena *arena) {
+  arena->watch = NULL;
   while (arena->first_child) {
     tr_arena *child = arena->first_child;
     arena->first_child = child->sibling;
@@ -84,6 +86,16 @@ void tr_arena_free(tr_arena *arena) {
 
 void tr_arena_limit(tr_arena *arena, size_t bytes) {
   arena->limit = bytes;
+}
+
+tr_arena *tr_arena_root(tr_arena *arena) {
+  while (arena->parent)
+    arena = arena->parent;
+  return arena;
+}
+
+struct tr_watch **tr_arena_watch(tr_arena *arena) {
+  return &tr_arena_root(arena)->watch;
 }
 
 bool tr_guard(tr_arena *arena, bool (*work)(void *context, tr_error *error), void *context,

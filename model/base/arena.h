@@ -21,6 +21,11 @@ void tr_arena_reset(tr_arena *arena);
 /* Makes the arena run out of memory beyond `bytes`, its children included; 0 lifts the limit. */
 void tr_arena_limit(tr_arena *arena, size_t bytes);
 
+tr_arena *tr_arena_root(tr_arena *arena);
+
+/* The place, in the root, of what inputs.h keeps. */
+struct tr_watch **tr_arena_watch(tr_arena *arena);
+
 /* Runs `work`, and turns a lack of memory under it into an error. */
 bool tr_guard(tr_arena *arena, bool (*work)(void *context, tr_error *error), void *context,
               tr_error *error);

@@ -1,5 +1,6 @@
 #include "model/base/file.h"
 
+#include "model/base/inputs.h"
 #include "model/base/text.h"
 
 #include <errno.h>
@@ -35,8 +36,23 @@ static bool read_stream(void *context, tr_error *error) {
   return tr_refuse(error, "it is over the limit of %d MiB", MOST_MEBIBYTES);
 }
 
+/* Stray bytes do no harm in a remark, so they are no error; but they may be the cause of one. */
+static void check_encoding(tr_arena *arena, const char *path, const char *text) {
+  const char *stray = tr_utf8_end(text);
+  int line = 1;
+  while (*stray && (text = tr_next_line(text)) <= stray)
+    line++;
+  if (*stray)
+    tr_notice(
+        arena,
+        "%.400s:%d: this is not UTF-8, so signs such as µ are misread; save the file as UTF-8",
+        path, line);
+}
+
 const char *tr_read_text(tr_arena *arena, const char *path, tr_error *error) {
-  reading file = {arena, fopen(path, "rb")};
+  const char *source = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+  tr_add_input(arena, source);
+  reading file = {arena, fopen(source, "rb")};
   if (!file.stream) {
     tr_refuse(error, "%s: cannot read it: %s", path, strerror(errno));
     return NULL;
@@ -47,6 +63,7 @@ const char *tr_read_text(tr_arena *arena, const char *path, tr_error *error) {
     tr_error_at(error, "%s", path);
     return NULL;
   }
+  check_encoding(arena, path, file.text);
   return tr_after_byte_order_mark(file.text);
 }
 
@@ -79,6 +96,8 @@ bool tr_output_open(tr_arena *arena, const char *path, tr_output *output, tr_err
   struct stat status;
   if (!*path)
     return tr_refuse(error, "the output file's name is empty");
+  if (!tr_check_output(arena, path, error))
+    return false;
   bool exists = stat(path, &status) == 0;
   if (exists && !S_ISREG(status.st_mode))
     output->stream = fopen(path, "wb");

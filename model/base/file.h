@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* The text of a UTF-8 file, without its byte order mark. A file that is missing, holds a NUL or
- * is over the size limit is bad input. */
+/* The text of a UTF-8 file, without its byte order mark; `-` is standard input. A file that is
+ * missing, holds a NUL or is over the size limit is bad input. */
 const char *tr_read_text(tr_arena *arena, const char *path, tr_error *error);
 const char *tr_after_byte_order_mark(const char *text);
 
@@ -14,7 +14,7 @@ const char *tr_after_byte_order_mark(const char *text);
 bool tr_same_file(const char *a, const char *b);
 
 /* An output file appears whole or not at all: it is written beside its path, then renamed. It keeps
- * the permissions of a file that it replaces. */
+ * the permissions of a file that it replaces, which may not be an input (inputs.h). */
 typedef struct {
   FILE *stream;
   const char *path;

@@ -3,6 +3,8 @@
 #include "model/base/integer.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <iconv.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,9 +13,12 @@ enum { COMPARED = 96 }; /* characters of a name that count towards its distance 
 
 char *tr_format(tr_arena *arena, const char *format, ...) {
   va_list arguments;
+  char brief[256];
   va_start(arguments, format);
-  int length = vsnprintf(NULL, 0, format, arguments);
+  int length = vsnprintf(brief, sizeof brief, format, arguments);
   va_end(arguments);
+  if (length >= 0 && (size_t)length < sizeof brief)
+    return tr_copy_text(arena, brief, (size_t)length);
   char *text = TR_ARRAY(arena, char, (int64_t)length + 1);
   va_start(arguments, format);
   vsnprintf(text, (size_t)length + 1, format, arguments);
@@ -28,6 +33,19 @@ char *tr_copy_text(tr_arena *arena, const char *text, size_t length) {
 const char *tr_next_line(const char *text) {
   text += strcspn(text, "\r\n");
   return text + (strncmp(text, "\r\n", 2) == 0 ? 2 : *text != 0);
+}
+
+const char *tr_utf8_end(const char *text) {
+  size_t left = strlen(text);
+  iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
+  if ((intptr_t)decoder == -1)
+    return text + left;
+  char *next = (char *)text, decoded[1 << 12];
+  while (iconv(decoder, &next, &left, &(char *){decoded}, &(size_t){sizeof decoded}) == SIZE_MAX &&
+         errno == E2BIG)
+    ;
+  iconv_close(decoder);
+  return next;
 }
 
 static bool same_letter(char a, char b) {
@@ -65,12 +83,43 @@ static int edit_distance(const char *a, const char *b) {
   return (int)edits[rows][cols];
 }
 
+static bool holds(const char *name, const char *part) {
+  size_t same = 0;
+  while (part[same] && same_letter(name[same], part[same]))
+    same++;
+  return !part[same] || (*name && holds(name + 1, part));
+}
+
 void tr_nearest_offer(tr_nearest *nearest, const char *name) {
+  if (strlen(nearest->typed) >= 3 && holds(name, nearest->typed) &&
+      (!nearest->longer || strlen(name) < strlen(nearest->longer)))
+    nearest->longer = name;
   int distance = edit_distance(nearest->typed, name);
   if (!nearest->name || distance < nearest->distance) {
     nearest->name = name;
     nearest->distance = distance;
   }
+}
+
+/* A slip changes at most a third of a name. */
+const char *tr_meant_name(const tr_nearest *nearest) {
+  if (!nearest->name)
+    return NULL;
+  int64_t length = tr_max((int64_t)strlen(nearest->typed), (int64_t)strlen(nearest->name));
+  if (nearest->distance <= tr_min((length + 1) / 3, 3) &&
+      (nearest->distance < 2 || !nearest->longer))
+    return nearest->name;
+  return nearest->longer;
+}
+
+bool tr_suggest(const tr_nearest *nearest, const char *otherwise, tr_error *error) {
+  const char *meant = tr_meant_name(nearest);
+  size_t used = strlen(error->message), room = sizeof error->message - used;
+  if (meant)
+    snprintf(error->message + used, room, "; did you mean '%s'?", meant);
+  else
+    snprintf(error->message + used, room, "; %s", otherwise);
+  return false;
 }
 
 bool tr_choose_name(const char *what, const char *const *names, const char *typed, int *index,
@@ -85,6 +134,8 @@ bool tr_choose_name(const char *what, const char *const *names, const char *type
     size_t used = strlen(list);
     snprintf(list + used, sizeof list - used, "%s%s", i ? ", " : "", names[i]);
   }
-  return tr_refuse(error, "unknown %s '%.100s'; did you mean '%s'? (valid: %s)", what, typed,
-                   nearest.name, list);
+  const char *meant = tr_meant_name(&nearest);
+  return meant ? tr_refuse(error, "unknown %s '%.100s'; did you mean '%s'? (valid: %s)", what,
+                           typed, meant, list)
+               : tr_refuse(error, "unknown %s '%.100s' (valid: %s)", what, typed, list);
 }

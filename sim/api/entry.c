@@ -16,6 +16,8 @@ static bool make_call(void *context, tr_error *error) {
 }
 
 bool tr_api_run(tr_arena *arena, tr_api_work *work, void *context, tr_error *error) {
+  tr_error unwanted;
+  error = error ? error : &unwanted;
   locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
   if (!plain)
     return tr_fail(error, "out of memory");
@@ -29,11 +31,15 @@ bool tr_api_run(tr_arena *arena, tr_api_work *work, void *context, tr_error *err
 bool tr_api_make(tr_api_work *work, void *context, tr_error *error) {
   tr_arena *arena = tr_arena_new(NULL);
   if (!arena)
-    return tr_fail(error, "out of memory");
+    return error && tr_fail(error, "out of memory");
   bool done = tr_api_run(arena, work, context, error);
   if (!done)
     tr_arena_free(arena);
   return done;
+}
+
+bool tr_api_given(const void *argument, const char *name, tr_error *error) {
+  return argument || (error && tr_refuse(error, "the %s is NULL", name));
 }
 
 const char *tr_version(void) {

@@ -18,3 +18,6 @@ bool tr_api_run(tr_arena *arena, tr_api_work *work, void *context, tr_error *err
 
 /* The same in a new arena, which is freed if the work fails, and else is the work's to keep. */
 bool tr_api_make(tr_api_work *work, void *context, tr_error *error);
+
+/* Refuses a NULL argument, such as the handle from a call that failed. */
+bool tr_api_given(const void *argument, const char *name, tr_error *error);

@@ -37,7 +37,9 @@ static bool open_machine(tr_arena *arena, void *context, tr_error *error) {
 
 tr_machine *tr_open_machine(const char *source, const char *const *settings, tr_error *error) {
   opening asked = {source, settings};
-  return tr_api_make(open_machine, &asked, error) ? &asked.opened->machine : NULL;
+  return tr_api_given(source, "source", error) && tr_api_make(open_machine, &asked, error)
+             ? &asked.opened->machine
+             : NULL;
 }
 
 void tr_close_machine(tr_machine *machine) {

@@ -24,7 +24,8 @@ static bool make_query(tr_arena *arena, void *context, tr_error *error) {
 
 tr_query *tr_query_new(const char *op, tr_error *error) {
   change asked = {.name = op};
-  return tr_api_make(make_query, &asked, error) ? asked.query : NULL;
+  return tr_api_given(op, "op", error) && tr_api_make(make_query, &asked, error) ? asked.query
+                                                                                 : NULL;
 }
 
 void tr_query_free(tr_query *query) {
@@ -37,8 +38,8 @@ static bool refuse_field(const tr_op *op, const char *typed, tr_error *error) {
   for (tr_field_id field = TR_MACHINE + 1; field < TR_FIRST_ANSWER_FIELD; field++)
     if (tr_op_field_of(op, field))
       tr_nearest_offer(&nearest, tr_fields[field].name);
-  return tr_refuse(error, "a query for %s has no field '%.100s'; did you mean '%s'?", op->name,
-                   typed, nearest.name);
+  tr_refuse(error, "a query for %s has no field '%.100s'", op->name, typed);
+  return tr_suggest(&nearest, "`tilerank sim OP --help` lists them", error);
 }
 
 static bool set_field(tr_arena *arena, void *context, tr_error *error) {
@@ -54,7 +55,8 @@ static bool set_field(tr_arena *arena, void *context, tr_error *error) {
 }
 
 bool tr_query_set(tr_query *query, const char *field, const char *value, tr_error *error) {
-  return tr_api_run(query->arena, set_field, &(change){query, field, value}, error);
+  return tr_api_given(query, "query", error) && tr_api_given(field, "field", error) &&
+         tr_api_run(query->arena, set_field, &(change){query, field, value}, error);
 }
 
 bool tr_query_set_integer(tr_query *query, const char *field, int64_t value, tr_error *error) {
@@ -74,7 +76,8 @@ static bool name_schedule(tr_arena *arena, void *context, tr_error *error) {
 
 bool tr_query_set_schedule(tr_query *query, const char *name, tr_schedule_writer *write,
                            void *context, tr_error *error) {
-  if (!tr_api_run(query->arena, name_schedule, &(change){query, name}, error))
+  if (!tr_api_given(query, "query", error) || !tr_api_given(name, "name", error) ||
+      !tr_api_run(query->arena, name_schedule, &(change){query, name}, error))
     return false;
   query->custom.write = write;
   query->custom.context = context;

@@ -22,7 +22,8 @@ static bool run(tr_arena *arena, void *context, tr_error *error) {
 bool tr_run_sweep(const char *source, const char *database, int threads, tr_sweep_counts *counts,
                   tr_error *error) {
   request asked = {source, database, threads};
-  bool done = tr_api_make(run, &asked, error);
+  bool done = tr_api_given(source, "source", error) && tr_api_given(database, "database", error) &&
+              tr_api_make(run, &asked, error);
   if (done)
     tr_arena_free(asked.arena);
   if (counts)

@@ -1,6 +1,6 @@
 #include "sim/cli/command.h"
 
-#include "model/base/file.h"
+#include "model/base/inputs.h"
 #include "model/base/text.h"
 
 #include <ctype.h>
@@ -28,8 +28,10 @@ static bool refuse_unknown(const parser *p, const char *word, const char *name, 
   for (int id = TR_OP + 1; p->command->takes_fields && id < TR_FIRST_ANSWER_FIELD; id++)
     tr_nearest_offer(&nearest, tr_fields[id].name);
   tr_nearest_offer(&nearest, "help");
-  return tr_refuse(error, "unknown flag '%.100s'; did you mean %s?", word,
-                   tr_flag_spelling(p->arena, nearest.name));
+  const char *meant = tr_meant_name(&nearest);
+  return meant ? tr_refuse(error, "unknown flag '%.100s'; did you mean %s?", word,
+                           tr_flag_spelling(p->arena, meant))
+               : tr_refuse(error, "unknown flag '%.100s'; --help lists them", word);
 }
 
 static const char *next_value(parser *p, const char *name, tr_error *error) {
@@ -93,7 +95,7 @@ static bool check_operands(const tr_command *command, const tr_arguments *argume
 
 bool tr_parse_arguments(tr_arena *arena, const tr_command *command, char **words,
                         tr_arguments *arguments, tr_error *error) {
-  *arguments = (tr_arguments){0};
+  *arguments = (tr_arguments){.arena = arena};
   parser p = {arena, command, words, arguments};
   while (*p.words) {
     const char *word = *p.words++;
@@ -145,17 +147,6 @@ bool tr_pair_options(tr_arena *arena, const tr_arguments *arguments, const char 
 }
 
 bool tr_spares_inputs(const tr_arguments *arguments, const char *name, tr_error *error) {
-  const char *path = tr_option_value(arguments, name),
-             *options = tr_option_value(arguments, "options"),
-             *db = tr_option_value(arguments, "db");
-  if (!path)
-    return true;
-  bool is_input = (options && tr_same_file(path, options)) || (db && tr_same_file(path, db));
-  for (int64_t i = 0; i < arguments->operands.count; i++)
-    is_input = is_input || tr_same_file(path, arguments->operands.items[i]);
-  for (int id = 0; id < TR_FIRST_ANSWER_FIELD; id++)
-    is_input = is_input || (tr_fields[id].type == TR_TYPE_TEXT && tr_has(&arguments->fields, id) &&
-                            tr_same_file(path, tr_text(&arguments->fields, id)));
-  return !is_input ||
-         tr_refuse(error, "%s: writing it would overwrite an input; name a new file", path);
+  const char *path = tr_option_value(arguments, name);
+  return !path || tr_check_output(arguments->arena, path, error);
 }

@@ -19,7 +19,7 @@ static bool read_hints(const tr_arguments *arguments, tr_nccl_run *hints, tr_err
 
 static bool read_log(tr_arena *arena, const char *path, const tr_nccl_run *hints, tr_nccl_log *log,
                      tr_error *error) {
-  const char *text = tr_read_text(arena, strcmp(path, "-") ? path : "/dev/stdin", error);
+  const char *text = tr_read_text(arena, path, error);
   if (!text)
     return false;
   bool parsed = tr_parse_nccl_log(arena, path, text, hints, log, error);

@@ -1,7 +1,9 @@
 /* Finds the command, runs it, and turns its error into a message and an exit status. */
+#include "model/base/inputs.h"
 #include "model/base/integer.h"
 #include "model/base/text.h"
 #include "sim/cli/command.h"
+#include "sim/cli/print.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -49,8 +51,29 @@ static const tr_command *find_command(const char *name, tr_error *error) {
       return commands[i];
     tr_nearest_offer(&nearest, commands[i]->name);
   }
-  tr_refuse(error, "unknown command '%.100s'; did you mean '%s'?", name, nearest.name);
+  tr_refuse(error, "unknown command '%.100s'", name);
+  tr_suggest(&nearest, "`tilerank --help` lists them", error);
   return NULL;
+}
+
+static void print_notice(void *context, const char *notice) {
+  (void)context;
+  tr_print_notice("%s", notice);
+}
+
+/* Operands and the database are spared before they are opened. A fit may replace its own base. */
+static void watch_inputs(tr_arena *arena, const tr_command *command,
+                         const tr_arguments *arguments) {
+  tr_watch_inputs(arena, print_notice, NULL);
+  for (int64_t i = 0; i < arguments->operands.count; i++)
+    tr_add_input(arena, arguments->operands.items[i]);
+  const char *database = tr_option_value(arguments, "db");
+  const char *framework = tr_option_value(arguments, "framework");
+  const char *base = framework ? framework : tr_option_value(arguments, "machine");
+  if (database)
+    tr_add_input(arena, database);
+  if (base && command == &tr_calibrate_command)
+    tr_allow_replacing(arena, base);
 }
 
 static bool run_command(tr_arena *arena, char **words, tr_error *error) {
@@ -58,6 +81,7 @@ static bool run_command(tr_arena *arena, char **words, tr_error *error) {
   tr_arguments arguments;
   if (!command || !tr_parse_arguments(arena, command, words + 1, &arguments, error))
     return false;
+  watch_inputs(arena, command, &arguments);
   if (!arguments.help)
     return command->run(arena, &arguments, error);
   print_help(arena, command);

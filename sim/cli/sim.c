@@ -69,8 +69,9 @@ static bool run_sim(tr_arena *arena, const tr_arguments *arguments, tr_error *er
   tr_question question;
   tr_settings settings = {0};
   const char *timeline = tr_option_value(arguments, "timeline");
-  if (!tr_spares_inputs(arguments, "trace", error) ||
-      !read_question(arena, arguments, &question, &settings, error) ||
+  if (!read_question(arena, arguments, &question, &settings, error) ||
+      !tr_spares_inputs(arguments, "trace", error) ||
+      !tr_spares_inputs(arguments, "timeline", error) ||
       (timeline && !tr_check_picture_path(timeline, error)))
     return false;
   tr_ask_options options = {

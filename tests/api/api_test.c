@@ -131,3 +131,17 @@ Test(api, a_faulty_schedule_is_caught) {
   }
   cr_assert_eq(error.status, TR_IMPOSSIBLE);
 }
+
+Test(api, the_error_may_be_null_and_a_failed_handle_is_refused) {
+  cr_assert_null(tr_open_machine("nothing", NULL, NULL));
+  cr_assert_null(tr_query_new("nothing", NULL));
+  cr_assert_not(tr_query_set(query, "ranks", "many", NULL));
+  cr_assert_not(tr_run_sweep("nothing", scratch_path("a.db"), 1, NULL, NULL));
+  cr_assert_not(tr_query_set(NULL, "ranks", "8", NULL));
+  cr_assert_null(tr_query_ask(query, NULL, 0, &error));
+  assert_holds(error.message, "the machine is NULL");
+  cr_assert(isnan(tr_result_number(NULL, "time_us")));
+  tr_result *result = tr_query_ask(query, machine, 0, NULL);
+  assert_near(tr_result_number(result, "time_us"), 3 * (2 + 20), 1e-9);
+  tr_result_free(result);
+}

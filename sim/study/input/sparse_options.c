@@ -24,7 +24,8 @@ static bool refuse_unknown(tr_arena *arena, const char *path, tr_error *error) {
       for (const char *dot = *alias; (dot = strchr(dot + 1, '.'));)
         tr_nearest_offer(&nearest, tr_copy_text(arena, *alias, (size_t)(dot - *alias)));
     }
-  return tr_refuse(error, "unknown option '%.200s'; did you mean '%s'?", path, nearest.name);
+  tr_refuse(error, "unknown option '%.200s'", path);
+  return tr_suggest(&nearest, "`tilerank sim sparse --help` lists them", error);
 }
 
 static bool set_field(tr_arena *arena, const char *path, tr_field_id field, const tr_node *value,

@@ -1,5 +1,7 @@
 /* Traffic matrices from CSV. */
+#include "model/base/inputs.h"
 #include "model/base/integer.h"
+#include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/machine/machine.h"
 #include "sim/ops/question/field.h"
@@ -52,6 +54,20 @@ static bool find_columns(const tr_csv *table, int *columns, tr_error *error) {
   return table->rows.count || tr_refuse(error, "%s: no rows under the header", table->path);
 }
 
+static void note_unread(tr_arena *arena, const tr_csv *table) {
+  for (int i = 0; i < table->column_count; i++) {
+    bool filled = false;
+    for (int64_t row = 0; row < table->rows.count; row++)
+      filled = filled || *table->rows.items[row].cells[i];
+    if (filled && tr_find_name(column_names, table->names[i]) < 0)
+      tr_notice(
+          arena,
+          "%.400s: column %d, '%.100s', has no effect; only src, dst and bytes do, and a unit "
+          "goes in the cell, as in 64 MB",
+          table->path, i + 1, table->header.cells[i]);
+  }
+}
+
 const tr_entries *tr_read_traffic(tr_arena *arena, const char *path, tr_error *error) {
   tr_csv table;
   int columns[COLUMN_COUNT];
@@ -59,6 +75,7 @@ const tr_entries *tr_read_traffic(tr_arena *arena, const char *path, tr_error *e
   if (!tr_read_csv(arena, path, column_names, &table, error) ||
       !find_columns(&table, columns, error) || !read_rows(arena, &table, columns, traffic, error))
     return NULL;
+  note_unread(arena, &table);
   tr_merge_entries(traffic);
   return traffic;
 }

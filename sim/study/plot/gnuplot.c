@@ -14,9 +14,15 @@ extern char **environ;
 
 void tr_concat_gnuplot_string(tr_string *script, const char *text) {
   tr_concat(script, "\"");
-  for (; *text; text++) {
+  for (const char *start = text, *stray = tr_utf8_end(text); *text; text++) {
     unsigned char letter = (unsigned char)*text;
-    if (strchr("`@\\", letter)) /* octal escapes are read after commands and macros are expanded */
+    if (text == stray) { /* an SVG must be UTF-8 */
+      tr_concat(script, "?");
+      stray = tr_utf8_end(text + 1);
+    } else if (letter == '>' && text > start && text[-1] == ']') /* XML forbids ]]> */
+      tr_concat(script, "\u200b>");
+    else if (strchr("`@\\",
+                    letter)) /* octal escapes are read after commands and macros are expanded */
       tr_concat(script, "\\%o", letter);
     else if (letter == '"')
       tr_concat(script, "\\\"");

@@ -97,8 +97,8 @@ const tr_column *tr_results_column(const tr_results *results, const char *typed,
       return column;
     tr_nearest_offer(&nearest, column->name);
   }
-  tr_refuse(error, "%s has no column '%.100s'; did you mean '%s'?", results->path, typed,
-            nearest.name);
+  tr_refuse(error, "%s has no column '%.100s'", results->path, typed);
+  tr_suggest(&nearest, "the columns are the keys of `tilerank sim --json`", error);
   return NULL;
 }
 

@@ -1,11 +1,13 @@
 #include "sim/study/sweep/axis.h"
 
+#include "model/base/inputs.h"
 #include "model/base/map.h"
 #include "model/base/text.h"
 #include "sim/study/store/key.h"
 #include "sim/study/store/quantity.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define RANGE_EXAMPLE "{from: 512, to: 8192, times: 2} or {from: 8, to: 64, step: 8}"
@@ -127,6 +129,33 @@ static bool is_cut_thousands(const tr_node *item) {
          strspn(item->text, "0123456789") == 3;
 }
 
+/* A field of bytes takes a bare count, so nothing else tells [1, 2, 4 MiB] from three sizes. */
+static bool check_units(tr_arena *arena, const tr_node *list, const tr_axis *axis,
+                        tr_error *error) {
+  const char *bare = NULL, *with_unit = NULL;
+  bool shares_last_unit = true;
+  double before = 0;
+  for (int64_t i = 0; i < list->children.count; i++) {
+    const char *text = tr_node_text(list->children.items[i]);
+    char *unit = "";
+    double number = text ? strtod(text, &unit) : 0;
+    shares_last_unit = shares_last_unit && !with_unit && number > before;
+    before = number;
+    const char **first_of_kind = *unit ? &with_unit : &bare;
+    if (number > 0 && !*first_of_kind)
+      *first_of_kind = text;
+  }
+  if (!bare || !with_unit)
+    return true;
+  if (shares_last_unit)
+    return tr_refuse(error, "'%.50s' has no unit, but '%.50s' has; give each value its own", bare,
+                     with_unit) ||
+           blame(axis, error);
+  tr_notice(arena, "%s: '%.50s' has no unit, unlike '%.50s', and so counts in %s",
+            tr_fields[axis->field].name, bare, with_unit, tr_fields[axis->field].unit);
+  return true;
+}
+
 bool tr_axis_read(tr_arena *arena, const tr_node *node, tr_axis *axis, tr_error *error) {
   axis->line = node->line;
   if (node->kind != TR_NODE_LIST)
@@ -141,6 +170,8 @@ bool tr_axis_read(tr_arena *arena, const tr_node *node, tr_axis *axis, tr_error 
       return false;
   }
   axis->line = node->line;
+  if (!axis->path && tr_fields[axis->field].unit && !check_units(arena, node, axis, error))
+    return false;
   return axis->count || tr_refuse(error, "the list is empty") || blame(axis, error);
 }
 
