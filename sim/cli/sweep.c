@@ -16,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_CURVES_SHOWN = 40 };
+enum { MOST_CURVES_SHOWN = 40, USUAL_ARRAY_LIMIT = 1000 };
 
 static atomic_bool interrupted; /* a signal handler has nowhere else to write */
 
@@ -98,6 +98,10 @@ static bool write_script(tr_arena *arena, tr_slurm_job job, const char *path, tr
   job.folder = getcwd(folder, sizeof folder);
   if (!job.folder)
     return tr_fail(error, "cannot find the working directory: %s", strerror(errno));
+  if (job.shards > USUAL_ARRAY_LIMIT)
+    tr_print_notice("most clusters refuse an array of over %d tasks; `scontrol show config` gives "
+                    "this one's MaxArraySize",
+                    USUAL_ARRAY_LIMIT);
   const char *script = tr_slurm_script(arena, &job);
   if (path)
     return tr_write_text(arena, path, script, error);
@@ -116,10 +120,8 @@ static bool run_sweep(tr_arena *arena, const tr_arguments *arguments, tr_error *
     return tr_refuse(error, "--slurm gives each task its shard; leave out --shard");
   if (script && !shards)
     return tr_refuse(error, "-o names the script of --slurm; the results go to --db");
-  if (!tr_spares_inputs(arguments, "o", error))
-    return false;
   int cores = (int)tr_max(1, tr_min(sysconf(_SC_NPROCESSORS_ONLN), TR_MAX_THREADS));
-  tr_sweep_options options = {.threads = shards ? 1 : cores, .shard = {0, 1}};
+  tr_sweep_options options = {.threads = shards ? 1 : cores, .shard = {0, 1}, .without_log = shard};
   if (!tr_integer_option(arguments, "threads", 1, TR_MAX_THREADS, &options.threads, error) ||
       (shard && !read_shard(arena, shard, &options.shard, error)))
     return false;

@@ -1,5 +1,7 @@
 #include "tests/sweep/database.h"
 
+#include <sqlite3.h>
+
 #define ROWS "SELECT m, time_us, \"fabric.0.size\", machine_revision FROM results ORDER BY 1, 3"
 
 static void write_sweep(int k) {
@@ -79,4 +81,47 @@ Test(shards, the_slurm_script_keeps_names_as_text) {
             "mv \"./$name.db\" all.db"),
       0);
   assert_query("all.db", "SELECT count(*) FROM results", "50");
+}
+
+#define SMALL_SWEEP "{op: gemm, machine: ideal, m: [8, 16], n: 8, k: 8}"
+
+/* SQLite cannot use a write-ahead log whose index is a folder, just as on a network file system. */
+Test(shards, neither_a_shard_nor_a_merge_needs_a_log) {
+  scratch_file("s.yaml", SMALL_SWEEP);
+  cr_assert_eq(shell("mkdir 0.db-shm 1.db-shm all.db-shm whole.db-shm"), 0);
+  cr_assert_neq(tilerank("sweep s.yaml --db whole.db").status, 0);
+  succeed("sweep s.yaml --db 0.db --shard 0/2");
+  succeed("sweep s.yaml --db 1.db --shard 1/2");
+  succeed("merge all.db 0.db 1.db --complete");
+  assert_query("all.db", "SELECT m FROM results ORDER BY m", "8;16");
+}
+
+Test(shards, one_that_was_killed_within_a_commit_is_merged) {
+  scratch_file("s.yaml", SMALL_SWEEP);
+  succeed("sweep s.yaml --db live.db --shard 0/1");
+  sqlite3 *db;
+  cr_assert_eq(sqlite3_open(scratch_path("live.db"), &db), SQLITE_OK);
+  cr_assert_eq(sqlite3_exec(db, "BEGIN; DELETE FROM answers", NULL, NULL, NULL), SQLITE_OK);
+  cr_assert_eq(sqlite3_db_cacheflush(db), SQLITE_OK);
+  cr_assert_eq(shell("cp live.db killed.db && cp live.db-journal killed.db-journal"), 0);
+  sqlite3_close(db);
+  succeed("merge all.db killed.db");
+  assert_query("all.db", "SELECT count(*) FROM results", "2");
+}
+
+Test(shards, a_machine_is_stored_only_with_its_rows) {
+  scratch_file("s.yaml", "{op: gemm, machine: ideal, m: 8, n: 8, k: 8, "
+                         "set: {fabric.0.latency: {from: 1 us, to: 12 us, step: 1 us}}}");
+  succeed("sweep s.yaml --db a.db --shard 1/4");
+  assert_query("a.db", "SELECT count(*) FROM machines", "3");
+  assert_query("a.db", "SELECT count(DISTINCT \"fabric.0.latency\") FROM results", "3");
+}
+
+Test(shards, only_merges_into_one_database_wait_for_each_other) {
+  scratch_file("s.yaml", SMALL_SWEEP);
+  succeed("sweep s.yaml --db a.db --slurm 2 -o a.sh");
+  cr_assert_str_empty(succeed("sweep s.yaml --db a.db --slurm 1000 -o again.sh"));
+  assert_holds(succeed("sweep s.yaml --db b.db --slurm 1001 -o b.sh"), "MaxArraySize");
+  cr_assert_eq(shell("test $(grep -h ^merge_name= a.sh again.sh | uniq | wc -l) = 1"), 0);
+  cr_assert_eq(shell("test $(grep -h ^merge_name= a.sh b.sh | uniq | wc -l) = 2"), 0);
 }

@@ -1,5 +1,6 @@
 #include "sim/study/store/database.h"
 
+#include "model/base/inputs.h"
 #include "model/base/text.h"
 #include "sim/study/store/schema.h"
 
@@ -150,6 +151,7 @@ static bool open_checked(tr_arena *arena, const char *path, int mode, tr_databas
   if (sqlite3_open_v2(tr_database_filename(arena, path), &file->db, mode | SQLITE_OPEN_NOMUTEX,
                       NULL))
     return tr_database_fail(file, error);
+  tr_add_input(arena, path);
   sqlite3_busy_timeout(file->db, PATIENCE_MS);
   return check_ours(file, writes, error);
 }
@@ -162,21 +164,27 @@ static bool abandon(tr_database *file) {
 
 bool tr_database_open_to_read(tr_arena *arena, const char *path, tr_database *file,
                               tr_error *error) {
-  return open_checked(arena, path, SQLITE_OPEN_READONLY, file, error) || abandon(file);
+  if (open_checked(arena, path, SQLITE_OPEN_READONLY, file, error))
+    return true;
+  /* A writer was killed within a commit, which only another writer can undo. */
+  bool half_written = file->db && sqlite3_extended_errcode(file->db) == SQLITE_READONLY_ROLLBACK;
+  abandon(file);
+  return (half_written && open_checked(arena, path, SQLITE_OPEN_READWRITE, file, error)) ||
+         abandon(file);
 }
 
 /* With a write-ahead log, readers and the writer never wait for each other, and a commit needs no
  * sync to outlast a crash. SQLite does not always wait for the lock that the change needs.
- * Rows are wide, so a new file gets large pages, which take fewer system calls. The log is
- * folded in every 8 MiB: the syncs are then few, and short enough for other threads to work on. */
-static bool start_log(const tr_database *file, tr_error *error) {
+ * The log is folded in every 8 MiB: the syncs are then few, and short enough for other threads to
+ * work on. */
+bool tr_database_start_log(const tr_database *file, tr_error *error) {
   time_t deadline = time(NULL) + PATIENCE_MS / 1000;
-  while (!tr_sql_script(file, "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL", error)) {
+  while (!tr_sql_script(file, "PRAGMA journal_mode = WAL", error)) {
     if (sqlite3_errcode(file->db) != SQLITE_BUSY || time(NULL) > deadline)
       return false;
     sqlite3_sleep(RETRY_MS);
   }
-  return tr_sql_script(file, "PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 512", error);
+  return tr_sql_script(file, "PRAGMA wal_autocheckpoint = 512", error);
 }
 
 typedef struct {
@@ -190,10 +198,11 @@ static bool update_schema(void *context, tr_error *error) {
          tr_sql_script(u->file, "COMMIT", error);
 }
 
+/* Rows are wide, so a new file gets large pages, which take fewer system calls. */
 bool tr_database_open_to_write(tr_arena *arena, const char *path, tr_database *file,
                                tr_error *error) {
   return (open_checked(arena, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, file, error) &&
-          start_log(file, error) &&
+          tr_sql_script(file, "PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL", error) &&
           tr_guard(arena, update_schema, &(update){arena, file}, error)) ||
          abandon(file);
 }

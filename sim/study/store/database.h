@@ -23,6 +23,9 @@ bool tr_database_open_to_write(tr_arena *arena, const char *path, tr_database *f
                                tr_error *error);
 void tr_database_close(tr_database *file);
 
+/* For a long run of commits. It needs a local file system, and lasts until the file is closed. */
+bool tr_database_start_log(const tr_database *file, tr_error *error);
+
 /* Turns SQLite's last error into ours. Always false. */
 bool tr_database_fail(const tr_database *file, tr_error *error);
 

@@ -6,8 +6,6 @@
 #include "sim/study/store/quantity.h"
 #include "sim/study/store/schema.h"
 
-#include <ctype.h>
-
 struct tr_store {
   tr_arena *arena;
   tr_database file;
@@ -45,6 +43,10 @@ tr_store *tr_store_open(tr_arena *arena, const char *path, tr_error *error) {
   tr_database_fail(&store->file, error);
   tr_store_close(store);
   return NULL;
+}
+
+bool tr_store_start_log(tr_store *store, tr_error *error) {
+  return tr_database_start_log(&store->file, error);
 }
 
 bool tr_store_commit(tr_store *store, tr_error *error) {
@@ -99,16 +101,9 @@ bool tr_store_finish_sweep(tr_store *store, tr_error *error) {
 
 /* ---- Machines and inputs */
 
-static const char *column_name(tr_arena *arena, const char *path) {
-  char *name = tr_format(arena, "%s", path);
-  for (char *letter = name; *letter; letter++)
-    *letter = (char)(*letter == '-' ? '_' : tolower((unsigned char)*letter));
-  return name;
-}
-
 static bool store_setting(tr_store *store, tr_arena *scratch, int64_t machine_id,
                           tr_setting setting, tr_error *error) {
-  const char *name = column_name(scratch, setting.path);
+  const char *name = tr_setting_column(scratch, setting.path);
   tr_cell cells[] = {tr_integer_cell(machine_id), tr_text_cell(name), tr_text_cell(setting.value),
                      tr_text_cell(NULL)};
   tr_quantity quantity;
@@ -140,12 +135,9 @@ static bool check_revision(tr_store *store, const tr_cell *machine, tr_error *er
 
 static bool store_variant(tr_store *store, tr_arena *scratch, const tr_variant *variant,
                           int64_t *id, tr_error *error) {
-  const char *file = tr_machine_format(scratch, variant->machine);
-  uint64_t base = tr_hash_text(0, tr_machine_format(scratch, variant->base));
-  uint64_t hash = tr_hash_text(base, file);
-  for (int i = 0; i < variant->setting_count; i++)
-    hash += tr_hash_text(0, column_name(scratch, variant->settings[i].path));
-  *id = (int64_t)hash;
+  const char *file = tr_variant_file(scratch, variant);
+  uint64_t base = variant->base->digest;
+  *id = tr_variant_id(scratch, variant, file);
   tr_cell cells[] = {tr_integer_cell(*id), tr_text_cell(variant->machine->name),
                      tr_integer_cell((int64_t)base), tr_text_cell(file)};
   bool stored = change(
@@ -156,19 +148,32 @@ static bool store_variant(tr_store *store, tr_arena *scratch, const tr_variant *
   return stored && (seen_before(store, base) || check_revision(store, cells, error));
 }
 
-bool tr_store_machine(tr_store *store, const tr_variant *variant, int64_t *id, tr_error *error) {
-  void **known = tr_map_at(&store->machine_ids, &variant->machine, sizeof variant->machine);
+typedef struct {
+  tr_store *store;
+  const tr_variant *variant;
+  int64_t *id;
+} machine_request;
+
+static bool store_machine(void *context, tr_error *error) {
+  const machine_request *asked = context;
+  tr_store *store = asked->store;
+  const tr_machine *machine = asked->variant->machine;
+  void **known = tr_map_at(&store->machine_ids, &machine, sizeof machine);
   if (!*known) {
     tr_arena *scratch = tr_arena_new(store->arena);
     int64_t *new_id = TR_NEW(store->arena, int64_t);
-    bool stored = store_variant(store, scratch, variant, new_id, error);
+    bool stored = store_variant(store, scratch, asked->variant, new_id, error);
     tr_arena_free(scratch);
     if (!stored)
       return false;
     *known = new_id;
   }
-  *id = *(int64_t *)*known;
+  *asked->id = *(int64_t *)*known;
   return true;
+}
+
+bool tr_store_machine(tr_store *store, const tr_variant *variant, int64_t *id, tr_error *error) {
+  return tr_guard(store->arena, store_machine, &(machine_request){store, variant, id}, error);
 }
 
 bool tr_store_check_input(tr_store *store, const tr_row *attached, tr_error *error) {
@@ -234,11 +239,16 @@ static bool put_measurement(tr_store *store, tr_row_key key, const tr_row *measu
 static bool find_machine_id(tr_store *store, const tr_record *record, int64_t *id,
                             tr_error *error) {
   const tr_machine *machine = record->question->machine;
-  tr_variant variant = {machine, machine, record->settings, record->setting_count};
-  if (record->setting_count && !*tr_map_at(&store->machine_ids, &machine, sizeof machine))
-    variant.base =
-        tr_machine_load(store->arena, tr_text(&record->question->row, TR_MACHINE), error);
-  return variant.base && tr_store_machine(store, &variant, id, error);
+  tr_variant variant = {NULL, machine, record->settings, record->setting_count};
+  if (!*tr_map_at(&store->machine_ids, &machine, sizeof machine)) {
+    const char *source = tr_text(&record->question->row, TR_MACHINE);
+    const tr_machine *base =
+        record->setting_count ? tr_machine_load(store->arena, source, error) : machine;
+    if (!base)
+      return false;
+    variant.base = tr_variant_base_new(store->arena, base);
+  }
+  return tr_store_machine(store, &variant, id, error);
 }
 
 bool tr_store_add(tr_store *store, const tr_record *record, tr_error *error) {

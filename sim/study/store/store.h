@@ -5,9 +5,9 @@
  * A store belongs to one thread at a time. */
 #pragma once
 
-#include "model/machine/machine_file.h"
 #include "sim/ops/question/ask.h"
 #include "sim/study/store/key.h"
+#include "sim/study/store/variant.h"
 
 typedef struct tr_store tr_store;
 
@@ -41,14 +41,10 @@ tr_notes tr_store_notes(const tr_store *store);
 
 /* ---- The steps of tr_store_add, for a sweep, which spreads them over threads. */
 
-/* A machine and how it was made. */
-typedef struct {
-  const tr_machine *base;    /* as its file gives it */
-  const tr_machine *machine; /* with the settings applied */
-  const tr_setting *settings;
-  int setting_count;
-} tr_variant;
+/* As tr_database_start_log. */
+bool tr_store_start_log(tr_store *store, tr_error *error);
 
+/* Has a guard of its own, so any thread may take its turn at it. */
 bool tr_store_machine(tr_store *store, const tr_variant *variant, int64_t *id, tr_error *error);
 
 /* Notes it if older rows name the same model, matrix or pattern file with another content. */

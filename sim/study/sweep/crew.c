@@ -79,6 +79,16 @@ static bool walk_to_next(void *context, tr_error *error) {
   return true;
 }
 
+static bool identify_machine(void *context, tr_error *error) {
+  (void)error;
+  crew *c = context;
+  const tr_variant *variant = &c->walk->grid->variant;
+  tr_arena *scratch = tr_arena_new(c->walk_arena);
+  c->task.machine_ids[c->grid] = tr_variant_id(scratch, variant, tr_variant_file(scratch, variant));
+  tr_arena_free(scratch);
+  return true;
+}
+
 /* The points that a thread has claimed, which follow each other. */
 typedef struct {
   int64_t first;
@@ -94,12 +104,15 @@ static void claim(crew *c, hand *h) {
   h->count = 0;
   do {
     tr_error error;
-    if (!tr_guard(c->walk_arena, walk_to_next, c, &error))
+    bool walked = tr_guard(c->walk_arena, walk_to_next, c, &error);
+    bool opens_grid = walked && !c->exhausted && !c->task.machine_ids[c->grid];
+    if (!walked || (opens_grid && !tr_guard(c->walk_arena, identify_machine, c, &error)))
       fail_at(c, c->claimed, NULL, &error);
     if (c->exhausted || c->failed_at != INT64_MAX)
       return;
     h->questions[h->count] = c->walk->question;
     h->machine_ids[h->count++] = c->task.machine_ids[c->grid];
+    point_at(c, c->claimed)->new_machine = opens_grid ? &c->walk->grid->variant : NULL;
     point_at(c, c->claimed++)->is_ready = false;
   } while (h->count < HAND_POINTS && c->claimed - c->stored < RING_POINTS &&
            tr_is(&c->walk->question.row, TR_FIDELITY, "estimate"));
@@ -149,6 +162,9 @@ static bool store_points(crew *c, int64_t first, int64_t end, tr_error *error) {
   for (int64_t index = first; index < end; index++) {
     const tr_sweep_point *point = point_at(c, index);
     bool added = false;
+    if (point->new_machine &&
+        !tr_store_machine(c->task.store, point->new_machine, &(int64_t){0}, error))
+      return false;
     if (!point->is_stored &&
         !tr_store_put(c->task.store, point->key, &point->row, point->reason, &added, error))
       return false;

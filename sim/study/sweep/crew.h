@@ -6,7 +6,7 @@
 
 typedef struct {
   const tr_sweep *sweep;
-  const int64_t *machine_ids; /* by grid */
+  int64_t *machine_ids; /* by grid; each is set when its first point is claimed */
   tr_store *store;
   tr_store *earlier; /* a second connection, to look for stored points; NULL if there are none */
   const tr_sweep_options *options;

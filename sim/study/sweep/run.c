@@ -4,11 +4,11 @@
 #include "sim/study/sweep/crew.h"
 
 /* Shards fit together if they number the same points alike. What `all` gives is the program's. */
-static uint64_t digest_of(const tr_sweep *sweep, const int64_t *machine_ids) {
+static uint64_t digest_of(tr_arena *arena, const tr_sweep *sweep) {
   uint64_t digest = tr_hash_text(0, TR_VERSION);
   for (int64_t i = 0; i < sweep->grids.count; i++) {
     const tr_grid *grid = &sweep->grids.items[i];
-    digest = tr_hash(digest, &machine_ids[i], sizeof *machine_ids);
+    digest = tr_hash(digest, &(uint64_t){tr_variant_digest(arena, &grid->variant)}, sizeof digest);
     digest = tr_hash_text(digest, grid->input_digest ? grid->input_digest : "");
     for (int64_t depth = 0; depth < grid->axes.count; depth++)
       digest = tr_axis_hash(digest, grid->axes.items[depth]);
@@ -16,17 +16,16 @@ static uint64_t digest_of(const tr_sweep *sweep, const int64_t *machine_ids) {
   return digest;
 }
 
-/* Stores what is needed to reproduce the rows, ahead of them. */
-static bool store_sources(const tr_task *task, int64_t *machine_ids, tr_error *error) {
+/* Stores what is needed to reproduce the rows, ahead of them; but each machine comes with its first
+ * row. */
+static bool store_sources(tr_arena *arena, const tr_task *task, tr_error *error) {
   const tr_sweep *sweep = task->sweep;
   for (int64_t i = 0; i < sweep->grids.count; i++) {
-    const tr_grid *grid = &sweep->grids.items[i];
-    tr_question question = tr_grid_question(grid);
-    if (!tr_store_machine(task->store, &grid->variant, &machine_ids[i], error) ||
-        !tr_store_check_input(task->store, &question.row, error))
+    tr_question question = tr_grid_question(&sweep->grids.items[i]);
+    if (!tr_store_check_input(task->store, &question.row, error))
       return false;
   }
-  tr_sweep_source source = {sweep->name, sweep->text, digest_of(sweep, machine_ids),
+  tr_sweep_source source = {sweep->name, sweep->text, digest_of(arena, sweep),
                             task->options->shard};
   return tr_store_begin_sweep(task->store, &source, error) && tr_store_commit(task->store, error);
 }
@@ -42,7 +41,6 @@ static bool open_earlier(tr_arena *arena, const char *database, tr_task *task, t
 typedef struct {
   tr_arena *arena;
   const char *database;
-  int64_t *machine_ids;
   tr_task task;
   tr_tally *tally;
 } run;
@@ -50,8 +48,8 @@ typedef struct {
 static bool fill_store(void *context, tr_error *error) {
   run *r = context;
   tr_task *task = &r->task;
-  return store_sources(task, r->machine_ids, error) &&
-         open_earlier(r->arena, r->database, task, error) &&
+  return (task->options->without_log || tr_store_start_log(task->store, error)) &&
+         store_sources(r->arena, task, error) && open_earlier(r->arena, r->database, task, error) &&
          tr_crew_work(r->arena, task, r->tally, error) &&
          (!r->tally->finished ||
           (tr_store_finish_sweep(task->store, error) && tr_store_commit(task->store, error)));
@@ -65,7 +63,7 @@ bool tr_sweep_run(tr_arena *arena, const tr_sweep *sweep, const char *database,
   tr_store *store = tr_store_open(arena, database, error);
   if (!store)
     return false;
-  run r = {arena, database, machine_ids, {sweep, machine_ids, store, NULL, options}, tally};
+  run r = {arena, database, {sweep, machine_ids, store, NULL, options}, tally};
   bool ran = tr_guard(arena, fill_store, &r, error);
   tr_store_close(r.task.earlier);
   tr_store_close(store);

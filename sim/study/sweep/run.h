@@ -15,6 +15,7 @@ typedef struct {
   /* If not NULL, called after each commit with the points done, by one thread at a time. */
   void (*report)(void *context, int64_t points);
   void *context;
+  bool without_log; /* a network file system cannot hold a write-ahead log */
 } tr_sweep_options;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
   char first_reason[sizeof((tr_error *)0)->message];
   bool finished; /* false if it was stopped */
   tr_notes notes;
-  const int64_t *machine_ids; /* by grid */
+  const int64_t *machine_ids; /* by grid; 0 for one that it did not come to */
 } tr_tally;
 
 bool tr_sweep_run(tr_arena *arena, const tr_sweep *sweep, const char *database,

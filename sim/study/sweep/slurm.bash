@@ -3,9 +3,9 @@
 # `sbatch THIS_FILE` does the same, if the cluster lets a job submit another.
 
 # Queues the merge for when every task of job $1 has ended, well or not; it names those that did
-# not. Merges run one at a time, since they write the same file.
+# not. Merges into one database share a name, and so run one at a time.
 submit_merge() {
-  sbatch "${@:2}" --parsable --job-name=tilerank-merge --array=0 --cpus-per-task=1 \
+  sbatch "${@:2}" --parsable --job-name="$merge_name" --array=0 --cpus-per-task=1 \
     --dependency="afterany:$1,singleton" "$0" merge
 }
 

@@ -3,6 +3,7 @@
 
 #include "model/base/document.h"
 #include "model/base/integer.h"
+#include "model/base/map.h"
 #include "model/base/text.h"
 #include "sim/study/catalog.h"
 #include "sim/study/input/input.h"
@@ -24,6 +25,7 @@ typedef struct {
   tr_arena *arena;
   tr_catalog *catalog;
   tr_sweep *sweep;
+  tr_map bases;  /* by the machine's address */
   int64_t stems; /* of all the grids so far */
   int line;      /* for an error; 0 if it is the whole file's */
 } reader;
@@ -68,7 +70,8 @@ static bool refuse_key(const char *key, tr_error *error) {
     tr_nearest_offer(&nearest, tr_fields[field].name);
   tr_nearest_offer(&nearest, "set");
   tr_nearest_offer(&nearest, "cases");
-  return tr_refuse(error, "unknown field '%.100s'; did you mean '%s'?", key, nearest.name);
+  tr_refuse(error, "unknown field '%.100s'", key);
+  return tr_suggest(&nearest, "`tilerank sim OP --help` lists them", error);
 }
 
 static bool read_field(reader *in, const tr_node *node, scope *own, tr_error *error) {
@@ -207,11 +210,13 @@ static bool load_grid(reader *in, const scope *axes, int64_t number, tr_grid *gr
   in->line = axes->case_line;
   if (!tr_catalog_attach(in->catalog, &question, NULL, 0, error))
     return false;
-  const tr_machine *base = question.machine;
+  void **base = tr_map_at(&in->bases, &question.machine, sizeof question.machine);
+  if (!*base)
+    *base = (void *)tr_variant_base_new(in->arena, question.machine);
   in->line = count ? axes->settings.items[0]->line : 0;
   if (!tr_catalog_attach(in->catalog, &question, settings, count, error))
     return false;
-  grid->variant = (tr_variant){base, question.machine, settings, count};
+  grid->variant = (tr_variant){*base, question.machine, settings, count};
   grid->entries = question.entries;
   grid->model = question.model;
   grid->input_digest = tr_text(&question.row, TR_INPUT_DIGEST);
@@ -301,7 +306,7 @@ tr_sweep *tr_sweep_load(tr_arena *arena, const char *source, tr_error *error) {
   const tr_node *root = sweep->text ? tr_parse_yaml(arena, source, sweep->text, error) : NULL;
   if (!root)
     return NULL;
-  reader in = {arena, tr_catalog_new(arena), sweep};
+  reader in = {arena, tr_catalog_new(arena), sweep, {arena}};
   if (read_document(&in, root, error) && tr_survey(arena, sweep, &in.line, error))
     return sweep;
   tr_error_at(error, "%s%s", source, in.line ? tr_format(arena, ":%d", in.line) : "");
