@@ -15,7 +15,7 @@
   {"mode", "M", "1d, 2d, 2.5d or 3d (default 1d)"},                                                \
   {"depth", "D", "layers of a 2.5d grid"},                                                         \
   {"order", "O", "tp-pp-dp as in Colossal-AI (default), or tp-dp-pp as in Megatron-LM"},           \
-  {"config", "FILE", "Colossal-AI's parallel section as JSON or YAML; flags override it"},         \
+  {"config", "FILE", "Colossal-AI's config.py, or its JSON or YAML; flags override it"},         \
   {"stride", "S", "PopART: distance between the members of a group (default 1)"},                  \
   {"group_size", "G", "PopART: members of a group (default world / stride)"},                      \
   {"comm_group", "TYPE[:SIZE]", "PopART: all, consecutive:SIZE, orthogonal:SIZE or none"},         \

@@ -44,7 +44,7 @@ Test(groups, faults_in_a_config_name_their_key) {
       {"tensor: {size: 0}", "tensor: size: "},
       {"tensor: {mode: 2d}", "needs a size"},
       {"tensor: {size: 4, mode: 4d}", "unknown mode"},
-      {"parallel = dict(tensor=4)", "as JSON or YAML"},
+      {"parallel = dict(tensor=4)", "parallel section, such as"},
   };
   for (int i = 0; i < TR_COUNT(cases); i++) {
     scratch_file("p.yaml", cases[i][0]);

@@ -95,3 +95,13 @@ Test(input, a_model_is_a_file_or_its_folder) {
   cr_assert_null(tr_read_model(test_arena(), "missing.json", &error));
   assert_holds(error.message, "missing.json");
 }
+
+Test(input, an_smtx_pattern_is_compressed_rows) {
+  const char *want = "3x4 0,1=1 0,3=1 2,0=1";
+  cr_assert_str_eq(pattern("3, 4, 3\n0 2 2 3 \n3 1 0 \n"), want);
+  cr_assert_str_eq(pattern("3,4,3\r\n0 2 2 3\r\n1 3 0"), want);
+  assert_holds(pattern("3, 4, 3\n0 2 1 3\n1 3 0\n"), ":2: row offset: '1' is too small");
+  assert_holds(pattern("3, 4, 3\n0 2 2 3\n1 4 0\n"), ":3: column: '4' is too large");
+  assert_holds(pattern("3, 4, 3\n0 2 2 3\n1 3\n"), "ends before its last column");
+  assert_holds(pattern("3, 4, 3\n0 2 2 3\n1 3 0 2\n"), "more entries than the 3");
+}

@@ -9,11 +9,18 @@
  * to itself are kept. */
 const tr_entries *tr_read_traffic(tr_arena *arena, const char *path, tr_error *error);
 
-/* The places listed in a Matrix Market coordinate file, with both halves of a symmetric one.
- * Values are checked and dropped, so a stored zero counts. `name` is what errors call the text. */
+enum { TR_MAX_PATTERN_ENTRIES = 1 << 26 };
+
+/* The places listed in an .smtx or a Matrix Market coordinate file, with both halves of a symmetric
+ * one. Values are checked and dropped, so a stored zero counts. `name` is what errors call the
+ * text. */
 const tr_entries *tr_parse_pattern(tr_arena *arena, const char *name, const char *text,
                                    tr_error *error);
 const tr_entries *tr_read_pattern(tr_arena *arena, const char *path, tr_error *error);
+
+/* For tr_parse_pattern: the entries as listed. `line` is that of an error. */
+bool tr_parse_smtx(tr_arena *arena, const char *text, tr_entries *pattern, int *line,
+                   tr_error *error);
 
 /* The built-in models' names, then NULL. */
 const char *const *tr_model_names(tr_arena *arena);

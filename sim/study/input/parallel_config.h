@@ -1,8 +1,9 @@
-/* The `parallel` section of a Colossal-AI configuration, saved as JSON or YAML:
+/* The `parallel` section of a Colossal-AI configuration: its config.py, or JSON or YAML such as
  *
  *   {"parallel": {"pipeline": 2, "tensor": {"size": 8, "mode": "2.5d", "depth": 2}}}
  *
- * The file may also be the section alone. A size is an integer or an object with `size`. */
+ * The file may also be the section alone, or lack it. A size is an integer or an object with
+ * `size`. */
 #pragma once
 
 #include "model/base/arena.h"

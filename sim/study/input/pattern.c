@@ -9,10 +9,11 @@
 #include "sim/ops/question/field.h"
 #include "sim/study/input/input.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-enum { MAX_ENTRIES = 1 << 26, BANNER_WORDS = 5 };
+enum { BANNER_WORDS = 5 };
 
 typedef struct {
   char *rest; /* the text not yet read */
@@ -72,7 +73,7 @@ static bool read_sizes(scanner *in, tr_entries *pattern, int64_t *count, tr_erro
     return tr_refuse(error, "expected the sizes, as ROWS COLS ENTRIES");
   if (!read_word(in, 0, "rows", 1, TR_MAX_SIDE, &pattern->rows, error) ||
       !read_word(in, 1, "columns", 1, TR_MAX_SIDE, &pattern->cols, error) ||
-      !read_word(in, 2, "entries", 0, MAX_ENTRIES, count, error))
+      !read_word(in, 2, "entries", 0, TR_MAX_PATTERN_ENTRIES, count, error))
     return false;
   return !in->mirrored || pattern->rows == pattern->cols ||
          tr_refuse(error, "a symmetric matrix must be square; call this one general");
@@ -109,11 +110,18 @@ static bool read_file(tr_arena *arena, scanner *in, tr_entries *pattern, tr_erro
                    declared);
 }
 
+/* It begins as "512, 2048, 104857". */
+static bool is_smtx(const char *text) {
+  text += strspn(text, " \t\r\n");
+  return isdigit((unsigned char)*text) && text[strspn(text, "0123456789 \t")] == ',';
+}
+
 const tr_entries *tr_parse_pattern(tr_arena *arena, const char *name, const char *text,
                                    tr_error *error) {
   scanner in = {tr_copy_text(arena, text, strlen(text))};
   tr_entries *pattern = TR_NEW(arena, tr_entries);
-  if (!read_file(arena, &in, pattern, error)) {
+  if (!(is_smtx(text) ? tr_parse_smtx(arena, text, pattern, &in.line, error)
+                      : read_file(arena, &in, pattern, error))) {
     tr_error_prefix(error, "%s:%d", name, in.line ? in.line : 1);
     return NULL;
   }
