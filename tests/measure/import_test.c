@@ -163,3 +163,53 @@ Test(import, damaged_logs_give_sound_rows_or_a_refusal) {
                 log.rows.items[i].run.ranks > 0);
   }
 }
+
+#define TIMED_HEADINGS " time algbw busbw #wrong i_min i_max i_p99 i_cv%"
+#define TIMED_ROWS(wrong)                                                                          \
+  "1024 256 float sum -1 20.48 0.05 0.07 0 20 21 21 2.3 19 0.05 0.08 0 18 20 20 2.3\n"             \
+  "100000000 25000000 float sum -1 12500 8 12 0 12400 12600 12600 0.9 12000 8.33 12.5 " wrong      \
+  " 11900 12100 12100 0.9\n"
+
+Test(import, per_iteration_columns_are_not_wrong_results) {
+  const char *header = "# size count type redop root" TIMED_HEADINGS TIMED_HEADINGS "\n";
+  assert_both_rows(tr_format(test_arena(), "%s" TIMED_ROWS("0"), header));
+  assert_both_rows(TIMED_ROWS("0"));
+  tr_nccl_log log =
+      log_of(tr_format(test_arena(), START "%s" TIMED_ROWS("3"), header), (tr_nccl_run){0});
+  cr_assert_eq(log.rows.count, 1);
+  assert_holds(log.notes.items[0], "wrong results");
+}
+
+Test(import, saved_columns_are_found_by_their_headings) {
+  assert_both_rows(
+      "size,count,type,redop,root,time,algbw,busbw,#wrong,time,algbw,busbw,#wrong\n"
+      "(B),(elements),,,,(us),(GB/s),(GB/s),,(us),(GB/s),(GB/s),\n"
+      "1024,256,float,sum,-1,20.48,0.05,0.07,0,19.00,0.05,0.08,0\n"
+      "\"100,000,000\",25000000,float,sum,-1,\"12,500\",8.00,12.00,0,12000,8.33,12.5,0");
+  assert_both_rows("In-place time (us);Out-of-place time (us);busbw;Size (B)\r\n"
+                   "19;20,48;0,07;1.024\r\n12.000;12.500;12,00;100.000.000\r\n");
+  assert_both_rows("size\tinplace\ttime\n1024\t0\t20.48\n1024\t1\t19\n1e8\t0\t12500\n");
+  tr_nccl_log log = log_of("collective,size,time_ms,wrong\nAllGather,64,2,0\nAllGather,128,2,9\n"
+                           "Broadcast,64,3,0\n",
+                           (tr_nccl_run){NULL, 2, 2});
+  cr_assert_eq(log.rows.count, 2);
+  cr_assert_str_eq(log.rows.items[0].run.op, "all_gather");
+  cr_assert_str_eq(log.rows.items[1].run.op, "broadcast");
+  cr_assert_eq(log.rows.items[1].time_us, 3000);
+}
+
+/* Two processes of two devices each, of which it lists the first. */
+Test(import, json) {
+  const char *json =
+      "{\"args\": [\"./build/all_reduce_perf\", \"-g\", \"2\"], \"config\": {\"nthreads\": 1, "
+      "\"ngpus\": 2, \"devices\": [{\"rank\": 0, \"group\": 0, \"hostname\": \"north\"}, "
+      "{\"rank\": 2, \"group\": 0, \"hostname\": \"south\"}]}, \"results\": ["
+      "{\"size\": 1024, \"out_of_place\": {\"%s\": 20.48, \"nwrong\": null}},"
+      "{\"size\": 2048, \"out_of_place\": {\"time\": 21}, \"in_place\": {\"nwrong\": 4.0}}]}";
+  scratch_file("a.json", tr_format(test_arena(), json, "time"));
+  outcome done = tilerank("import a.json");
+  cr_assert_str_eq(done.out, "op,ranks,ranks_per_node,bytes,time_us\nall_reduce,4,2,1024,20.48\n");
+  assert_holds(done.err, "a.json:2: row skipped: it has wrong results");
+  scratch_file("a.json", tr_format(test_arena(), json, "cpu_time"));
+  assert_refused("import a.json", "the host's time");
+}

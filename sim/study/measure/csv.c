@@ -15,8 +15,7 @@ enum { MAX_COLUMNS = 1000 };
 /* A header lies within the first lines, may be wrapped over a few, and is sure with a few names. */
 enum { HEADER_WITHIN_LINES = 100, HEADER_LINES = 8, SURE_NAMES = 3 };
 
-/* Lower case, with one _ for each run of spaces, dashes, brackets and # marks. */
-static const char *name_of(tr_arena *arena, const char *typed) {
+const char *tr_column_name(tr_arena *arena, const char *typed) {
   char *name = TR_ARRAY(arena, char, (int64_t)strlen(typed) + 1), *end = name;
   for (bool gap = false; *typed; typed++) {
     if (strchr(" \t\r\n-_()[]#", *typed)) {
@@ -44,7 +43,7 @@ static int header_score(tr_arena *arena, const char *text, char delimiter,
   int count = 0;
   bool has_first = false;
   for (int i = 0; i < row.cells.count && i < MAX_COLUMNS; i++) {
-    int index = tr_find_name(known, name_of(scratch, row.cells.items[i]));
+    int index = tr_find_name(known, tr_column_name(scratch, row.cells.items[i]));
     count += index >= 0;
     has_first = has_first || index == 0;
   }
@@ -83,7 +82,7 @@ static bool take_header(tr_arena *arena, const tr_csv_record *row, tr_csv *table
   table->header.cells = row->cells.items;
   table->names = TR_ARRAY(arena, const char *, row->cells.count);
   while (table->column_count < row->cells.count) {
-    const char *name = name_of(arena, row->cells.items[table->column_count]);
+    const char *name = tr_column_name(arena, row->cells.items[table->column_count]);
     if (*name && tr_csv_column(table, name) >= 0)
       return tr_refuse(error, "%s:%d: two columns are named '%.100s'; rename or remove one",
                        table->path, row->line, name);

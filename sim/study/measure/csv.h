@@ -30,6 +30,9 @@ typedef struct {
 bool tr_read_csv(tr_arena *arena, const char *path, const char *const *known, tr_csv *table,
                  tr_error *error);
 
+/* Lower case, with one _ for each run of spaces, dashes, brackets and # marks. */
+const char *tr_column_name(tr_arena *arena, const char *typed);
+
 /* The index of the column with this name, or -1. */
 int tr_csv_column(const tr_csv *table, const char *name);
 

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { CELLS_OF_A_PLACEMENT = 4, WHOLE_ROW = 2 * CELLS_OF_A_PLACEMENT };
+enum { CELLS_OF_A_PLACEMENT = 4, WITH_ITERATIONS = 8 };
 
 static bool is_digits(const char *word) {
   return *word && !word[strspn(word, "0123456789")];
@@ -127,6 +127,39 @@ static void add_cells(tr_arena *arena, const tr_words *words, int64_t first, tr_
     *TR_PUSH(arena, &row->cells) = words->items[i];
 }
 
+/* Of the first such heading after `from`, counting from there; else 0. */
+static int offset_of(const tr_words *header, int from, const char *heading) {
+  for (int i = from + 1; i < header->count; i++)
+    if (strncasecmp(header->items[i], heading, strlen(heading)) == 0 &&
+        !isalpha((unsigned char)header->items[i][strlen(heading)]))
+      return i - from;
+  return 0;
+}
+
+tr_nccl_headings tr_nccl_find_headings(tr_arena *arena, const tr_words *header) {
+  tr_words names = {0}; /* without the units, such as (us) */
+  for (int64_t i = 0; i < header->count; i++)
+    if (*header->items[i] != '(')
+      *TR_PUSH(arena, &names) = header->items[i];
+  int time = offset_of(&names, 0, "time"), wrong = offset_of(&names, time, "wrong");
+  tr_nccl_headings found = {offset_of(&names, time, "algbw"), offset_of(&names, time, "busbw"),
+                            wrong ? wrong : offset_of(&names, time, "error"),
+                            offset_of(&names, time, "time")};
+  return time && found.algbw && found.width ? found : (tr_nccl_headings){0};
+}
+
+/* Without a header, only their number tells that a row has the per-iteration columns. */
+static tr_nccl_headings layout_of(const tr_nccl_cells *row) {
+  bool wide = row->cells.count >= 2 * (int64_t)WITH_ITERATIONS;
+  return row->layout.width
+             ? row->layout
+             : (tr_nccl_headings){1, 2, 3, wide ? WITH_ITERATIONS : CELLS_OF_A_PLACEMENT};
+}
+
+int tr_nccl_whole_row(const tr_nccl_cells *row) {
+  return 2 * layout_of(row).width;
+}
+
 bool tr_nccl_begin_row(tr_arena *arena, const tr_words *words, int line, tr_nccl_cells *row) {
   for (int64_t i = 0; i + 2 < words->count; i++) {
     const char *const *word = words->items + i;
@@ -144,7 +177,8 @@ bool tr_nccl_continue_row(tr_arena *arena, const tr_words *words, tr_nccl_cells 
   int64_t first = words->count;
   while (first > 0 && is_cell(words->items[first - 1]))
     first--;
-  if (!row->line || row->cells.count >= WHOLE_ROW || words->count - first < CELLS_OF_A_PLACEMENT)
+  if (!row->line || row->cells.count >= tr_nccl_whole_row(row) ||
+      words->count - first < CELLS_OF_A_PLACEMENT)
     return false;
   add_cells(arena, words, first, row);
   return true;
@@ -157,7 +191,8 @@ static double cell_at(const tr_nccl_cells *row, int64_t index) {
 /* Is the cell a time, by the next one? algbw = size / time, to two decimals. */
 static bool explains_bandwidth(const tr_nccl_cells *row, int64_t index) {
   double gbps = (double)row->bytes / cell_at(row, index) / 1e3;
-  return cell_at(row, index) > 0 && fabs(gbps - cell_at(row, index + 1)) <= 0.006 + 0.01 * gbps;
+  return cell_at(row, index) > 0 &&
+         fabs(gbps - cell_at(row, index + layout_of(row).algbw)) <= 0.006 + 0.01 * gbps;
 }
 
 /* A root is whole, and so is a time from 10,000 us up, or one that a spreadsheet has trimmed. */
@@ -167,11 +202,12 @@ static bool has_root(const tr_nccl_cells *row) {
   return explains_bandwidth(row, 1) || (!explains_bandwidth(row, 0) && cell_at(row, 0) < 10000);
 }
 
-/* The last cell of a placement counts wrong values or, in old logs, is the largest rounding error.
- */
+/* A placement counts its wrong values or, in old logs, gives the largest rounding error. */
 tr_nccl_result tr_nccl_read_row(const tr_nccl_cells *row) {
-  int at = has_root(row);
-  return (tr_nccl_result){(int)row->cells.count - at, cell_at(row, at), cell_at(row, at + 1),
-                          cell_at(row, at + 2),
-                          cell_at(row, at + 3) >= 0.5 || cell_at(row, at + 7) >= 0.5};
+  tr_nccl_headings layout = layout_of(row);
+  int at = has_root(row), wrong = at + layout.wrong;
+  return (tr_nccl_result){
+      (int)row->cells.count - at, cell_at(row, at), cell_at(row, at + layout.algbw),
+      layout.busbw ? cell_at(row, at + layout.busbw) : NAN,
+      layout.wrong && (cell_at(row, wrong) >= 0.5 || cell_at(row, wrong + layout.width) >= 0.5)};
 }
