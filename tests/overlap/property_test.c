@@ -20,7 +20,7 @@ static tr_overlap draw_spec(uint64_t *seed, tr_dtype dtype, int ranks, int scale
 typedef void property(tr_site site, const tr_overlap_plan *built);
 
 static void check(property *holds, const char *machine, int cases, int scale) {
-  static const int counts[] = {1, 2, 3, 4, 5, 8, 9, 12, 16};
+  static const int counts[] = {1, 2, 3, 4, 5, 8, 9, 12, 16, 6, 10};
   const tr_machine *loaded = built_in_machine(machine);
   uint64_t seed = 1;
   for (int i = 0; i < cases; i++) {
@@ -39,8 +39,8 @@ static void check(property *holds, const char *machine, int cases, int scale) {
 }
 
 static const char *describe(const tr_overlap_plan *built) {
-  return tr_format(test_arena(), "%s %s on %d ranks", tr_schedule_names[built->spec.schedule],
-                   built->plan.name, built->plan.ranks);
+  return tr_format(test_arena(), "%s %s by %s on %d ranks", tr_schedule_names[built->spec.schedule],
+                   built->plan.name, tr_algorithm_names[built->spec.algorithm], built->plan.ranks);
 }
 
 static void computes_the_product(tr_site site, const tr_overlap_plan *built) {
@@ -101,4 +101,44 @@ Test(overlap_property, every_schedule_folds) {
       const tr_plan *plan = &tr_plan_overlap(site, spec, &error)->plan;
       cr_assert_geq(tr_fold_plan(site.cluster, &(tr_callee){plan, site.group}).factor, 8);
     }
+}
+
+/* Each algorithm that applies, with each schedule that calls the library. */
+static void with_every_algorithm(property *holds, tr_site site, const tr_overlap_plan *built) {
+  tr_overlap spec = built->spec;
+  spec.protocol = NULL;
+  holds(site, built);
+  for (tr_algorithm algorithm = TR_ALGORITHM_RING;
+       built->spec.algorithm != TR_ALGORITHM_AUTO && algorithm < TR_ALGORITHM_COUNT; algorithm++) {
+    tr_error error;
+    spec.algorithm = algorithm;
+    const tr_overlap_plan *other = tr_plan_overlap(site, spec, &error);
+    cr_assert(other || error.status == TR_IMPOSSIBLE, "%s", error.message);
+    if (other)
+      holds(site, other);
+  }
+}
+
+static void always_computes_the_product(tr_site site, const tr_overlap_plan *built) {
+  with_every_algorithm(computes_the_product, site, built);
+}
+
+Test(overlap_property, every_schedule_computes_it_with_every_algorithm) {
+  check(always_computes_the_product, "h100-sxm", 44, 1);
+  check(always_computes_the_product, "tpu-v5p", 11, 1);
+}
+
+static void takes_its_estimated_memory(tr_site site, const tr_overlap_plan *built) {
+  tr_outcome run = simulate(site, &built->plan, (tr_engine_options){.fold = true});
+  cr_expect_eq(tr_estimate_memory(&built->plan), run.peak_bytes, "%s: %.3f", describe(built),
+               (double)tr_estimate_memory(&built->plan) / (double)run.peak_bytes);
+}
+
+static void always_takes_its_estimated_memory(tr_site site, const tr_overlap_plan *built) {
+  with_every_algorithm(takes_its_estimated_memory, site, built);
+}
+
+Test(overlap_property, an_estimates_memory_is_the_engines) {
+  check(always_takes_its_estimated_memory, "h100-sxm", 33, 64);
+  check(always_takes_its_estimated_memory, "ipu-bow", 22, 32);
 }

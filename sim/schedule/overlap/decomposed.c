@@ -1,5 +1,6 @@
 /* PyTorch's async tensor parallelism. Copy engines take each block straight to the rank that needs
- * it, one copy at a time, and the P GEMMs alternate between two streams.
+ * it, one copy at a time, and the P GEMMs alternate between two streams. An IPU runs one program at
+ * a time, so it has one.
  *
  *   ag_matmul   barrier, stage the shard, barrier; GEMM i takes the shard of peer i; barrier
  *   matmul_rs   barrier; GEMM i is for peer i + 1, with a barrier on each side of its copy;
@@ -11,7 +12,7 @@
 
 #include <math.h>
 
-enum { COPIES, EVEN_GEMMS, STREAMS = EVEN_GEMMS + 2 };
+enum { COPIES, FIRST_GEMMS }; /* the streams */
 enum { PARTIALS = TR_Y + 1 }; /* the scratch of matmul_rs, whose Y has a block from each rank */
 
 /* Counter i says that block i has arrived in ag_matmul, and that it can leave in matmul_rs. */
@@ -26,13 +27,15 @@ static tr_region block(const decomposed *self, int buffer, int64_t index) {
 }
 
 /* The number of the stream's copy or GEMM. */
-static int turn_of(tr_cursor at) {
-  return (int)(at.stream == COPIES ? at.step : 2 * at.step + at.stream - EVEN_GEMMS);
+static int turn_of(const tr_plan *plan, tr_cursor at) {
+  return (int)(at.stream == COPIES
+                   ? at.step
+                   : (plan->streams - FIRST_GEMMS) * at.step + at.stream - FIRST_GEMMS);
 }
 
 static bool emit_gather(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const decomposed *self = (const decomposed *)plan;
-  int turn = turn_of(at) + (at.stream == COPIES);
+  int turn = turn_of(plan, at) + (at.stream == COPIES);
   if (turn >= plan->ranks)
     return false;
   if (at.stream == COPIES) {
@@ -47,7 +50,7 @@ static bool emit_gather(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 
 static bool emit_scatter(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const decomposed *self = (const decomposed *)plan;
-  int turn = turn_of(at), owner = tr_peer(&self->base, at.rank, turn + 1);
+  int turn = turn_of(plan, at), owner = tr_peer(&self->base, at.rank, turn + 1);
   if (turn >= plan->ranks - (at.stream == COPIES))
     return false;
   if (at.stream == COPIES) {
@@ -109,7 +112,7 @@ bool tr_build_decomposed(tr_draft *draft, tr_error *error) {
   self->base = tr_among_peers(tr_start_core(draft, TR_BY_COPY_ENGINE), tr_count_places(draft->site),
                               rows, tr_travelling_bytes(draft, rows));
   tr_plan *core = &self->base.plan;
-  core->streams = STREAMS;
+  core->streams = FIRST_GEMMS + (tr_site_machine(draft->site)->chip.kind == TR_CHIP_IPU ? 1 : 2);
   core->counters = ranks;
   core->emit = gathers ? emit_gather : emit_scatter;
   if (!gathers) {

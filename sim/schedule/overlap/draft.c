@@ -157,7 +157,7 @@ static tr_draft_step *stage_x(tr_draft *draft, tr_region to) {
 
 void tr_draft_untranspose_x(tr_draft *draft) {
   if (draft->local.trans_a)
-    stage_x(draft, tr_draft_scratch(draft, "row-major X", draft->local.m, draft->local.k));
+    stage_x(draft, tr_draft_scratch(draft, "row-major X", draft->x.cols, draft->x.rows));
 }
 
 bool tr_draft_untranspose_w(tr_draft *draft, tr_error *error) {

@@ -15,6 +15,7 @@
 
 enum { COLLECTIVES, GEMMS, STREAMS };
 enum { TILES_DONE };          /* the counter, from the stream that has each tile first */
+enum { OWN_X = TR_Y + 1 };    /* ag_matmul's shard, which no collective writes as it may its copy */
 enum { PARTIALS = TR_Y + 1 }; /* the scratch of matmul_rs, tile after tile */
 enum { GEMM_TILE_ROWS = 128, MOST_CHUNKS = 256 };
 
@@ -72,8 +73,9 @@ static bool emit_gather(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
     return true;
   }
   if (at.step == 0)
-    tr_call_slice(batch, plan, &self->own, at.rank * self->block_rows, NULL,
-                  tr_nth_block(plan, TR_Y, self->block_rows, at.rank));
+    tr_call(batch, self->own.callee,
+            TR_ON(tr_whole(plan, OWN_X), tr_whole(plan, TR_W),
+                  tr_nth_block(plan, TR_Y, self->block_rows, at.rank)));
   tr_region y = tile_rows(self, TR_Y, at.step);
   y.order = &self->orders[at.rank].order;
   y.rows = self->slices[run].gemm.m;
@@ -178,6 +180,9 @@ static pipeline *build(const tr_draft *draft, tr_overlap spec, tr_error *error) 
   core->counters = TILES_DONE + 1;
   core->emit = gathers ? emit_gather : emit_reduce;
   core->preserved_by = tr_any_shift;
+  if (gathers)
+    tr_add_argument(core, (tr_buffer){"own X", draft->block_rows, draft->local.k,
+                                      tr_dtype_bytes(draft->local.dtype)});
   if (spec.kind == TR_SHAPE_MATMUL_RS)
     tr_add_scratch(core, tr_partials(draft, "partial Y", draft->local.m));
   tr_gemm own = tr_separate_gemm(draft, draft->block_rows, spec.chunks + 1);
@@ -229,10 +234,11 @@ bool tr_build_pipelined(tr_draft *draft, tr_error *error) {
     return tr_impossible(error, "chunks: %d tiles need as many rows, and %s is only %" PRId64,
                          spec.chunks, spec.kind == TR_SHAPE_MATMUL_AR ? "m" : "m / ranks",
                          draft->block_rows);
+  if (spec.kind != TR_SHAPE_MATMUL_AR)
+    tr_draft_untranspose_x(draft);
+  tr_region own_x = draft->x;
   if (tr_gathers(draft))
     tr_draft_gather(draft, TR_GATHER_TO_BUFFER);
-  else if (spec.kind == TR_SHAPE_MATMUL_RS)
-    tr_draft_untranspose_x(draft);
   pipeline *self = (spec.chunks ? search_short_tile : search_chunks)(draft, spec, error);
   if (!self)
     return false;
@@ -242,7 +248,8 @@ bool tr_build_pipelined(tr_draft *draft, tr_error *error) {
   draft->base.spec = self->spec;
   draft->base.tiles = self->tiles;
   tr_draft_chose(draft, self->collectives[long_run(self)]->plan);
-  tr_draft_call_core(draft, &self->plan);
+  tr_draft_call(draft, &self->plan, (tr_region[]){draft->x, draft->w, draft->y, own_x},
+                self->plan.arguments);
   tr_draft_launch(draft, "join"); /* of the two streams */
   tr_draft_queue(draft, self->host_calls);
   return true;
