@@ -178,8 +178,9 @@ Test(linear, best_says_what_it_did_not_simulate) {
       ideal_on("[{topology: switch, size: 15625, bandwidth: 50 GB/s, latency: 1 ms}]");
   tr_answer answer = ask(machine, "op=linear ranks=15625 depth=2 m=625 n=625 k=625 explain");
   cr_assert(tr_is(&answer.row, TR_CHOSEN_MODE, "3d"));
-  assert_holds(text_at(tr_node_get(answer.details, "declined"), "2d"), "not simulated");
-  assert_holds(answer.notes.items[0], "as a pair are estimates");
+  assert_holds(answer.notes.items[0], "Only estimated, being far behind and slow to simulate");
+  assert_holds(answer.notes.items[0], "2d");
+  assert_holds(answer.notes.items[1], "as a pair are estimates");
 }
 
 Test(linear, a_simulation_that_would_take_minutes_is_declined) {

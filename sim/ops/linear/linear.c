@@ -3,7 +3,6 @@
 #include "model/base/text.h"
 #include "sim/ops/answer/search.h"
 #include "sim/ops/linear/proof.h"
-#include "sim/schedule/estimate.h"
 
 #include <math.h>
 
@@ -48,88 +47,51 @@ static void label(tr_arena *arena, const tr_plan *plan, tr_node *line) {
     tr_add_node(arena, line, "sequence_parallel", TR_NODE_NULL);
 }
 
-typedef struct {
-  const char *name;
-  const tr_plan *plan;
-  tr_error reason; /* if there is no plan */
-} layout;
-
-typedef TR_LIST(layout) layouts;
-
-static void add_layout(tr_job *job, layouts *list, tr_stack spec, tr_tensor_mode mode, int depth) {
-  layout *added = TR_PUSH(job->arena, list);
-  added->name = tr_tensor_mode_names[mode];
+static bool try_layout(tr_search *search, tr_stack spec, tr_tensor_mode mode, int depth,
+                       tr_error *error) {
+  tr_job *job = search->job;
+  const char *name = tr_tensor_mode_names[mode];
   if (mode == TR_MODE_2_5D)
-    added->name = tr_format(job->arena, "2.5d of depth %d", depth);
+    name = tr_format(job->arena, "2.5d of depth %d", depth);
   else if (mode == TR_MODE_1D && spec.first.sequence_parallel)
-    added->name = "1d sequence-parallel";
+    name = "1d sequence-parallel";
   spec.first.mode = mode;
   spec.first.depth = depth;
-  added->plan = (const tr_plan *)tr_plan_stack(tr_job_site(job), spec, NULL, &added->reason);
+  tr_choices schedules = tr_search_choices(job, TR_SCHEDULE);
+  tr_choices algorithms = tr_search_choices(job, TR_ALGORITHM);
+  for (int64_t i = 0; i < (mode == TR_MODE_1D ? schedules.count : 1) * algorithms.count; i++) {
+    spec.first.schedule = (tr_schedule)schedules.items[i / algorithms.count];
+    spec.first.algorithm = (tr_algorithm)algorithms.items[i % algorithms.count];
+    const tr_stack_plan *built = tr_plan_stack(tr_job_site(job), spec, NULL, error);
+    if (!tr_search_try(search, name, (const tr_plan *)built, error))
+      return false;
+  }
+  return true;
 }
 
 /* Depth 1 is 2d. A depth or a sequence_parallel that is given narrows its own mode. */
-static void add_every_layout(tr_job *job, layouts *list, tr_stack spec) {
-  int ranks = job->group.size, asked_depth = spec.first.depth;
-  add_layout(job, list, spec, TR_MODE_1D, 0);
+static bool try_every_layout(tr_search *search, tr_stack spec, tr_error *error) {
+  int ranks = search->job->group.size, asked_depth = spec.first.depth;
+  bool tried = try_layout(search, spec, TR_MODE_1D, 0, error);
   if (ranks == 1)
-    return;
+    return tried;
   spec.first.sequence_parallel = true;
-  if (!tr_has(job->row, TR_SEQUENCE_PARALLEL))
-    add_layout(job, list, spec, TR_MODE_1D, 0);
-  add_layout(job, list, spec, TR_MODE_2D, 0);
-  for (int depth = 2; depth <= tr_max(ranks, asked_depth); depth++)
+  if (!tr_has(search->job->row, TR_SEQUENCE_PARALLEL))
+    tried = tried && try_layout(search, spec, TR_MODE_1D, 0, error);
+  tried = tried && try_layout(search, spec, TR_MODE_2D, 0, error);
+  for (int depth = 2; tried && depth <= tr_max(ranks, asked_depth); depth++)
     if (asked_depth ? depth == asked_depth : ranks % depth == 0 && tr_depth_fits(ranks, depth))
-      add_layout(job, list, spec, TR_MODE_2_5D, depth);
-  add_layout(job, list, spec, TR_MODE_3D, 0);
+      tried = try_layout(search, spec, TR_MODE_2_5D, depth, error);
+  return tried && try_layout(search, spec, TR_MODE_3D, 0, error);
 }
 
-/* Messages that the engine simulates in about a second, and in about ten. */
-static const double few_messages = 1e6, most_messages = 2e7;
-
-/* A layout that is slow to simulate is left out if its estimate is far behind. One that might win
- * cannot be, so if it is too slow the whole question is declined. */
-static bool screen(const tr_job *job, layout *l, double least_s, tr_error *error) {
-  static const double far_behind = 3;
-  if (!l->plan || tr_job_estimates(job))
-    return true;
-  tr_summary estimate = l->plan->estimate;
-  double messages =
-      estimate.messages_per_rank * tr_count_representatives(tr_job_site(job), l->plan);
-  if (messages < few_messages || estimate.time_s < far_behind * least_s)
-    return messages <= most_messages ||
-           tr_impossible(error,
-                         "%s would simulate %.2g messages, and the limit is %.0g; use fidelity "
-                         "estimate",
-                         l->name, messages, most_messages);
-  l->plan = NULL;
-  tr_impossible(&l->reason, "estimated at %.1f times the fastest, and so not simulated",
-                estimate.time_s / least_s);
-  return true;
-}
-
-static bool try_layouts(tr_search *search, tr_stack spec, tr_error *error) {
-  tr_job *job = search->job;
+static bool search_layouts(tr_job *job, tr_stack spec, tr_search *search, tr_error *error) {
+  static const double most_messages = 2e7; /* about ten seconds of the engine's time */
   int mode = mode_asked(job->row);
-  layouts list = {0};
-  if (mode < 0)
-    add_every_layout(job, &list, spec);
-  else
-    add_layout(job, &list, spec, (tr_tensor_mode)mode, spec.first.depth);
-  double least_s = INFINITY;
-  for (layout *l = list.items; l < list.items + list.count; l++)
-    if (l->plan && tr_job_fits(job, tr_estimate_memory(l->plan)))
-      least_s = fmin(least_s, l->plan->estimate.time_s);
-  for (layout *l = list.items; l < list.items + list.count; l++)
-    if (!screen(job, l, least_s, error))
-      return false;
-  for (layout *l = list.items; l < list.items + list.count; l++) {
-    if (!tr_search_try(search, l->name, l->plan, &l->reason)) {
-      *error = l->reason;
-      return false;
-    }
-  }
-  return true;
+  *search = (tr_search){job, "mode", .label = label, .most_messages = most_messages};
+  return (mode < 0 ? try_every_layout(search, spec, error)
+                   : try_layout(search, spec, (tr_tensor_mode)mode, spec.first.depth, error)) &&
+         tr_search_time(search, error);
 }
 
 /* One layer flatters 1d, whose input or output lies where the next layer cannot take it for free.
@@ -137,17 +99,18 @@ static bool try_layouts(tr_search *search, tr_stack spec, tr_error *error) {
 static bool compare_pairs(tr_job *job, tr_stack spec, tr_error *error) {
   tr_job pairs = *job;
   tr_row row = *job->row;
-  tr_search search = {&pairs, "mode", .label = label};
+  pairs.options.explain = false; /* its notes would repeat those of the one layer */
+  tr_search search;
   spec.pair = true;
   bool is_small = job->group.size <= MOST_RANKS_SIMULATED_AS_PAIR;
-  bool timed = is_small && try_layouts(&search, spec, error);
+  bool timed = is_small && search_layouts(&pairs, spec, &search, error);
   if (is_small && !timed && error->status != TR_IMPOSSIBLE)
     return false;
   if (!timed) {
     if (!tr_job_estimates(job))
       tr_job_note(job, "The times as a pair are estimates; pair true simulates them.");
     tr_set_text(pairs.row = &row, TR_FIDELITY, "estimate");
-    if (!try_layouts(&search, spec, error))
+    if (!search_layouts(&pairs, spec, &search, error))
       return false;
   }
   tr_search_list(&search, "as_pair");
@@ -218,8 +181,8 @@ static void report(tr_job *job, const tr_search *search, const tr_timing *timing
 
 static bool answer(tr_job *job, tr_error *error) {
   tr_stack spec = read_stack(job);
-  tr_search search = {job, "mode", .label = label};
-  if (!tr_job_place(job, error) || !try_layouts(&search, spec, error))
+  tr_search search;
+  if (!tr_job_place(job, error) || !search_layouts(job, spec, &search, error))
     return false;
   const tr_candidate *winner = tr_search_finish(&search, 0, error);
   if (!winner)

@@ -1,6 +1,6 @@
 /* The three collective matmul ops. */
 #include "model/base/text.h"
-#include "sim/ops/answer/shortlist.h"
+#include "sim/ops/answer/search.h"
 #include "sim/ops/matmul/proof.h"
 
 #include <inttypes.h>
@@ -67,9 +67,17 @@ static const char *schedule_name(const tr_overlap *spec) {
 
 static bool try_schedule(tr_search *search, tr_overlap spec, tr_schedule schedule,
                          tr_error *error) {
+  tr_choices algorithms = tr_search_choices(search->job, TR_ALGORITHM);
   spec.schedule = schedule;
-  const tr_overlap_plan *built = tr_plan_overlap(tr_job_site(search->job), spec, error);
-  return tr_shortlist_add(search, schedule_name(&spec), (const tr_plan *)built, error);
+  for (int64_t i = 0; i < algorithms.count; i++) {
+    spec.algorithm = (tr_algorithm)algorithms.items[i];
+    const tr_overlap_plan *built = tr_plan_overlap(tr_job_site(search->job), spec, error);
+    if (!tr_search_try(search, schedule_name(&spec), (const tr_plan *)built, error))
+      return false;
+    if (built && built->spec.algorithm == TR_ALGORITHM_AUTO) /* it does not call the library */
+      break;
+  }
+  return true;
 }
 
 static bool try_asked(tr_search *search, tr_overlap spec, tr_error *error) {
@@ -91,13 +99,15 @@ static bool time_baseline(const tr_search *search, tr_overlap spec, double *time
   tr_search own = {search->job, "schedule"};
   bool tried = spec.schedule <= TR_SCHEDULE_SERIAL && !spec.custom;
   spec.custom = NULL;
-  if (!tried && !(try_schedule(&own, spec, TR_SCHEDULE_SERIAL, error) &&
-                  tr_shortlist_time(&own, NULL, error)))
+  if (!tried &&
+      !(try_schedule(&own, spec, TR_SCHEDULE_SERIAL, error) && tr_search_time(&own, error)))
     return false;
-  const tr_candidate *serial = (tried ? search : &own)->candidates.items;
-  *time_s = serial->reason ? 0 : serial->timing.summary.time_s;
-  if (serial->reason)
-    tr_job_note(search->job, "No speedup, as serial does not apply (%s).", serial->reason);
+  search = tried ? search : &own;
+  const tr_candidate *serial = tr_search_find(search, "serial");
+  *time_s = serial ? serial->timing.summary.time_s : 0;
+  if (!serial)
+    tr_job_note(search->job, "No speedup, as serial does not apply (%s).",
+                search->candidates.items[0].reason);
   return true;
 }
 
@@ -162,10 +172,10 @@ static void report(tr_job *job, const tr_timing *timing, double serial_s) {
 
 static bool answer(tr_job *job, tr_error *error) {
   tr_overlap spec;
-  tr_search search = {job, "schedule"};
+  tr_search search = {job, "schedule", .baseline = "serial"};
   double serial_s;
   if (!tr_job_place(job, error) || !read_spec(job, &spec, error) ||
-      !try_asked(&search, spec, error) || !tr_shortlist_time(&search, "serial", error) ||
+      !try_asked(&search, spec, error) || !tr_search_time(&search, error) ||
       !time_baseline(&search, spec, &serial_s, error))
     return false;
   const tr_candidate *winner = tr_search_finish(&search, serial_s, error);

@@ -2,11 +2,9 @@
 #include "sim/ops/question/ask.h"
 
 #include "model/base/map.h"
-#include "model/machine/mapping.h"
 #include "sim/ops/answer/evidence.h"
-#include "sim/ops/answer/job.h"
+#include "sim/ops/answer/slices.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 /* Beyond this the memo starts again, which keeps a sweep's memory flat. */
@@ -67,44 +65,11 @@ typedef struct {
   tr_job job;
 } inquiry;
 
-/* The op's estimate on one mapping; INFINITY if it cannot run there. */
-static double estimate_on(const inquiry *asked, const char *mapping, tr_cluster *cluster) {
-  tr_answer answer = {asked->job.question->row, tr_node_new(asked->job.arena, TR_NODE_MAP)};
-  tr_job job = asked->job;
-  job.options = (tr_ask_options){0};
-  job.answer = &answer;
-  job.row = &answer.row;
-  job.mapping = mapping;
-  tr_set_text(job.row, TR_FIDELITY, "estimate");
-  tr_error ignored; /* the question itself is asked next, and gives the reason */
-  bool answered = asked->op->answer(&job, &ignored);
-  *cluster = job.cluster;
-  return answered ? tr_real(job.row, TR_TIME_US) : INFINITY;
-}
-
 static bool has_torus(const tr_machine *machine) {
   for (int i = 0; i < machine->level_count; i++)
     if (machine->levels[i].topology == TR_TORUS)
       return true;
   return false;
-}
-
-/* The slice of the torus with the least estimate; the most compact in a tie. */
-static const char *choose_mapping(const inquiry *asked) {
-  tr_arena *arena = asked->job.arena;
-  tr_cluster cluster;
-  estimate_on(asked, NULL, &cluster);
-  tr_mappings mappings = tr_list_mappings(arena, &cluster);
-  const char *chosen = mappings.count ? mappings.items[0] : NULL;
-  double least_us = INFINITY;
-  for (int64_t i = 0; mappings.count > 1 && i < mappings.count; i++) {
-    double time_us = estimate_on(asked, mappings.items[i], &cluster);
-    if (time_us < least_us * (1 - 1e-9)) {
-      least_us = time_us;
-      chosen = mappings.items[i];
-    }
-  }
-  return chosen;
 }
 
 static bool answer_inquiry(void *context, tr_error *error) {
@@ -114,9 +79,9 @@ static bool answer_inquiry(void *context, tr_error *error) {
   job->memo = memo_of(asked->workspace, job->machine);
   int64_t known = job->memo->count;
   job->mapping = tr_text(job->row, TR_MAPPING);
-  if (!job->mapping && has_torus(job->machine) && tr_op_field_of(asked->op, TR_MAPPING))
-    job->mapping = choose_mapping(asked);
-  bool answered = asked->op->answer(job, error);
+  bool answered = !job->mapping && has_torus(job->machine) && tr_op_field_of(asked->op, TR_MAPPING)
+                      ? tr_answer_on_best_slice(asked->op, job, error)
+                      : asked->op->answer(job, error);
   asked->workspace->memos += job->memo->count - known;
   if (!answered)
     return false;
