@@ -198,6 +198,14 @@ Test(import, saved_columns_are_found_by_their_headings) {
   cr_assert_eq(log.rows.items[1].time_us, 3000);
 }
 
+Test(import, a_damaged_saved_row_is_named) {
+  tr_nccl_run run = {"all_reduce", 2, 2};
+  assert_holds(log_of("size,time,algbw\n64,25.5,0\n128,2", run).notes.items[0],
+               "log:3: row skipped: it is cut short");
+  assert_holds(refusal_of("size,time\n64,25\nbig,26\n", run), "log:3: 'big'");
+  assert_holds(refusal_of("size,time\n64,25\n128,\"26\n", run), "log:3: the row has a stray quote");
+}
+
 /* Two processes of two devices each, of which it lists the first. */
 Test(import, json) {
   const char *json =

@@ -59,6 +59,7 @@ Test(parallel_config, what_only_running_would_tell_is_refused_with_its_line) {
 Test(parallel_config, a_file_without_the_section_is_data_parallelism) {
   cr_assert_str_eq(sizes_in("c.py", "BATCH_SIZE = 8\ndata = load('x')\n"), "1 1 1d");
   cr_assert_str_eq(sizes_in("c.json", "{\"zero\": {}, \"data\": {\"path\": \"x\"}}"), "1 1 1d");
+  assert_holds(sizes_in("c.py", ""), "empty");
   assert_holds(sizes_in("c.json", "{\"pipline\": 2}"), "did you mean 'pipeline'");
   assert_holds(sizes_in("c.json", "{\"paralel\": {\"pipeline\": 2}}"), "unknown key 'paralel'");
 }

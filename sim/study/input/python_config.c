@@ -15,12 +15,6 @@ typedef struct {
   bool in_definition; /* of a function or a class, whose names are its own */
 } reader;
 
-static bool is_any(const tr_token *token, const char *const *words) {
-  while (*words && !tr_token_is(token, *words))
-    words++;
-  return *words;
-}
-
 static void **place_of(reader *in, const char *name) {
   return tr_map_at(&in->names, name, strlen(name));
 }
@@ -45,7 +39,7 @@ static const tr_token *end_of_targets(tr_tokens all) {
   static const char *const comparisons[] = {"==", "!=", "<=", ">=", NULL};
   for (const tr_token *token = all.end - 1; token > all.first; token--)
     if (!token->depth && token->kind == TR_PY_SIGN && strchr(token->text, '=') &&
-        !is_any(token, comparisons))
+        !tr_token_is_any(token, comparisons))
       return token;
   return all.first;
 }
@@ -59,12 +53,12 @@ static void spoil_changed(reader *in, tr_tokens all, const tr_token *targets_end
   bool may_change = tr_token_is(all.first, "del");
   int handed_from = 0; /* the depth of the outermost call's arguments */
   for (const tr_token *token = all.first; token + 1 < all.end; token++)
-    may_change = may_change || (tr_token_is(token, ".") && is_any(token + 1, changers));
+    may_change = may_change || (tr_token_is(token, ".") && tr_token_is_any(token + 1, changers));
   for (const tr_token *token = all.first; token < all.end; token++) {
     const tr_token *next = token + 1 < all.end ? token + 1 : token;
     handed_from = token->depth < handed_from ? 0 : handed_from;
     if (!handed_from && token > all.first && tr_token_is(token, "(") &&
-        token[-1].kind == TR_PY_NAME && !is_any(token - 1, harmless))
+        token[-1].kind == TR_PY_NAME && !tr_token_is_any(token - 1, harmless))
       handed_from = token->depth + 1;
     bool is_part = tr_token_is(next, "[") || tr_token_is(next, ".");
     bool is_handed = handed_from && !is_part && !tr_token_is(next, "=");
@@ -86,16 +80,17 @@ static void forget_bound(reader *in, tr_tokens all, const tr_token *targets_end)
       forget(in, token->text, token->line);
     if (tr_token_is(token, "import") && tr_token_is(next, "*"))
       forget(in, in->variable, token->line);
-    binds = is_any(token, binders) || is_any(token, definers) ||
+    binds = tr_token_is_any(token, binders) || tr_token_is_any(token, definers) ||
             (binds && !tr_token_is(token, "in") && !tr_token_is(token, ":") &&
-             !is_any(all.first, definers));
+             !tr_token_is_any(all.first, definers));
   }
 }
 
 /* a = b = VALUE, or a: TYPE = VALUE. */
 static bool assign(reader *in, tr_tokens all, const tr_token *equals) {
   static const char *const blocks[] = {"else", "try", "except", "finally", NULL};
-  bool typed = all.first < equals && tr_token_is(all.first + 1, ":") && !is_any(all.first, blocks);
+  bool typed =
+      all.first < equals && tr_token_is(all.first + 1, ":") && !tr_token_is_any(all.first, blocks);
   const tr_token *names_end = typed ? all.first + 1 : equals;
   if (equals == all.first || !tr_token_is(equals, "="))
     return false;
@@ -139,6 +134,8 @@ bool tr_parse_python_variable(tr_arena *arena, const char *name, const char *tex
   tr_python_statements statements;
   if (!tr_split_python(arena, name, text, &statements, error))
     return false;
+  if (!statements.count)
+    return tr_refuse(error, "%s: the file is empty", name);
   reader in = {{arena}, variable};
   for (int64_t i = 0; i < statements.count; i++)
     read_statement(&in, statements.items[i]);

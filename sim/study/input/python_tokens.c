@@ -19,6 +19,12 @@ bool tr_token_is(const tr_token *token, const char *text) {
   return token->kind != TR_PY_STRING && strcmp(token->text, text) == 0;
 }
 
+bool tr_token_is_any(const tr_token *token, const char *const *texts) {
+  while (*texts && !tr_token_is(token, *texts))
+    texts++;
+  return *texts;
+}
+
 const tr_token *tr_find_token(tr_tokens tokens, const char *text) {
   const tr_token *token = tokens.first;
   while (token < tokens.end && (token->depth > tokens.first->depth || !tr_token_is(token, text)))

@@ -31,5 +31,8 @@ bool tr_split_python(tr_arena *arena, const char *name, const char *text,
 /* Is it this name or sign? */
 bool tr_token_is(const tr_token *token, const char *text);
 
+/* `texts` ends with NULL. */
+bool tr_token_is_any(const tr_token *token, const char *const *texts);
+
 /* The first such name or sign outside any inner brackets; else the end. */
 const tr_token *tr_find_token(tr_tokens tokens, const char *text);

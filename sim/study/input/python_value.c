@@ -96,18 +96,12 @@ static bool ends_operand(const tr_token *token) {
   return token->kind != TR_PY_SIGN || strchr(")]}", *token->text);
 }
 
-static bool is_among(const tr_token *token, const char *const *signs) {
-  while (*signs && !tr_token_is(token, *signs))
-    signs++;
-  return *signs;
-}
-
 /* The operator that is applied last, or NULL. Only powers group from the right. */
 static const tr_token *last_applied(tr_tokens all) {
   static const char *const levels[][5] = {{"+", "-"}, {"*", "/", "//", "%"}};
   for (int level = 0; level < 2; level++)
     for (const tr_token *sign = all.end - 2; sign > all.first; sign--)
-      if (sign->depth == all.first->depth && is_among(sign, levels[level]) &&
+      if (sign->depth == all.first->depth && tr_token_is_any(sign, levels[level]) &&
           ends_operand(sign - 1))
         return sign;
   const tr_token *power = tr_token_is(all.first, "-") ? all.first : tr_find_token(all, "**");

@@ -102,9 +102,9 @@ static char decimal_mark_of(const row *in) {
 }
 
 static tr_nccl_result result_of(const row *in, const tr_nccl_columns *columns) {
-  tr_nccl_result result = {.time_us = number_at(in, columns->time) * columns->us_per_unit,
-                           .algbw_gbps = number_at(in, columns->algbw),
-                           .busbw_gbps = number_at(in, columns->busbw)};
+  tr_nccl_result result = {
+      (int)in->record.cells.count, .time_us = number_at(in, columns->time) * columns->us_per_unit,
+      .algbw_gbps = number_at(in, columns->algbw), .busbw_gbps = number_at(in, columns->busbw)};
   for (int i = 0; i < in->table->column_count; i++)
     if (strstr(in->table->names[i], "wrong") || strstr(in->table->names[i], "error"))
       result.wrong = result.wrong || number_at(in, i) >= 0.5;
@@ -123,19 +123,26 @@ static bool follow_op(tr_nccl_reader *r, const char *op, tr_error *error) {
   return true;
 }
 
+/* Not a comment, a row of units or a line of the log. One that its quotes spoil has no cells. */
+static bool is_data(const row *in, const tr_nccl_columns *columns, const char *text) {
+  if (tr_is_csv_comment(text) || !strchr(text, in->table->delimiter))
+    return false;
+  return in->record.cells.count ? isdigit((unsigned char)*cell_at(in, columns->size)) ||
+                                      !isnan(number_at(in, columns->time))
+                                : isdigit((unsigned char)text[*text == '"']);
+}
+
 bool tr_nccl_csv_row(tr_nccl_reader *r, const tr_nccl_columns *columns, const char *text, int line,
                      bool *is_row, tr_error *error) {
   tr_csv table = columns->table;
   row in = {r->arena, &table, split(r->arena, text, table.delimiter)};
-  *is_row = in.record.cells.count > 1 && !tr_is_csv_comment(text) &&
-            isdigit((unsigned char)*cell_at(&in, columns->size));
+  *is_row = is_data(&in, columns, text);
   if (!*is_row)
     return true;
-  if (in.record.cells.count > table.column_count)
-    return tr_refuse(
-        error,
-        "%s:%d: the row has more cells than the header; quote a cell that holds the delimiter",
-        r->name, line);
+  int cells = (int)in.record.cells.count;
+  if (!cells || cells > table.column_count)
+    return tr_refuse(error, "%s:%d: the row has a stray quote, or more cells than the header",
+                     r->name, line);
   table.decimal_mark = decimal_mark_of(&in);
   const char *size = tr_csv_number(r->arena, &table, cell_at(&in, columns->size), true, error);
   int64_t bytes;
@@ -146,6 +153,7 @@ bool tr_nccl_csv_row(tr_nccl_reader *r, const tr_nccl_columns *columns, const ch
   if (!follow_op(r, cell_at(&in, columns->op), error))
     return false;
   if (!in_place)
-    tr_nccl_add_row(r, line, bytes, result_of(&in, columns), false);
+    tr_nccl_add_row(r, line, bytes, result_of(&in, columns),
+                    cells == columns->time + 1 && cells < r->test.width);
   return true;
 }
