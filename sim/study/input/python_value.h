@@ -8,7 +8,7 @@
 
 /* `names` maps a name to its tr_node. Numbers are TR_NODE_REAL. Names share their lists and dicts,
  * as in Python: each item is a list that holds its key and one shared node. */
-tr_node *tr_evaluate_python(tr_map *names, tr_tokens expression);
+tr_node *tr_evaluate_python(tr_map *names, tr_tokens all);
 
 /* A value that only running the file would tell, because of this line. */
 static inline tr_node tr_unknown_at(int line) {
