@@ -50,6 +50,7 @@ Test(parallel_config, what_only_running_would_tell_is_refused_with_its_line) {
       "P = 2\nparallel = dict(**base, pipeline=2)",
       "P = 2\nparallel = dict(pipeline=P / 0)",
       "P = 2\nparallel = dict(pipeline=P",
+      "P = 2\nparallel = [P;",
   };
   for (int i = 0; i < TR_COUNT(files); i++)
     cr_expect(strstr(sizes_in("c.py", files[i]), "c.py:2: "), "%s: %s", files[i],

@@ -105,7 +105,7 @@ static bool advance(lexer *in, tr_error *error) {
     end_line(in, in->depth || *at == '\\');
   } else if (isspace((unsigned char)*at)) {
     in->next++;
-  } else if (*at == ';') {
+  } else if (*at == ';' && !in->depth) {
     end_statement(in);
     in->indented = in->indented || in->in_header;
     in->next++;
