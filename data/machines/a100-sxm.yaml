@@ -37,7 +37,49 @@ chip:
       split_bandwidth: 2.454 TB/s
       throttle: 0.124
       burst: 3.131 ms
-      sustained_throttle: 0.1963
+      sustained_throttle: 0.1986
+      power_exponent: 0.6
+    cast:
+      launch: 2.5 us
+      efficiency: 0.6
+      maximum_launch: 8 us
+      maximum_passes: 2
+      fp8_overhead: 0.1
+      fp4_overhead: 0.3
+      block_overhead: 0.25
+    attention:
+      forward_efficiency: 0.75
+      forward_softmax: 20
+      forward_block: 80
+      backward_efficiency: 0.7
+      backward_softmax: 65
+      backward_block: 300
+      serving_efficiency: 0.7
+      serving_softmax: 18
+      serving_block: 80
+      tail: 0.6
+      flash2_rate: 7
+      fp8_backward_share: 0.5
+      serving_launch: 10 us
+      cache_passes: 1.5
+      cache_token: 600 ps
+    experts:
+      launch: 8 us
+      choice: 100 ps
+      row_passes: 1.3
+      token_passes: 1.5
+      math_overhead: 0.1
+      narrow_overhead: 0.2
+      memory_overhead: 0.05
+      wave: 1 us
+    dispatch:
+      handshake: 28 us
+      node: 4 us
+      copy: 200 ns
+      read_bandwidth: 10 GB/s
+      sum_bandwidth: 8 GB/s
+      warp_bandwidth: 700 MB/s
+      link_efficiency: 0.6
     overlap:
       decomposed_launch: 10 us
       host_call: 8 us
@@ -54,21 +96,26 @@ library:
   rings: 8
   protocols: [simple, ll, ll128]
   sms: 24
+  pipelines: true
+  pat: true
+  nvls_tree: false
+  nccl_tuning: true
   fitted:
-    launch: 8.126 us
-    launch_ramp: 2.471 us
-    simple_launch: 18.75 us
-    simple_hop: 5.456 us
-    ll_efficiency: 0.4246
-    ll128_launch: 10.17 us
-    ll128_efficiency: 0.6976
-    gather_copy: 0.587
-    reduce_copy: 0.3855
-    p2p_launch: 9.275 us
-    p2p_peer: 344.8 ns
-    p2p_staging: 991.6 ns
-    p2p_fill: 17.91 us
-    p2p_copy: 0.187
+    launch: 7.972 us
+    launch_ramp: 2.929 us
+    simple_launch: 21.96 us
+    simple_hop: 8.015 us
+    ll_efficiency: 0.361
+    ll128_launch: 11.88 us
+    ll128_efficiency: 0.6655
+    gather_copy: 0.4939
+    reduce_copy: 0.301
+    p2p_launch: 9.153 us
+    p2p_peer: 360.5 ns
+    p2p_batch: 1 us
+    p2p_staging: 1.039 us
+    p2p_fill: 18.34 us
+    p2p_copy: 0.1832
     p2p_channels: 1.501
 fabric:
 - name: nvlink
@@ -81,9 +128,9 @@ fabric:
   oversubscription: 1
   reduces: false
   fitted:
-    handshake: 333.5 ns
-    efficiency: 0.7738
-    p2p_efficiency: 0.7512
+    handshake: 389.7 ns
+    efficiency: 0.722
+    p2p_efficiency: 0.7524
 - name: network
   topology: switch
   size: 4096
@@ -94,12 +141,19 @@ fabric:
   oversubscription: 1
   reduces: false
   fitted:
-    handshake: 300 ns
-    efficiency: 0.9792
-    p2p_efficiency: 0.8934
-    staging: 3.976 us
-    tree_staging: 17.97 us
-    crowding: 0.02655
+    handshake: 4.328 us
+    efficiency: 0.9995
+    p2p_efficiency: 0.85
+    gap: 192 ns
+    staging: 2.751 us
+    simple_latency: 15 us
+    crowding: 0.0208
+    tree_efficiency: 0.92
+    tree_chunk: 322.6 kB
+    nvls_chunk: 2 MB
+    pat_efficiency: 0.75
+    pat_block: 2.8 us
+    p2p_gap: 4.723 us
     p2p_cap: 0.4972
     shared_p2p_cap: 0.3046
 sources:
@@ -121,6 +175,9 @@ sources:
   chip.fitted.gemm.sustained_throttle: fitted to the step times of arXiv 2205.05198, table 5
   chip.fitted.overlap: inferred from h100-sxm
   chip.fitted.overlap.copy_efficiency: inferred from the H100's, arXiv 2511.13940
+  matmul_rs.fused: those of Triton-distributed's kernels and of arXiv 2511.13940 on H100s, and of Flux's
+    own figures on H800s. Flux itself differs on H100s, where its users measured it 17 to 25% slower than
+    serial (github.com/bytedance/flux/issues/90)
   library: NCCL 2.30's protocols; one ring for each network port is inferred
   library.sms: inferred from github.com/NVIDIA/Fuser, pull request 5837
   library.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5
@@ -133,7 +190,7 @@ calibration:
   step:
   - level: 0
     data: 2 rows of step-megatron-a100.csv
-    interval: [0.9533, 1.049]
+    interval: [0.9521, 1.0503]
     measured_on: [a100-sxm]
     range:
       ranks: [8, 8]
@@ -148,15 +205,15 @@ calibration:
       attention: [unfused]
       tp_overlap: [serial]
     rows: 2
-    fitted_error_pct: 1.38
-    held_out_error_pct: 1.61
+    fitted_error_pct: 1.37
+    held_out_error_pct: 1.62
     files:
     - name: step-megatron-a100.csv
       digest: x65f6f230110e
-      held_out_error_pct: 1.61
+      held_out_error_pct: 1.62
   - level: 1
     data: 6 rows of step-megatron-a100.csv
-    interval: [0.9549, 1.0472]
+    interval: [0.9518, 1.0506]
     measured_on: [a100-sxm]
     range:
       ranks: [64, 512]
@@ -170,13 +227,140 @@ calibration:
       mode: [1d]
       attention: [unfused]
       tp_overlap: [serial]
+    placements: [8]
     rows: 6
-    fitted_error_pct: 1.75
-    held_out_error_pct: 1.94
+    fitted_error_pct: 1.9
+    held_out_error_pct: 2.2
     files:
     - name: step-megatron-a100.csv
       digest: x65f6f230110e
-      held_out_error_pct: 1.94
+      held_out_error_pct: 2.2
+  all_gather:
+  - level: 1
+    data: 13 rows of collectives-a100-2-nodes.csv
+    interval: [0.8529, 1.1724]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [16, 16]
+      ranks_per_node: [8, 8]
+      bytes: [256, 1073741824]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    placements: [8]
+    rows: 13
+    fitted_error_pct: 5.74
+    held_out_error_pct: 6.29
+    files:
+    - name: collectives-a100-2-nodes.csv
+      digest: x8e9b08108bab
+      held_out_error_pct: 6.29
+  - level: 0
+    data: 42 rows of collectives-a100.csv
+    interval: [0.9108, 1.1683]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 536870912]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    rows: 42
+    fitted_error_pct: 4.99
+    held_out_error_pct: 5.54
+    files:
+    - name: collectives-a100.csv
+      digest: x2d15456a9409
+      held_out_error_pct: 5.54
+  all_reduce:
+  - level: 1
+    data: 16 rows of collectives-a100-2-nodes.csv
+    interval: [0.8729, 1.1457]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [16, 16]
+      ranks_per_node: [8, 8]
+      bytes: [8, 1073741824]
+      protocol: [auto]
+      chosen_algorithm: [tree, ring]
+    placements: [8]
+    rows: 16
+    fitted_error_pct: 5.31
+    held_out_error_pct: 5.63
+    files:
+    - name: collectives-a100-2-nodes.csv
+      digest: x8e9b08108bab
+      held_out_error_pct: 5.63
+  - level: 0
+    data: 42 rows of collectives-a100.csv
+    interval: [0.9487, 1.2039]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 536870912]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    rows: 42
+    fitted_error_pct: 4.15
+    held_out_error_pct: 4.58
+    files:
+    - name: collectives-a100.csv
+      digest: x2d15456a9409
+      held_out_error_pct: 4.58
+  all_to_all:
+  - level: 1
+    data: 14 rows of collectives-a100-2-nodes.csv
+    interval: [0.8229, 1.2151]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [16, 16]
+      ranks_per_node: [8, 8]
+      bytes: [64, 1073741824]
+      protocol: [auto]
+      chosen_algorithm: [direct]
+    placements: [8]
+    rows: 14
+    fitted_error_pct: 5.75
+    held_out_error_pct: 6.27
+    files:
+    - name: collectives-a100-2-nodes.csv
+      digest: x8e9b08108bab
+      held_out_error_pct: 6.27
+  - level: 0
+    data: 42 rows of collectives-a100.csv
+    interval: [0.8979, 1.2443]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 536870912]
+      protocol: [auto]
+      chosen_algorithm: [direct]
+    rows: 42
+    fitted_error_pct: 5.09
+    held_out_error_pct: 5.8
+    files:
+    - name: collectives-a100.csv
+      digest: x2d15456a9409
+      held_out_error_pct: 5.8
+  reduce_scatter:
+  - level: 0
+    data: 42 rows of collectives-a100.csv
+    interval: [0.8988, 1.0964]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 536870912]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    rows: 42
+    fitted_error_pct: 3.74
+    held_out_error_pct: 4.44
+    files:
+    - name: collectives-a100.csv
+      digest: x2d15456a9409
+      held_out_error_pct: 4.44
   gemm:
   - data: 943 rows of gemm-a100.csv
     interval: [0.8933, 1.2054]
@@ -192,75 +376,3 @@ calibration:
     held_out_error_pct: 6
     files:
     - {name: gemm-a100.csv, digest: x43a990e60ba3, held_out_error_pct: 6}
-  all_gather:
-  - level: 0
-    data: 42 rows of collectives-a100.csv
-    interval: [0.926, 1.18]
-    measured_on: [a100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 4.29
-    held_out_error_pct: 4.75
-    files:
-    - name: collectives-a100.csv
-      digest: x2d15456a9409
-      held_out_error_pct: 4.75
-  all_to_all:
-  - level: 0
-    data: 42 rows of collectives-a100.csv
-    interval: [0.898, 1.2448]
-    measured_on: [a100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [direct]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 5.06
-    held_out_error_pct: 5.79
-    files:
-    - name: collectives-a100.csv
-      digest: x2d15456a9409
-      held_out_error_pct: 5.79
-  reduce_scatter:
-  - level: 0
-    data: 42 rows of collectives-a100.csv
-    interval: [0.8642, 1.0751]
-    measured_on: [a100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 4.02
-    held_out_error_pct: 4.57
-    files:
-    - name: collectives-a100.csv
-      digest: x2d15456a9409
-      held_out_error_pct: 4.57
-  all_reduce:
-  - level: 0
-    data: 42 rows of collectives-a100.csv
-    interval: [0.9018, 1.2949]
-    measured_on: [a100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 4.55
-    held_out_error_pct: 5.16
-    files:
-    - name: collectives-a100.csv
-      digest: x2d15456a9409
-      held_out_error_pct: 5.16

@@ -18,7 +18,7 @@ chip:
       sustained_throttle: 0.01
     overlap: {host_call: 3 us, fused_scatter_launch: 20 us, copy_latency: 3 us, copy_efficiency: 0.7, store_efficiency: 0.7}
 library:
-  rings: 7
+  rings: 8
   protocols: [simple]
   fitted: {launch: 9 us, simple_launch: 1 us, simple_hop: 0.1 us, p2p_launch: 10 us}
 fabric:
@@ -37,7 +37,7 @@ sources:
   chip.sms: *platform
   chip.l2: *platform
   chip.fitted: &guess inferred from msmodeling's efficiencies and fixed costs, which it calls unconfirmed, or assumed; nothing was measured
-  library: assumed, a ring for each link; the AI CPUs drive transfers, so they take no cube core
+  library: assumed, a ring for each network port; the AI CPUs drive transfers, so they take no cube core
   library.fitted: *guess
   fabric.0: *model
   fabric.0.bandwidth: msmodeling's 196 GB/s a device, over seven links

@@ -40,6 +40,48 @@ chip:
       throttle: 0.2998
       burst: 192.8 us
       sustained_throttle: 0.33
+      power_exponent: 0.6
+    cast:
+      launch: 2.5 us
+      efficiency: 0.6
+      maximum_launch: 8 us
+      maximum_passes: 2
+      fp8_overhead: 0.1
+      fp4_overhead: 0.3
+      block_overhead: 0.25
+    attention:
+      forward_efficiency: 0.75
+      forward_softmax: 20
+      forward_block: 80
+      backward_efficiency: 0.7
+      backward_softmax: 65
+      backward_block: 300
+      serving_efficiency: 0.7
+      serving_softmax: 18
+      serving_block: 80
+      tail: 0.6
+      flash2_rate: 7
+      fp8_backward_share: 0.5
+      serving_launch: 10 us
+      cache_passes: 1.5
+      cache_token: 600 ps
+    experts:
+      launch: 8 us
+      choice: 100 ps
+      row_passes: 1.3
+      token_passes: 1.5
+      math_overhead: 0.1
+      narrow_overhead: 0.2
+      memory_overhead: 0.05
+      wave: 1 us
+    dispatch:
+      handshake: 28 us
+      node: 4 us
+      copy: 200 ns
+      read_bandwidth: 10 GB/s
+      sum_bandwidth: 8 GB/s
+      warp_bandwidth: 700 MB/s
+      link_efficiency: 0.6
     overlap:
       decomposed_launch: 10 us
       host_call: 8 us
@@ -56,22 +98,28 @@ library:
   rings: 8
   protocols: [simple, ll, ll128]
   sms: 24
+  pipelines: true
+  pat: true
+  nvls_tree: true
+  nccl_tuning: true
   fitted:
-    launch: 7.514 us
-    launch_ramp: 871.3 ns
-    simple_launch: 4.697 us
-    simple_hop: 4.702 us
-    ll_efficiency: 0.4164
-    ll128_launch: 18.66 us
-    ll128_efficiency: 0.6689
-    gather_copy: 0.7231
-    reduce_copy: 0.7875
-    p2p_launch: 7.15 us
-    p2p_peer: 416.1 ns
-    p2p_staging: 5.13 us
-    p2p_fill: 2.407 us
-    p2p_copy: 0.8261
-    p2p_channels: 1.428
+    launch: 7.368 us
+    launch_ramp: 1.293 us
+    simple_launch: 6.336 us
+    simple_hop: 8.394 us
+    ll_efficiency: 0.314
+    ll128_launch: 26.5 us
+    ll128_efficiency: 0.7154
+    gather_copy: 0.6024
+    reduce_copy: 0.6528
+    p2p_launch: 7.474 us
+    p2p_peer: 258.8 ns
+    p2p_turn: 258.8 ns
+    p2p_batch: 30.05 us
+    p2p_staging: 5.663 us
+    p2p_fill: 3.619 us
+    p2p_copy: 0.1
+    p2p_channels: 0.8103
 fabric:
 - name: nvlink
   topology: switch
@@ -83,11 +131,12 @@ fabric:
   oversubscription: 1
   reduces: true
   fitted:
-    handshake: 702.6 ns
-    efficiency: 0.8501
-    p2p_efficiency: 0.713
-    switch_launch: 77.15 us
-    switch_efficiency: 0.5757
+    handshake: 833 ns
+    efficiency: 0.781
+    p2p_efficiency: 0.7381
+    switch_launch: 37.71 us
+    switch_fill: 3.183 us
+    switch_efficiency: 0.5722
 - name: network
   topology: switch
   size: 4096
@@ -98,14 +147,21 @@ fabric:
   oversubscription: 1
   reduces: false
   fitted:
-    handshake: 300 ns
-    efficiency: 0.9792
-    p2p_efficiency: 0.8934
-    staging: 3.976 us
-    tree_staging: 17.97 us
-    crowding: 0.02655
-    p2p_cap: 0.4972
-    shared_p2p_cap: 0.3046
+    handshake: 4.328 us
+    efficiency: 0.9752
+    p2p_efficiency: 0.9081
+    gap: 192 ns
+    staging: 6.684 us
+    simple_latency: 14.19 us
+    crowding: 0.03393
+    tree_efficiency: 0.92
+    tree_chunk: 1.322 MB
+    nvls_chunk: 3.296 MB
+    pat_efficiency: 0.75
+    pat_block: 2.8 us
+    p2p_gap: 4.069 us
+    p2p_cap: 0.5019
+    shared_p2p_cap: 0.3048
 sources:
   chip.peak: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/b200_sxm.yaml
   chip.peak.fp32: hmc-tech.com/gpus/nvidia-b200-vs-nvidia-gb200; without tensor cores
@@ -126,6 +182,9 @@ sources:
   chip.fitted.attention_backward_efficiency: assumed, and slowed by the same throttle
   chip.fitted.overlap: inferred from h100-sxm
   chip.fitted.overlap.copy_efficiency: arXiv 2511.13940
+  matmul_rs.fused: those of Triton-distributed's kernels and of arXiv 2511.13940 on H100s, and of Flux's
+    own figures on H800s. Flux itself differs on H100s, where its users measured it 17 to 25% slower than
+    serial (github.com/bytedance/flux/issues/90)
   library: NCCL 2.30's protocols; one ring for each network port is inferred
   library.sms: inferred from github.com/NVIDIA/Fuser, pull request 5837
   library.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5
@@ -135,6 +194,90 @@ sources:
   fabric.1.latency: the network hop of ring LL in NCCL 2.30's tuning table
   fabric.1.fitted: taken over from h100-sxm
 calibration:
+  all_gather:
+  - level: 0
+    data: 105 rows of collectives-b200.csv, collectives-nvl72.csv
+    interval: [0.8709, 1.314]
+    measured_on: [b200-sxm, gb200-nvl72]
+    range:
+      ranks: [2, 72]
+      ranks_per_node: [2, 8]
+      bytes: [512, 19327352832]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    rows: 105
+    fitted_error_pct: 6.35
+    held_out_error_pct: 6.88
+    files:
+    - name: collectives-b200.csv
+      digest: x5afb92b9658a
+      held_out_error_pct: 4.8
+    - name: collectives-nvl72.csv
+      digest: x9b6cbab95398
+      held_out_error_pct: 8.27
+  all_to_all:
+  - level: 0
+    data: 108 rows of collectives-b200.csv, collectives-nvl72.csv
+    interval: [0.7888, 1.4784]
+    measured_on: [b200-sxm, gb200-nvl72]
+    range:
+      ranks: [2, 72]
+      ranks_per_node: [2, 8]
+      bytes: [512, 19327352832]
+      protocol: [auto]
+      chosen_algorithm: [direct]
+    rows: 108
+    fitted_error_pct: 9.95
+    held_out_error_pct: 10.24
+    files:
+    - name: collectives-b200.csv
+      digest: x5afb92b9658a
+      held_out_error_pct: 5.8
+    - name: collectives-nvl72.csv
+      digest: x9b6cbab95398
+      held_out_error_pct: 13.07
+  reduce_scatter:
+  - level: 0
+    data: 105 rows of collectives-b200.csv, collectives-nvl72.csv
+    interval: [0.8734, 1.4066]
+    measured_on: [b200-sxm, gb200-nvl72]
+    range:
+      ranks: [2, 72]
+      ranks_per_node: [2, 8]
+      bytes: [512, 19327352832]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    rows: 105
+    fitted_error_pct: 7.91
+    held_out_error_pct: 8.19
+    files:
+    - name: collectives-b200.csv
+      digest: x5afb92b9658a
+      held_out_error_pct: 5.85
+    - name: collectives-nvl72.csv
+      digest: x9b6cbab95398
+      held_out_error_pct: 9.74
+  all_reduce:
+  - level: 0
+    data: 105 rows of collectives-b200.csv, collectives-nvl72.csv
+    interval: [0.8096, 1.1356]
+    measured_on: [b200-sxm, gb200-nvl72]
+    range:
+      ranks: [2, 72]
+      ranks_per_node: [2, 8]
+      bytes: [512, 19327352832]
+      protocol: [auto]
+      chosen_algorithm: [ring, in_switch]
+    rows: 105
+    fitted_error_pct: 6.48
+    held_out_error_pct: 7.12
+    files:
+    - name: collectives-b200.csv
+      digest: x5afb92b9658a
+      held_out_error_pct: 4.59
+    - name: collectives-nvl72.csv
+      digest: x9b6cbab95398
+      held_out_error_pct: 8.8
   gemm:
   - data: 3608 rows of gemm-b200.csv
     interval: [0.8896, 1.1792]
@@ -150,75 +293,3 @@ calibration:
     held_out_error_pct: 6.29
     files:
     - {name: gemm-b200.csv, digest: x3b7c1326c1a9, held_out_error_pct: 6.29}
-  all_gather:
-  - level: 0
-    data: 42 rows of collectives-b200.csv
-    interval: [0.9154, 1.18]
-    measured_on: [b200-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 4.65
-    held_out_error_pct: 5.29
-    files:
-    - name: collectives-b200.csv
-      digest: x5afb92b9658a
-      held_out_error_pct: 5.29
-  all_to_all:
-  - level: 0
-    data: 42 rows of collectives-b200.csv
-    interval: [0.9075, 1.1505]
-    measured_on: [b200-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [direct]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 4.43
-    held_out_error_pct: 5.28
-    files:
-    - name: collectives-b200.csv
-      digest: x5afb92b9658a
-      held_out_error_pct: 5.28
-  reduce_scatter:
-  - level: 0
-    data: 42 rows of collectives-b200.csv
-    interval: [0.8863, 1.1262]
-    measured_on: [b200-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 4.07
-    held_out_error_pct: 4.44
-    files:
-    - name: collectives-b200.csv
-      digest: x5afb92b9658a
-      held_out_error_pct: 4.44
-  all_reduce:
-  - level: 0
-    data: 42 rows of collectives-b200.csv
-    interval: [0.9023, 1.1146]
-    measured_on: [b200-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 536870912]
-      chosen_algorithm: [ring, in_switch]
-      protocol: [auto]
-    rows: 42
-    fitted_error_pct: 3.8
-    held_out_error_pct: 4.28
-    files:
-    - name: collectives-b200.csv
-      digest: x5afb92b9658a
-      held_out_error_pct: 4.28

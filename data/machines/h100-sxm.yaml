@@ -40,38 +40,85 @@ chip:
       throttle: 0.1607
       burst: 3.889 ms
       sustained_throttle: 0.165
+      power_exponent: 0.6
+    cast:
+      launch: 2.5 us
+      efficiency: 0.6
+      maximum_launch: 8 us
+      maximum_passes: 2
+      fp8_overhead: 0.1
+      fp4_overhead: 0.3
+      block_overhead: 0.25
+    attention:
+      forward_efficiency: 0.75
+      forward_softmax: 20
+      forward_block: 80
+      backward_efficiency: 0.7
+      backward_softmax: 65
+      backward_block: 300
+      serving_efficiency: 0.7
+      serving_softmax: 18
+      serving_block: 80
+      tail: 0.6
+      flash2_rate: 7
+      fp8_backward_share: 0.5
+      serving_launch: 10 us
+      cache_passes: 1.5
+      cache_token: 600 ps
+    experts:
+      launch: 8 us
+      choice: 100 ps
+      row_passes: 1.3
+      token_passes: 1.5
+      math_overhead: 0.1
+      narrow_overhead: 0.2
+      memory_overhead: 0.05
+      wave: 1 us
+    dispatch:
+      handshake: 28 us
+      node: 4 us
+      copy: 200 ns
+      read_bandwidth: 10 GB/s
+      sum_bandwidth: 8 GB/s
+      warp_bandwidth: 700 MB/s
+      link_efficiency: 0.6
     overlap:
       decomposed_launch: 10 us
-      host_call: 9.063 us
+      host_call: 9.503 us
       fused_launch: 20 us
-      fused_scatter_launch: 245 us
+      fused_scatter_launch: 243.1 us
       fused_overhead: 0.03
-      l2_reuse_share: 0.4483
+      l2_reuse_share: 0.4235
       reread_overhead: 0.6
       copy_latency: 12 us
       copy_efficiency: 0.82
       store_latency: 830 ns
-      store_efficiency: 0.6458
+      store_efficiency: 0.6457
 library:
   rings: 8
   protocols: [simple, ll, ll128]
   sms: 24
+  pipelines: true
+  pat: true
+  nvls_tree: true
+  nccl_tuning: true
   fitted:
-    launch: 4.473 us
-    launch_ramp: 879.4 ns
-    simple_launch: 21.02 us
-    simple_hop: 2.174 us
-    ll_efficiency: 0.4517
-    ll128_launch: 8.368 us
-    ll128_efficiency: 0.8216
-    gather_copy: 0.5151
-    reduce_copy: 0.491
-    p2p_launch: 5.353 us
-    p2p_peer: 180.6 ns
-    p2p_staging: 4.495 us
-    p2p_fill: 2.433 us
-    p2p_copy: 0.1197
-    p2p_channels: 1.491
+    launch: 4.38 us
+    launch_ramp: 1.149 us
+    simple_launch: 26 us
+    simple_hop: 2.312 us
+    ll_efficiency: 0.366
+    ll128_launch: 10.48 us
+    ll128_efficiency: 0.7993
+    gather_copy: 0.4252
+    reduce_copy: 0.4008
+    p2p_launch: 5.287 us
+    p2p_peer: 188.8 ns
+    p2p_batch: 1 us
+    p2p_staging: 4.452 us
+    p2p_fill: 2.716 us
+    p2p_copy: 0.1227
+    p2p_channels: 1.501
 fabric:
 - name: nvlink
   topology: switch
@@ -83,11 +130,12 @@ fabric:
   oversubscription: 1
   reduces: true
   fitted:
-    handshake: 237.7 ns
-    efficiency: 0.8472
-    p2p_efficiency: 0.7725
-    switch_launch: 50.51 us
-    switch_efficiency: 0.6971
+    handshake: 276.6 ns
+    efficiency: 0.8173
+    p2p_efficiency: 0.7751
+    switch_launch: 38.36 us
+    switch_fill: 1 us
+    switch_efficiency: 0.7254
 - name: network
   topology: switch
   size: 4096
@@ -98,14 +146,21 @@ fabric:
   oversubscription: 1
   reduces: false
   fitted:
-    handshake: 300 ns
-    efficiency: 0.9792
-    p2p_efficiency: 0.8934
-    staging: 3.976 us
-    tree_staging: 17.97 us
-    crowding: 0.02655
-    p2p_cap: 0.4972
-    shared_p2p_cap: 0.3046
+    handshake: 4.328 us
+    efficiency: 0.9752
+    p2p_efficiency: 0.9081
+    gap: 192 ns
+    staging: 6.684 us
+    simple_latency: 14.19 us
+    crowding: 0.03393
+    tree_efficiency: 0.92
+    tree_chunk: 1.322 MB
+    nvls_chunk: 3.296 MB
+    pat_efficiency: 0.75
+    pat_block: 2.8 us
+    p2p_gap: 4.069 us
+    p2p_cap: 0.5019
+    shared_p2p_cap: 0.3048
 sources:
   chip.peak: glennklockwood.com/garden/processors/h100; dense, and fp32 without tensor cores
   chip.memory.size: what CUDA offers, by PyTorch's out-of-memory messages
@@ -125,6 +180,9 @@ sources:
   chip.fitted.attention_backward_efficiency: assumed, and slowed by the same throttle
   chip.fitted.overlap: fitted to data/measurements/published.csv
   chip.fitted.overlap.copy_efficiency: arXiv 2511.13940
+  matmul_rs.fused: those of Triton-distributed's kernels and of arXiv 2511.13940 on H100s, and of Flux's
+    own figures on H800s. Flux itself differs on H100s, where its users measured it 17 to 25% slower than
+    serial (github.com/bytedance/flux/issues/90)
   library: NCCL 2.30's protocols; one ring for each network port is inferred
   library.sms: github.com/NVIDIA/Fuser, pull request 5837
   library.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5 and
@@ -140,7 +198,7 @@ calibration:
   - schedule: serial
     level: 0
     data: 7 rows of matmul.csv
-    interval: [0.6887, 1.452]
+    interval: [0.6815, 1.4672]
     measured_on: [h800-sxm, h100-sxm]
     range:
       ranks: [8, 8]
@@ -151,14 +209,14 @@ calibration:
       dtype: [fp16, bf16]
       protocol: [auto]
     rows: 7
-    fitted_error_pct: 16.61
-    held_out_error_pct: 16.61
+    fitted_error_pct: 17.07
+    held_out_error_pct: 17.07
     files:
-    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 16.61}
+    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 17.07}
   - schedule: fused
     level: 0
     data: 7 rows of matmul.csv
-    interval: [0.7693, 1.2998]
+    interval: [0.7681, 1.3019]
     measured_on: [h800-sxm, h100-sxm]
     range:
       ranks: [8, 8]
@@ -169,14 +227,14 @@ calibration:
       dtype: [fp16, bf16]
       protocol: [auto]
     rows: 7
-    fitted_error_pct: 11.29
-    held_out_error_pct: 11.08
+    fitted_error_pct: 11.14
+    held_out_error_pct: 11.24
     files:
-    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 11.08}
+    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 11.24}
   - schedule: decomposed
     level: 0
     data: 6 rows of matmul.csv
-    interval: [0.8226, 1.2156]
+    interval: [0.8237, 1.214]
     measured_on: [h100-sxm]
     range:
       ranks: [8, 8]
@@ -187,15 +245,15 @@ calibration:
       dtype: [bf16]
       protocol: [auto]
     rows: 6
-    fitted_error_pct: 8.08
-    held_out_error_pct: 8.31
+    fitted_error_pct: 8.15
+    held_out_error_pct: 8.05
     files:
-    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 8.31}
+    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 8.05}
   matmul_rs:
   - schedule: serial
     level: 0
     data: 5 rows of matmul.csv
-    interval: [0.9382, 1.0658]
+    interval: [0.9363, 1.068]
     measured_on: [h800-sxm, h100-sxm]
     range:
       ranks: [2, 8]
@@ -206,14 +264,14 @@ calibration:
       dtype: [fp16, bf16]
       protocol: [auto]
     rows: 5
-    fitted_error_pct: 2.41
-    held_out_error_pct: 2.41
+    fitted_error_pct: 2.42
+    held_out_error_pct: 2.42
     files:
-    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 2.41}
+    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 2.42}
   - schedule: fused
     level: 0
     data: 10 rows of matmul.csv
-    interval: [0.8643, 1.1569]
+    interval: [0.8654, 1.1556]
     measured_on: [h800-sxm, h100-sxm]
     range:
       ranks: [2, 8]
@@ -224,10 +282,217 @@ calibration:
       dtype: [fp16, bf16]
       protocol: [auto]
     rows: 10
-    fitted_error_pct: 5.73
-    held_out_error_pct: 6.58
+    fitted_error_pct: 5.64
+    held_out_error_pct: 6.4
     files:
-    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 6.58}
+    - {name: matmul.csv, digest: xe2430c875e42, held_out_error_pct: 6.4}
+  all_reduce:
+  - level: 1
+    data: 30 rows of collectives-h100-10-nodes.csv, collectives-h100-10-nodes-2-each.csv
+    interval: [0.8785, 1.1146]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [10, 80]
+      ranks_per_node: [1, 8]
+      bytes: [33554432, 17179869184]
+      protocol: [auto]
+      chosen_algorithm: [ring, nvls_tree]
+    placements: [1, 8, 2]
+    rows: 30
+    fitted_error_pct: 1.98
+    held_out_error_pct: 2.75
+    files:
+    - name: collectives-h100-10-nodes.csv
+      digest: x4c35d1572097
+      held_out_error_pct: 2.44
+    - name: collectives-h100-10-nodes-2-each.csv
+      digest: x39a7fa107fbd
+      held_out_error_pct: 3.38
+  - level: 0
+    data: 52 rows of collectives-h100.csv, h100-1-node.csv
+    interval: [0.9177, 1.1264]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 17179869184]
+      protocol: [auto]
+      chosen_algorithm: [ring, in_switch]
+    rows: 52
+    fitted_error_pct: 4.08
+    held_out_error_pct: 4.51
+    files:
+    - name: collectives-h100.csv
+      digest: x8aeca80d00d6
+      held_out_error_pct: 4.81
+    - name: h100-1-node.csv
+      digest: x56385642a5bf
+      held_out_error_pct: 3.28
+  all_gather:
+  - level: 1
+    data: 30 rows of collectives-h100-10-nodes.csv, collectives-h100-10-nodes-2-each.csv
+    interval: [0.8968, 1.288]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [10, 80]
+      ranks_per_node: [1, 8]
+      bytes: [33553920, 17179869120]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    placements: [1, 8, 2]
+    rows: 30
+    fitted_error_pct: 3.96
+    held_out_error_pct: 4.34
+    files:
+    - name: collectives-h100-10-nodes.csv
+      digest: x4c35d1572097
+      held_out_error_pct: 5.23
+    - name: collectives-h100-10-nodes-2-each.csv
+      digest: x39a7fa107fbd
+      held_out_error_pct: 2.57
+  - level: 0
+    data: 52 rows of collectives-h100.csv, h100-1-node.csv
+    interval: [0.9574, 1.1403]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 17179869184]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    rows: 52
+    fitted_error_pct: 3.66
+    held_out_error_pct: 3.82
+    files:
+    - name: collectives-h100.csv
+      digest: x8aeca80d00d6
+      held_out_error_pct: 4.08
+    - name: h100-1-node.csv
+      digest: x56385642a5bf
+      held_out_error_pct: 2.73
+  reduce_scatter:
+  - level: 1
+    data: 30 rows of collectives-h100-10-nodes.csv, collectives-h100-10-nodes-2-each.csv
+    interval: [0.9156, 1.319]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [10, 80]
+      ranks_per_node: [1, 8]
+      bytes: [33553920, 17179869120]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    placements: [1, 8, 2]
+    rows: 30
+    fitted_error_pct: 4.62
+    held_out_error_pct: 4.91
+    files:
+    - name: collectives-h100-10-nodes.csv
+      digest: x4c35d1572097
+      held_out_error_pct: 5.77
+    - name: collectives-h100-10-nodes-2-each.csv
+      digest: x39a7fa107fbd
+      held_out_error_pct: 3.21
+  - level: 0
+    data: 52 rows of collectives-h100.csv, h100-1-node.csv
+    interval: [0.8804, 1.1106]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 17179869184]
+      protocol: [auto]
+      chosen_algorithm: [ring]
+    rows: 52
+    fitted_error_pct: 3.69
+    held_out_error_pct: 4.52
+    files:
+    - name: collectives-h100.csv
+      digest: x8aeca80d00d6
+      held_out_error_pct: 4.94
+    - name: h100-1-node.csv
+      digest: x56385642a5bf
+      held_out_error_pct: 2.75
+  all_to_all:
+  - level: 1
+    data: 30 rows of collectives-h100-10-nodes.csv, collectives-h100-10-nodes-2-each.csv
+    interval: [0.9498, 1.0682]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [10, 80]
+      ranks_per_node: [1, 8]
+      bytes: [33553920, 17179869120]
+      protocol: [auto]
+      chosen_algorithm: [direct]
+    placements: [1, 8, 2]
+    rows: 30
+    fitted_error_pct: 1.74
+    held_out_error_pct: 1.76
+    files:
+    - name: collectives-h100-10-nodes.csv
+      digest: x4c35d1572097
+      held_out_error_pct: 2.19
+    - name: collectives-h100-10-nodes-2-each.csv
+      digest: x39a7fa107fbd
+      held_out_error_pct: 0.91
+  - level: 0
+    data: 52 rows of collectives-h100.csv, h100-1-node.csv
+    interval: [0.8851, 1.9755]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [2, 8]
+      ranks_per_node: [2, 8]
+      bytes: [512, 17179869184]
+      protocol: [auto]
+      chosen_algorithm: [direct]
+    rows: 52
+    fitted_error_pct: 7.64
+    held_out_error_pct: 8.16
+    files:
+    - name: collectives-h100.csv
+      digest: x8aeca80d00d6
+      held_out_error_pct: 9.15
+    - name: h100-1-node.csv
+      digest: x56385642a5bf
+      held_out_error_pct: 3.96
+  sendrecv:
+  - level: 1
+    data: 30 rows of collectives-h100-10-nodes.csv, collectives-h100-10-nodes-2-each.csv
+    interval: [0.9831, 1.0199]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [10, 80]
+      ranks_per_node: [1, 8]
+      bytes: [33554432, 17179869184]
+      protocol: [auto]
+      chosen_algorithm: [direct]
+    placements: [1, 8, 2]
+    rows: 30
+    fitted_error_pct: 0.65
+    held_out_error_pct: 0.7
+    files:
+    - name: collectives-h100-10-nodes.csv
+      digest: x4c35d1572097
+      held_out_error_pct: 0.62
+    - name: collectives-h100-10-nodes-2-each.csv
+      digest: x39a7fa107fbd
+      held_out_error_pct: 0.86
+  - level: 0
+    data: 10 rows of h100-1-node.csv
+    interval: [0.9027, 1.1078]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [8, 8]
+      ranks_per_node: [8, 8]
+      bytes: [33554432, 17179869184]
+      protocol: [auto]
+      chosen_algorithm: [direct]
+    rows: 10
+    fitted_error_pct: 4.54
+    held_out_error_pct: 5.01
+    files:
+    - name: h100-1-node.csv
+      digest: x56385642a5bf
+      held_out_error_pct: 5.01
   gemm:
   - data: 3608 rows of gemm-h100.csv
     interval: [0.9158, 1.1197]
@@ -243,190 +508,3 @@ calibration:
     held_out_error_pct: 4.42
     files:
     - {name: gemm-h100.csv, digest: xedfd1f8a66bf, held_out_error_pct: 4.42}
-  all_gather:
-  - level: 0
-    data: 52 rows of collectives-h100.csv, h100-1-node.csv
-    interval: [0.959, 1.1321]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 17179869184]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 52
-    fitted_error_pct: 3.33
-    held_out_error_pct: 3.56
-    files:
-    - name: collectives-h100.csv
-      digest: x8aeca80d00d6
-      held_out_error_pct: 4.01
-    - name: h100-1-node.csv
-      digest: x56385642a5bf
-      held_out_error_pct: 1.65
-  - level: 1
-    data: 20 rows of collectives-h100-10-nodes.csv
-    interval: [0.7924, 1.1496]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [10, 80]
-      ranks_per_node: [1, 8]
-      bytes: [33553920, 17179869120]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 20
-    fitted_error_pct: 3.79
-    held_out_error_pct: 4
-    files:
-    - name: collectives-h100-10-nodes.csv
-      digest: x4c35d1572097
-      held_out_error_pct: 4
-  all_to_all:
-  - level: 0
-    data: 52 rows of collectives-h100.csv, h100-1-node.csv
-    interval: [0.8857, 1.9754]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 17179869184]
-      chosen_algorithm: [direct]
-      protocol: [auto]
-    rows: 52
-    fitted_error_pct: 7.56
-    held_out_error_pct: 8.15
-    files:
-    - name: collectives-h100.csv
-      digest: x8aeca80d00d6
-      held_out_error_pct: 9.14
-    - name: h100-1-node.csv
-      digest: x56385642a5bf
-      held_out_error_pct: 3.99
-  - level: 1
-    data: 20 rows of collectives-h100-10-nodes.csv
-    interval: [0.9607, 1.347]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [10, 80]
-      ranks_per_node: [1, 8]
-      bytes: [33553920, 17179869120]
-      chosen_algorithm: [direct]
-      protocol: [auto]
-    rows: 20
-    fitted_error_pct: 4.38
-    held_out_error_pct: 4.56
-    files:
-    - name: collectives-h100-10-nodes.csv
-      digest: x4c35d1572097
-      held_out_error_pct: 4.56
-  reduce_scatter:
-  - level: 0
-    data: 52 rows of collectives-h100.csv, h100-1-node.csv
-    interval: [0.8731, 1.0715]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 17179869184]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 52
-    fitted_error_pct: 3.73
-    held_out_error_pct: 4.13
-    files:
-    - name: collectives-h100.csv
-      digest: x8aeca80d00d6
-      held_out_error_pct: 4.4
-    - name: h100-1-node.csv
-      digest: x56385642a5bf
-      held_out_error_pct: 2.98
-  - level: 1
-    data: 20 rows of collectives-h100-10-nodes.csv
-    interval: [0.9427, 1.1907]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [10, 80]
-      ranks_per_node: [1, 8]
-      bytes: [33553920, 17179869120]
-      chosen_algorithm: [ring]
-      protocol: [auto]
-    rows: 20
-    fitted_error_pct: 2.68
-    held_out_error_pct: 2.94
-    files:
-    - name: collectives-h100-10-nodes.csv
-      digest: x4c35d1572097
-      held_out_error_pct: 2.94
-  all_reduce:
-  - level: 0
-    data: 52 rows of collectives-h100.csv, h100-1-node.csv
-    interval: [0.926, 1.1016]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [2, 8]
-      ranks_per_node: [2, 8]
-      bytes: [512, 17179869184]
-      chosen_algorithm: [ring, in_switch]
-      protocol: [auto]
-    rows: 52
-    fitted_error_pct: 3.49
-    held_out_error_pct: 3.79
-    files:
-    - name: collectives-h100.csv
-      digest: x8aeca80d00d6
-      held_out_error_pct: 4.2
-    - name: h100-1-node.csv
-      digest: x56385642a5bf
-      held_out_error_pct: 2.1
-  - level: 1
-    data: 20 rows of collectives-h100-10-nodes.csv
-    interval: [0.8964, 1.1872]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [10, 80]
-      ranks_per_node: [1, 8]
-      bytes: [33554432, 17179869184]
-      chosen_algorithm: [ring, tree]
-      protocol: [auto]
-    rows: 20
-    fitted_error_pct: 2.69
-    held_out_error_pct: 3.2
-    files:
-    - name: collectives-h100-10-nodes.csv
-      digest: x4c35d1572097
-      held_out_error_pct: 3.2
-  sendrecv:
-  - level: 1
-    data: 20 rows of collectives-h100-10-nodes.csv
-    interval: [0.9935, 1.0194]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [10, 80]
-      ranks_per_node: [1, 8]
-      bytes: [33554432, 17179869184]
-      chosen_algorithm: [direct]
-      protocol: [auto]
-    rows: 20
-    fitted_error_pct: 0.34
-    held_out_error_pct: 0.37
-    files:
-    - name: collectives-h100-10-nodes.csv
-      digest: x4c35d1572097
-      held_out_error_pct: 0.37
-  - level: 0
-    data: 10 rows of h100-1-node.csv
-    interval: [0.9025, 1.108]
-    measured_on: [h100-sxm]
-    range:
-      ranks: [8, 8]
-      ranks_per_node: [8, 8]
-      bytes: [33554432, 17179869184]
-      chosen_algorithm: [direct]
-      protocol: [auto]
-    rows: 10
-    fitted_error_pct: 4.8
-    held_out_error_pct: 5.02
-    files:
-    - name: h100-1-node.csv
-      digest: x56385642a5bf
-      held_out_error_pct: 5.02

@@ -11,7 +11,7 @@ chip:
   fitted:
     gemm: {math_overhead: 0.5, sustained_throttle: 0.2}
     overlap: {copy_efficiency: 0.6, store_efficiency: 0.5}
-library: {rings: 2, protocols: [simple, ll], sms: 4}
+library: {rings: 2, protocols: [simple, ll], sms: 4, pipelines: true, pat: true, nccl_tuning: true}
 fabric:
   - name: pcie
     topology: switch
@@ -25,7 +25,7 @@ fabric:
     bandwidth: 32 GB/s
     latency: 2.7 us
     network: true
-    fitted: {efficiency: 0.6, p2p_efficiency: 0.5}
+    fitted: {efficiency: 0.6, p2p_efficiency: 0.5, simple_latency: 15 us, p2p_gap: 5 us}
 sources:
   chip: &system github.com/ai-dynamo/aiconfigurator at 095f58a5, src/aiconfigurator/systems
   chip.memory.reserve: assumed, as on h100-sxm

@@ -10,6 +10,7 @@ typedef struct {
   int hops;     /* on that level */
   double bytes; /* of payload; 0 for a signal */
   bool reduces; /* the receiver adds it to what it holds */
+  bool follows; /* it is not of its stream's first step */
 } tr_message;
 
 typedef struct {

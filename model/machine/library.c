@@ -36,6 +36,7 @@ static void write_protocols(tr_arena *arena, const tr_key *key, const void *plac
 static const tr_key_type protocols_key = {read_protocols, write_protocols, sizeof(int)};
 
 #define AT(member) offsetof(tr_library, member)
+#define SWITCHED(member) &tr_bool_key, AT(member), TR_UNITLESS, "false", 0, 0
 
 const tr_key tr_library_keys[] = {
     {"rings", TR_INTEGER(AT(rings), TR_OPTIONAL, 1, 64),
@@ -44,6 +45,13 @@ const tr_key tr_library_keys[] = {
      .help = "of simple, ll and ll128; without any, messages cost only their links",
      .only = TR_ON_CHIP(TR_CHIP_GPU) | TR_ON_CHIP(TR_CHIP_IPU)},
     {"sms", TR_INTEGER(AT(sms), "0", 0, 1 << 16), "cores that a large collective holds on a GPU",
+     TR_ON_LIBRARY},
+    {"pipelines", SWITCHED(pipelines), "it keeps several steps in flight, as NCCL does",
+     TR_ON_LIBRARY},
+    {"pat", SWITCHED(pat), "it has PAT, as NCCL does from 2.23", TR_ON_LIBRARY},
+    {"nvls_tree", SWITCHED(nvls_tree), "it has NCCL's NVLS tree, where a node's switch reduces",
+     TR_ON_LIBRARY},
+    {"nccl_tuning", SWITCHED(nccl_tuning), "it gives up its trees where NCCL's tuning model does",
      TR_ON_LIBRARY},
 
     {"fitted.launch", TR_DELAY(AT(fitted.launch_s), "6 us"), "starting a collective",
@@ -68,6 +76,10 @@ const tr_key tr_library_keys[] = {
      "starting an all_to_all or a sendrecv", TR_ON_LIBRARY},
     {"fitted.p2p_peer", TR_DELAY(AT(fitted.p2p_peer_s), "0.3 us"), "setting up each of its peers",
      TR_ON_LIBRARY},
+    {"fitted.p2p_turn", TR_DELAY(AT(fitted.p2p_turn_s), "10 ns"),
+     "and again in each further turn, with over 32 peers on one switch", TR_ON_LIBRARY},
+    {"fitted.p2p_batch", TR_DELAY(AT(fitted.p2p_batch_s), "1 us"),
+     "each further batch of 8 peers on one switch passing a full chunk", TR_ON_LIBRARY},
     {"fitted.p2p_staging", TR_DELAY(AT(fitted.p2p_staging_s), "4 us"),
      "its first slice, which goes through the peer's buffer", TR_ON_LIBRARY},
     {"fitted.p2p_fill", TR_DELAY(AT(fitted.p2p_fill_s), "2 us"),

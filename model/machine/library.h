@@ -1,5 +1,5 @@
 /* The parameters of the communication library. library.c and machine.c explain each, and
- * docs/costs.md gives the formulas that they enter. */
+ * docs/networks.md gives the formulas that they enter. */
 #pragma once
 
 /* As in NCCL: the two low-latency protocols send flags among the data, and so need no fence. */
@@ -16,15 +16,21 @@ typedef struct {
   double ll_efficiency;
   double ll128_launch_s, ll128_efficiency;
   double gather_copy, reduce_copy;
-  double p2p_launch_s, p2p_peer_s, p2p_staging_s, p2p_fill_s, p2p_copy, p2p_channels;
+  double p2p_launch_s, p2p_peer_s, p2p_turn_s, p2p_batch_s, p2p_staging_s, p2p_fill_s, p2p_copy,
+      p2p_channels;
 } tr_library_fit;
 
 /* What the library achieves on one level of the fabric. */
 typedef struct {
   double handshake_s;
   double efficiency, p2p_efficiency;
-  double switch_launch_s, switch_efficiency; /* on a switch that reduces */
-  double staging_s, tree_staging_s, crowding, p2p_cap, shared_p2p_cap; /* on a network */
+  double switch_launch_s, switch_fill_s, switch_efficiency; /* on a switch that reduces */
+
+  /* On a network. */
+  double gap_s, staging_s, simple_latency_s, crowding;
+  double tree_efficiency, tree_chunk_bytes, nvls_chunk_bytes;
+  double pat_efficiency, pat_block_s;
+  double p2p_gap_s, p2p_cap, shared_p2p_cap;
 } tr_level_fit;
 
 typedef struct {
@@ -32,5 +38,8 @@ typedef struct {
   int sms;            /* that a large collective holds */
   int protocol_count; /* 0 on a machine without a library: messages then cost only their links */
   tr_protocol protocols[TR_MAX_PROTOCOLS]; /* in the order of their kinds */
+  bool pipelines;                          /* it keeps several steps of an edge in flight */
+  bool pat, nvls_tree;                     /* `auto` may choose these */
+  bool nccl_tuning; /* it does so by NCCL's model, and not by the least estimate */
   tr_library_fit fitted;
 } tr_library;

@@ -1,6 +1,7 @@
 /* The keys of machine.h: of the machine itself, of every chip, and of a level of the fabric. */
 #include "model/machine/key.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const tr_chip_kind_names[] = {"ideal", "gpu", "ipu", NULL};
@@ -118,6 +119,18 @@ static void write_cables(tr_arena *arena, const tr_key *key, const void *place, 
   }
 }
 
+/* Earlier releases gave a tree's chunk as the time that a port needs to send it. */
+static bool read_tree_staging(tr_arena *arena, const tr_key *key, const tr_node *node, void *place,
+                              tr_error *error) {
+  tr_level *level = place;
+  double staging_s;
+  if (!tr_quantity_key.read(arena, key, node, &staging_s, error))
+    return false;
+  level->fitted.tree_chunk_bytes = fmax(round(staging_s * level->bandwidth), 1);
+  return true;
+}
+
+static const tr_key_type tree_staging_key = {read_tree_staging}; /* it is never written */
 static const tr_key_type dims_key = {read_dims, write_dims, sizeof(int)};
 static const tr_key_type wrap_key = {read_wrap, write_wrap, sizeof(bool[TR_MAX_DIMS])};
 static const tr_key_type cables_key = {read_cables, write_cables, sizeof(tr_level){0}.cables};
@@ -168,17 +181,35 @@ const tr_key tr_level_keys[] = {
      "the same for all_to_all and sendrecv", TR_ON_LIBRARY},
     {"fitted.switch_launch", TR_DELAY(AT(fitted.switch_launch_s), "65 us"),
      "further start-up of a collective through the switch", TR_ON_REDUCING_SWITCH},
+    {"fitted.switch_fill", TR_DELAY(AT(fitted.switch_fill_s), "1 ns"),
+     "the overhead of each of its chunks, for each rank", TR_ON_REDUCING_SWITCH},
     {"fitted.switch_efficiency", TR_SHARE(AT(fitted.switch_efficiency), "0.65"),
      "share of the bandwidth that it reaches", TR_ON_REDUCING_SWITCH},
-    {"fitted.staging", TR_DELAY(AT(fitted.staging_s), "4.3 us"),
-     "handing a full slice to the network card", TR_ON_NETWORK},
-    {"fitted.tree_staging", TR_DELAY(AT(fitted.tree_staging_s), "20 us"),
-     "each hop of a tree across nodes passing on a full chunk", TR_ON_NETWORK},
+    {"fitted.gap", TR_DELAY(AT(fitted.gap_s), "50 ns"),
+     "posting one step of a collective to the network card", TR_ON_NETWORK},
+    {"fitted.staging", TR_DELAY(AT(fitted.staging_s), "4.3 us"), "handing it a full slice",
+     TR_ON_NETWORK},
+    {"fitted.simple_latency", TR_DELAY(AT(fitted.simple_latency_s), "0.5 us"),
+     "further latency with simple, which flushes the card", TR_ON_NETWORK},
     {"fitted.crowding", TR_FACTOR(AT(fitted.crowding), "0.026"),
-     "slowdown for each further ring that leaves a node", TR_ON_NETWORK},
+     "slowdown for each further ring that leaves a full node", TR_ON_NETWORK},
+    {"fitted.tree_efficiency", &tr_quantity_key, AT(fitted.tree_efficiency), TR_UNITLESS, "0.92",
+     0.75, 1, "the rate of a tree over that of a ring", TR_ON_NETWORK},
+    {"fitted.tree_chunk", TR_SIZE(AT(fitted.tree_chunk_bytes), "1 MB"),
+     "what a hop of a large tree receives before it passes any on", TR_ON_NETWORK},
+    {"fitted.tree_staging", &tree_staging_key, 0, TR_IN_SECONDS, TR_OPTIONAL, 0, 100,
+     "the former spelling of tree_chunk, as the time to send it", TR_ON_NETWORK},
+    {"fitted.nvls_chunk", TR_SIZE(AT(fitted.nvls_chunk_bytes), "2 MB"), "the same in an NVLS tree",
+     TR_ON_NETWORK},
+    {"fitted.pat_efficiency", TR_SHARE(AT(fitted.pat_efficiency), "0.75"),
+     "the rate of PAT over that of a ring", TR_ON_NETWORK},
+    {"fitted.pat_block", TR_DELAY(AT(fitted.pat_block_s), "2.8 us"),
+     "its handling of each rank's block", TR_ON_NETWORK},
+    {"fitted.p2p_gap", TR_DELAY(AT(fitted.p2p_gap_s), "50 ns"),
+     "posting a send to each peer on another node", TR_ON_NETWORK},
     {"fitted.p2p_cap", TR_SHARE(AT(fitted.p2p_cap), "0.5"),
      "share of a port that one point-to-point message can take", TR_ON_NETWORK},
     {"fitted.shared_p2p_cap", TR_SHARE(AT(fitted.shared_p2p_cap), "0.3"),
-     "the same when the group has several ranks on a node", TR_ON_NETWORK},
+     "the same when the group fills its nodes", TR_ON_NETWORK},
     {0},
 };

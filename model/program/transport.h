@@ -10,6 +10,15 @@ typedef enum {
   TR_BY_KERNEL,      /* stores into the peer's memory from a running compute kernel */
 } tr_carrier;
 
+/* How a library's messages follow each other, which decides the latencies that it can hide. */
+typedef enum {
+  TR_ONE_BY_ONE,     /* each waits its own hop's latency */
+  TR_ROUND_A_RING,   /* every rank passes on what it has just received */
+  TR_ALONG_A_CHAIN,  /* a stream's steps are segments that follow each other over one edge */
+  TR_THROUGH_A_TREE, /* the same, but a hop passes on only whole chunks */
+  TR_AGGREGATED,     /* each carries the blocks of several ranks */
+} tr_succession;
+
 typedef struct {
   tr_carrier carrier;
   int protocol;        /* an index into the library's protocols; 0 if it has none */
@@ -17,15 +26,15 @@ typedef struct {
   int ranks;           /* of the group */
   bool point_to_point; /* all_to_all and sendrecv, which the library runs on fewer channels */
   bool in_switch;      /* through the switch's reduction and multicast */
-  bool tree;           /* a pipeline that passes on whole chunks */
-  int ranks_per_node;  /* of the group's ranks; 0 counts as 1 */
+  tr_succession succession;
+  int level;          /* the outermost that the group crosses */
+  int ranks_per_node; /* of the group's ranks; 0 counts as 1 */
 
   /* What a library kernel's start-up depends on. */
   double bytes;       /* the collective's size, as nccl-tests counts it */
   double piece_bytes; /* of a typical message */
   double own_bytes;   /* the rank's own shard, which the kernel copies locally */
   bool reduces;
-  int hops, network_hops; /* on the longest chain of dependent messages; those between nodes */
 
   int host_calls; /* the kernels, copies and barriers that the host queues for an overlap schedule
                    */

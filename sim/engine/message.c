@@ -80,7 +80,8 @@ static const tr_message_cost *price_of(tr_engine *engine, const tr_transport *tr
                                        tr_message asked) {
   const tr_message *last = &engine->priced_message;
   if (transport != engine->priced_transport || asked.level != last->level ||
-      asked.hops != last->hops || asked.bytes != last->bytes || asked.reduces != last->reduces) {
+      asked.hops != last->hops || asked.bytes != last->bytes || asked.reduces != last->reduces ||
+      asked.follows != last->follows) {
     engine->priced_transport = transport;
     engine->priced_message = asked;
     engine->price = tr_cost_message(engine->machine, transport, asked);
@@ -105,9 +106,9 @@ void tr_start_put(tr_engine *engine, tr_stream *stream) {
   message *m = engine->spare_messages ? engine->spare_messages : TR_NEW(engine->arena, message);
   engine->spare_messages = m->spare;
   const tr_route *route = m->route = route_of(engine, stream);
-  const tr_message_cost *price =
-      price_of(engine, &stream->frame->invocation->plan->transport,
-               (tr_message){route->tier, route->hops, put->bytes, put->accumulate});
+  const tr_message_cost *price = price_of(
+      engine, &stream->frame->invocation->plan->transport,
+      (tr_message){route->tier, route->hops, put->bytes, put->accumulate, stream->step > 1});
   m->wire_bytes = price->wire_bytes;
   m->flow.rate_cap = tr_whole_rate(price->rate_cap);
   m->flow.event.fire = drain;

@@ -31,12 +31,13 @@ typedef struct {
   TR_LIST(routed) messages;
   TR_LIST(double) wire_bytes; /* by link */
   tr_summary totals;
+  int64_t step;
 } traffic;
 
 static void add_put(traffic *t, const tr_plan *plan, tr_trip trip, const tr_action *put) {
   tr_arena *arena = t->links->arena;
   const tr_route *route = tr_links_route(t->links, trip);
-  tr_message message = {route->tier, route->hops, put->bytes, put->accumulate};
+  tr_message message = {route->tier, route->hops, put->bytes, put->accumulate, t->step > 0};
   tr_message_cost cost = tr_cost_message(t->machine, &plan->transport, message);
   *TR_PUSH(arena, &t->messages) = (routed){route, cost};
   while (t->wire_bytes.count < t->links->list.count)
@@ -48,9 +49,8 @@ static void add_put(traffic *t, const tr_plan *plan, tr_trip trip, const tr_acti
   t->totals.bytes_per_rank += put->leg == TR_TO_SWITCH ? 0 : put->bytes;
 }
 
-static void add_rank(traffic *t, tr_group group, const tr_plan *plan, int rank, int64_t step,
-                     tr_batch *batch) {
-  tr_cursor at = {tr_group_index(group, rank), 0, step};
+static void add_rank(traffic *t, tr_group group, const tr_plan *plan, int rank, tr_batch *batch) {
+  tr_cursor at = {tr_group_index(group, rank), 0, t->step};
   for (batch->actions.count = 0; at.stream < plan->streams; at.stream++)
     plan->emit(plan, at, batch);
   for (int64_t i = 0; i < batch->actions.count; i++) {
@@ -80,12 +80,12 @@ tr_round tr_estimate_round(tr_site site, const tr_plan *plan, int64_t step) {
   bool all_call = site.one_of.size <= 1;
   tr_fold fold =
       all_call ? tr_fold_plan(site.cluster, &(tr_callee){plan, site.group}) : TR_UNFOLDED;
-  traffic t = {tr_site_machine(site), tr_links_new(arena, site.cluster, &fold)};
+  traffic t = {tr_site_machine(site), tr_links_new(arena, site.cluster, &fold), .step = step};
   tr_batch batch = {arena};
   int representatives = site.cluster->ranks / fold.factor;
   for (int slot = 0; slot < representatives; slot++)
     if (all_call || tr_group_index(site.one_of, slot) == site.caller)
-      add_rank(&t, site.group, plan, tr_fold_rank(&fold, slot), step, &batch);
+      add_rank(&t, site.group, plan, tr_fold_rank(&fold, slot), &batch);
   tr_round round = {tr_repeated(t.totals, 1.0 / representatives)};
   int64_t counts[TR_MAX_LEVELS] = {0};
   for (int64_t i = 0; i < t.messages.count; i++) {

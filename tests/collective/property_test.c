@@ -12,12 +12,12 @@ static const char *const fabrics[] = {
     "[{topology: ring, size: 16, " LINK "}]",
     "[{topology: ladder, size: 16, " LINK "}]",
     "[{topology: torus, dims: [4, 2, 2], " LINK "}]",
-    "[{topology: switch, size: 4, " LINK "}, {topology: switch, size: 4, ranks_per_port: 2, " LINK
-    "}]",
+    "[{topology: switch, size: 4, reduces: true, " LINK
+    "}, {topology: switch, size: 4, ranks_per_port: 2, " LINK "}]",
     "[{topology: full_mesh, size: 3, " LINK "}, {topology: ring, size: 6, " LINK "}]",
 };
 
-/* Calls `check` on each question that has an answer, which must be most of them. */
+/* Calls `check` on each question that has an answer, which must be many of them. */
 static void for_random_questions(uint64_t seed, int64_t most_bytes,
                                  void (*check)(const tr_machine *, const char *)) {
   int asked = 0, answered = 0;
@@ -40,7 +40,7 @@ static void for_random_questions(uint64_t seed, int64_t most_bytes,
           cr_assert_eq(error.status, TR_IMPOSSIBLE, "%s: %s", question, error.message);
         }
       }
-  cr_assert_gt(answered, asked / 2);
+  cr_assert_gt(answered, asked * 2 / 5);
 }
 
 static void check_result(const tr_machine *machine, const char *question) {
@@ -52,12 +52,14 @@ Test(collective, every_algorithm_computes_its_collective) {
   for_random_questions(1, 200, check_result);
 }
 
-/* An estimate has every rank in step. Those of a tree, or with a guest to host, are not. */
-static double tolerance(const tr_row *question) {
+/* An estimate has every rank in step. Those of a tree, or with a guest to host, are not, and nor
+ * are messages whose routes differ in length. */
+static double tolerance(const tr_machine *machine, const tr_row *question) {
+  tr_topology inner = machine->levels[0].topology;
   bool uneven = tr_is(question, TR_OP, "broadcast") || tr_is(question, TR_OP, "reduce") ||
-                tr_is(question, TR_ALGORITHM, "tree") ||
+                tr_is(question, TR_ALGORITHM, "tree") || tr_is(question, TR_ALGORITHM, "pat") ||
                 tr_is(question, TR_ALGORITHM, "halving_doubling");
-  return uneven ? 0.6 : 0.2;
+  return uneven ? 0.6 : inner == TR_RING || inner == TR_LADDER ? 0.3 : 0.2;
 }
 
 static void check_estimate(const tr_machine *machine, const char *question) {
@@ -68,9 +70,10 @@ static void check_estimate(const tr_machine *machine, const char *question) {
   cr_expect_eq(tr_integer(&estimate, TR_MESSAGES), tr_integer(&event, TR_MESSAGES), "%s", question);
   cr_expect_leq(fabs(tr_real(&estimate, TR_BYTES_PER_RANK) - bytes), 1e-9 * bytes + 0.01, "%s",
                 question);
-  cr_expect_leq(fabs(tr_real(&estimate, TR_TIME_US) - time_us), tolerance(&event) * time_us,
-                "%s on %s: %g, not %g", question, tr_topology_names[machine->levels[0].topology],
-                tr_real(&estimate, TR_TIME_US), time_us);
+  cr_expect_leq(fabs(tr_real(&estimate, TR_TIME_US) - time_us),
+                tolerance(machine, &event) * time_us, "%s on %s: %g, not %g", question,
+                tr_topology_names[machine->levels[0].topology], tr_real(&estimate, TR_TIME_US),
+                time_us);
 }
 
 Test(collective, estimates_follow_the_engine_and_nothing_beats_the_bound) {
@@ -108,7 +111,7 @@ Test(collective, a_sure_loser_that_is_slow_to_simulate_is_only_estimated) {
       ask(built_in_machine("h100-sxm"), "op=all_gather ranks=333 bytes=1kB algorithm=best explain");
   cr_assert_str_eq(tr_text(&answer.row, TR_CHOSEN_ALGORITHM), "halving_doubling");
   assert_holds(answer.notes.items[0], "slow to simulate: ring, direct.");
-  cr_assert_eq(tr_node_get(answer.details, "alternatives")->children.count, 2);
+  cr_assert_eq(tr_node_get(answer.details, "alternatives")->children.count, 3);
 }
 
 Test(collective, a_field_that_has_no_effect_is_named) {

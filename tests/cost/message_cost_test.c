@@ -37,6 +37,8 @@ static tr_machine round_machine(void) {
                                             .p2p_efficiency = 0.5,
                                             .staging_s = 4e-6,
                                             .crowding = 0.1,
+                                            .tree_efficiency = 1,
+                                            .tree_chunk_bytes = 2e5,
                                             .p2p_cap = 0.4,
                                             .shared_p2p_cap = 0.2};
   return machine;
@@ -67,11 +69,37 @@ Test(message_cost, on_the_ideal_machine_only_the_links_cost) {
 }
 
 Test(message_cost, protocols_and_crowds_swell_the_wire_bytes) {
-  assert_near(kilobyte((tr_transport){0}, 0).latency_s, 1.5e-6, 1e-12);
   assert_near(kilobyte((tr_transport){.lanes = 6}, 0).wire_bytes, 1250, 1e-12);
   assert_near(kilobyte((tr_transport){.protocol = 1}, 0).wire_bytes, 2500, 1e-12);
-  assert_near(kilobyte((tr_transport){.lanes = 6}, 1).wire_bytes, 1500, 1e-12);
+  assert_near(kilobyte((tr_transport){.lanes = 8}, 1).wire_bytes, 1700, 1e-12);
+  assert_near(kilobyte((tr_transport){.lanes = 4}, 1).wire_bytes, 1000, 1e-12);
   assert_near(kilobyte((tr_transport){.in_switch = true, .ranks = 4}, 0).wire_bytes, 2500, 1e-12);
+}
+
+Test(message_cost, a_hop_is_paid_by_its_message) {
+  assert_near(kilobyte((tr_transport){.protocol = 1}, 0).latency_s, (1 + 0.5) * 1e-6, 1e-12);
+  assert_near(kilobyte((tr_transport){0}, 0).latency_s, (1 + 0.5 + 1) * 1e-6, 1e-12);
+  tr_transport across = {.level = 1, .bytes = 8 << 20, .piece_bytes = 16384};
+  assert_near(kilobyte(across, 1).latency_s, (2 + 1 + 4 / 2.0) * 1e-6, 1e-12);
+  across.succession = TR_THROUGH_A_TREE; /* half of a full chunk, at 10 GB/s */
+  assert_near(kilobyte(across, 1).latency_s, (5 + 10) * 1e-6, 1e-12);
+}
+
+/* The rate of one of the sends of an all-to-all on the switch, over the port's. */
+static double send_share(int ranks, double bytes) {
+  tr_machine machine = round_machine();
+  machine.library.fitted.p2p_channels = 1;
+  machine.library.fitted.p2p_batch_s = 1e-3;
+  tr_transport sends = {
+      .lanes = ranks - 1, .ranks = ranks, .point_to_point = true, .ranks_per_node = ranks};
+  tr_message_cost cost = tr_cost_message(&machine, &sends, (tr_message){0, 1, bytes});
+  return bytes / (cost.wire_bytes / cost.rate_cap) / 100e9;
+}
+
+Test(message_cost, peers_share_the_channels_in_powers_of_two_and_wait_for_batches) {
+  assert_near(send_share(5, 1e6), 1 / 8.0, 1e-12);
+  assert_near(send_share(36, 16e6), 1 / 64.0, 1e-12);
+  assert_near(send_share(16, 1e6), 1e6 / 1e-3 / 100e9, 1e-12);
 }
 
 Test(message_cost, a_network_caps_the_payload_of_one_send) {
@@ -90,14 +118,8 @@ Test(message_cost, copies_and_stores_have_their_own_rates) {
 }
 
 Test(message_cost, launches_add_up) {
-  tr_transport ring = {.ranks = 8,
-                       .bytes = 6.4e6,
-                       .piece_bytes = 8e5,
-                       .own_bytes = 8e5,
-                       .hops = 7,
-                       .network_hops = 2};
-  assert_near(launch(TR_LAUNCH_COLLECTIVE, ring).time_s, (5 + 2 + 10 + 7 + 2 * 4 + 5) * 1e-6,
-              1e-12);
+  tr_transport ring = {.ranks = 8, .bytes = 6.4e6, .piece_bytes = 8e5, .own_bytes = 8e5};
+  assert_near(launch(TR_LAUNCH_COLLECTIVE, ring).time_s, (5 + 2 + 10 + 5) * 1e-6, 1e-12);
   tr_transport queued = {.host_calls = 8};
   assert_near(launch(TR_LAUNCH_DECOMPOSED, queued).time_s, 18e-6, 1e-12);
   assert_near(launch(TR_LAUNCH_FUSED, queued).time_s, 38e-6, 1e-12);

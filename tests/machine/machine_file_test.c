@@ -76,6 +76,12 @@ Test(machine_file, real_machines_have_sources_and_few_parameters) {
   }
 }
 
+Test(machine_file, tree_staging_is_read_as_the_chunk_that_a_port_sends_in_that_time) {
+  outcome done = tilerank("machines h100-sxm --set 'fabric.1.fitted.tree_staging=10 us'");
+  assert_holds(done.out, "tree_chunk: 500 kB");
+  cr_assert_null(strstr(done.out, "tree_staging"));
+}
+
 Test(machine_file, every_topology_is_read_and_written) {
   const tr_machine *machine = ideal_on(
       "[{topology: ladder, size: 4, wrap: yes, rung_bandwidth: 2 GB/s, bandwidth: 1 GB/s, latency: "

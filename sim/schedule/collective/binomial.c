@@ -29,11 +29,10 @@ const tr_collective_plan *tr_build_binomial(tr_site site, const tr_collective_pl
   tr_collective_plan *self = TR_NEW(site.arena, tr_collective_plan);
   *self = *start;
   tr_plan *plan = &self->plan;
-  int nodes = (int)tr_ceil_div(plan->ranks, plan->transport.ranks_per_node);
   plan->streams = 1;
   plan->counters = tr_log2(2 * plan->ranks - 1);
   plan->emit = emit;
-  tr_describe_hops(plan, start->spec.bytes, plan->counters, tr_log2(2 * nodes - 1));
+  plan->transport.piece_bytes = start->spec.bytes;
   plan->estimate =
       tr_then(tr_estimate_launch(site, plan), tr_estimate_rounds(site, plan, plan->counters));
   return self;

@@ -25,12 +25,12 @@ const tr_collective_plan *tr_build_chain(tr_site site, const tr_collective_plan 
   int ranks = start->plan.ranks, node_ranks = start->plan.transport.ranks_per_node;
   int rings = tr_count_rings(site, start), nodes = (int)tr_ceil_div(ranks, node_ranks);
   double bytes = start->spec.bytes / rings;
-  int segments = tr_count_segments(site, start, bytes, ranks - 2, MOST_SEGMENTS);
+  int segments = tr_count_segments(site, bytes, ranks - 2, MOST_SEGMENTS);
   chain *self = TR_NEW(site.arena, chain);
   *self = (chain){{*start, rings, 1, segments, family}, tr_order_rings(site, node_ranks, rings)};
   tr_collective_plan *base = &self->pipeline.base;
   base->plan.transport.lanes = base->spec.rings = rings;
-  /* A library's chain overlaps the start-up of its hops within a node. */
-  tr_describe_hops(&base->plan, bytes / segments, nodes, nodes - 1);
+  base->plan.transport.succession = TR_ALONG_A_CHAIN;
+  base->plan.transport.piece_bytes = bytes / segments;
   return tr_finish_pipeline(site, &self->pipeline, ranks - nodes, nodes - 1);
 }

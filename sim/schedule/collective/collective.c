@@ -7,8 +7,8 @@ const char *const tr_collective_names[] = {"all_reduce", "all_gather", "reduce_s
                                            "all_to_all", "broadcast",  "reduce",
                                            "sendrecv",   NULL};
 const char *const tr_algorithm_names[] = {
-    "auto", "best",         "ring",      "direct", "halving_doubling",
-    "tree", "hierarchical", "in_switch", NULL};
+    "auto",      "best", "ring",      "direct", "halving_doubling", "tree", "hierarchical",
+    "in_switch", "pat",  "nvls_tree", NULL};
 
 static tr_algorithm_builder *const builders[TR_ALGORITHM_COUNT] = {
     [TR_ALGORITHM_RING] = tr_build_ring,
@@ -17,6 +17,8 @@ static tr_algorithm_builder *const builders[TR_ALGORITHM_COUNT] = {
     [TR_ALGORITHM_TREE] = tr_build_tree,
     [TR_ALGORITHM_HIERARCHICAL] = tr_build_hierarchical,
     [TR_ALGORITHM_IN_SWITCH] = tr_build_in_switch,
+    [TR_ALGORITHM_PAT] = tr_build_pat,
+    [TR_ALGORITHM_NVLS_TREE] = tr_build_nvls_tree,
 };
 
 /* Of a group's ranks, those that share a node; all of them if it is cut unevenly. */
@@ -34,9 +36,10 @@ static tr_collective_plan start_plan(tr_site site, tr_collective spec) {
   tr_collective_plan start = {
       {tr_collective_names[spec.kind], ranks,
        .launch = spec.without_launch || ranks == 1 ? TR_LAUNCH_NOTHING : TR_LAUNCH_COLLECTIVE,
-       .transport = {TR_BY_LIBRARY, .ranks = ranks, .ranks_per_node = ranks_on_a_node(site),
-                     .bytes = spec.bytes, .own_bytes = has_own_block ? spec.bytes / ranks : 0,
-                     .reduces = reduces}},
+       .transport = {TR_BY_LIBRARY, .ranks = ranks,
+                     .level = (int)tr_max(tr_outermost_tier(site.cluster, site.group), 0),
+                     .ranks_per_node = ranks_on_a_node(site), .bytes = spec.bytes,
+                     .own_bytes = has_own_block ? spec.bytes / ranks : 0, .reduces = reduces}},
       spec};
   tr_buffer buffer = {"data", spec.rows, spec.cols, spec.element_bytes};
   tr_add_argument(&start.plan, buffer);
@@ -74,9 +77,10 @@ static bool find_protocols(const tr_machine *machine, const char *asked, int *fi
   return true;
 }
 
-/* Direct transfers and those through the switch have one way to travel, whatever is asked. */
+/* Direct transfers, PAT and those through the switch have one way to travel, whatever is asked. */
 static bool has_protocols(const tr_collective_plan *start, tr_algorithm algorithm) {
   return algorithm != TR_ALGORITHM_DIRECT && algorithm != TR_ALGORITHM_IN_SWITCH &&
+         algorithm != TR_ALGORITHM_PAT && algorithm != TR_ALGORITHM_NVLS_TREE &&
          start->spec.kind != TR_ALL_TO_ALL && start->spec.kind != TR_SENDRECV;
 }
 

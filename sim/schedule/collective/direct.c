@@ -80,7 +80,7 @@ const tr_collective_plan *tr_build_direct(tr_site site, const tr_collective_plan
   plan->preserved_by = rooted ? NULL : tr_any_shift;
   plan->transport.point_to_point = true;
   plan->transport.lanes = plan->ranks - 1;
-  tr_describe_hops(plan, start->spec.bytes / (rooted ? 1 : plan->ranks), plan->counters, 0);
+  plan->transport.piece_bytes = start->spec.bytes / (rooted ? 1 : plan->ranks);
   if (!check_size(site, plan, rooted, error))
     return NULL;
   plan->estimate = tr_then(tr_estimate_launch(site, plan),

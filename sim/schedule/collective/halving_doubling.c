@@ -76,7 +76,6 @@ const tr_collective_plan *tr_build_halving_doubling(tr_site site, const tr_colle
   if (!tr_reduces_blocks(kind) && !tr_gathers_blocks(kind))
     return tr_decline_kind(start, error);
   int ranks = start->plan.ranks, rounds = tr_log2(ranks), halves = kind == TR_ALL_REDUCE ? 2 : 1;
-  int nodes = (int)tr_ceil_div(ranks, start->plan.transport.ranks_per_node);
   halving *self = TR_NEW(site.arena, halving);
   *self = (halving){*start, ranks - (1 << rounds), rounds, tr_reduces_blocks(kind) ? rounds : 0};
   tr_plan *plan = &self->base.plan;
@@ -84,8 +83,7 @@ const tr_collective_plan *tr_build_halving_doubling(tr_site site, const tr_colle
   plan->counters = halves * rounds + 2;
   plan->emit = emit;
   plan->preserved_by = preserved_by;
-  tr_describe_hops(plan, start->spec.bytes / ranks, halves * rounds + (self->pairs ? 2 : 0),
-                   halves * tr_log2(nodes));
+  plan->transport.piece_bytes = start->spec.bytes / ranks;
   plan->estimate =
       tr_then(tr_estimate_launch(site, plan), tr_estimate_rounds(site, plan, plan->counters));
   return &self->base;

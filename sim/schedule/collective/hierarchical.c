@@ -72,7 +72,7 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   return tr_call(batch, p->callees[share.rows - p->rows], &share, 1);
 }
 
-/* Adds the phase to the lane and to `estimate`, and its hops to the launch. */
+/* Adds the phase to the lane and to `estimate`. */
 static bool add_phase(tr_site site, hierarchy *self, lane *l, int depth, tr_collective_kind kind,
                       tr_summary *estimate, tr_error *error) {
   tr_plan *plan = &self->base.plan;
@@ -99,12 +99,7 @@ static bool add_phase(tr_site site, hierarchy *self, lane *l, int depth, tr_coll
     if (!p->callees[extra])
       return false;
   }
-  const tr_plan *called = p->callees[0]->plan;
-  *estimate = tr_then(*estimate, called->estimate);
-  if (l == self->lanes)
-    tr_describe_hops(plan, called->transport.piece_bytes,
-                     plan->transport.hops + called->transport.hops,
-                     plan->transport.network_hops + called->transport.network_hops);
+  *estimate = tr_then(*estimate, p->callees[0]->plan->estimate);
   return true;
 }
 

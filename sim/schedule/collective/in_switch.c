@@ -11,16 +11,13 @@ typedef struct {
   int segments;
 } in_switch;
 
-/* The messages that the switch joins: only the one between neighbours goes the whole way. */
 static void send(const in_switch *self, tr_cursor at, int hop, bool reduces, tr_region piece,
                  tr_batch *batch) {
   const tr_plan *plan = &self->base.plan;
   tr_action *put =
       tr_put(batch, (at.rank + hop) % plan->ranks, at.stream * self->segments + (int)at.step,
              plan->transport.piece_bytes, piece, piece);
-  put->leg = hop == 1 ? TR_WHOLE_WAY : reduces ? TR_TO_SWITCH : TR_FROM_SWITCH;
-  put->accumulate = reduces;
-  put->async = true;
+  tr_join_in_switch(put, hop == 1, reduces);
 }
 
 /* Each segment of each stream has its own counter. */
@@ -74,15 +71,14 @@ const tr_collective_plan *tr_build_in_switch(tr_site site, const tr_collective_p
     return NULL;
   bool rooted = tr_is_rooted(kind), both = kind == TR_ALL_REDUCE && site.group.size > 1;
   in_switch *self = TR_NEW(site.arena, in_switch);
-  *self =
-      (in_switch){*start, tr_count_segments(site, start, start->spec.bytes, both, MOST_SEGMENTS)};
+  *self = (in_switch){*start, tr_count_segments(site, start->spec.bytes, both, MOST_SEGMENTS)};
   tr_plan *plan = &self->base.plan;
   plan->streams = both ? 2 : 1;
   plan->counters = plan->streams * self->segments;
   plan->emit = rooted ? emit_rooted : emit_blocks;
   plan->preserved_by = rooted ? NULL : tr_any_rotation;
   plan->transport.in_switch = true;
-  tr_describe_hops(plan, start->spec.bytes / (rooted ? 1 : plan->ranks) / self->segments, 1, 0);
+  plan->transport.piece_bytes = start->spec.bytes / (rooted ? 1 : plan->ranks) / self->segments;
   tr_summary round = tr_estimate_round(site, plan, 0).summary;
   tr_summary flow = tr_repeated(round, self->segments);
   if (both) /* the first and the last segment have a port to themselves, less the other half */

@@ -1,27 +1,17 @@
 /* The algorithms among which `auto` chooses. On switches they are NCCL's; on direct links a library
  * follows the topology. */
-#include "sim/schedule/collective/algorithm.h"
+#include "sim/schedule/collective/tuning.h"
 
-#include "model/cost/message_cost.h"
-
-/* NCCL rates its tree a little below its ring, and so returns to the ring once a ring step drains
- * for some hops' start-up, even where the tree would be faster. On two nodes whose switches reduce,
- * it rates its NVLS tree above the ring at every size. */
-static bool would_try_tree(tr_site site, const tr_collective_plan *start) {
-  enum { HOPS = 12 };
+/* On two nodes a tree would always win, yet no library is known to keep to it there unless the
+ * nodes' switches reduce. */
+static bool would_try_tree(tr_site site, const tr_collective_plan *start, tr_algorithm tree) {
   const tr_machine *machine = tr_site_machine(site);
-  tr_transport bare = start->plan.transport;
-  if (machine->levels[0].reduces && bare.ranks_per_node > 2 &&
-      bare.ranks == 2 * bare.ranks_per_node)
-    return true;
-  bare.piece_bytes = bare.bytes;
-  tr_transport one_hop = bare;
-  one_hop.hops = one_hop.network_hops = 1;
-  double hop_s = tr_site_latency_s(site, start) +
-                 tr_cost_launch(machine, TR_LAUNCH_COLLECTIVE, &one_hop).time_s -
-                 tr_cost_launch(machine, TR_LAUNCH_COLLECTIVE, &bare).time_s;
-  double step_bytes = bare.bytes / bare.ranks / bare.ranks_per_node;
-  return step_bytes / tr_site_tier(site)->level->bandwidth < HOPS * hop_s;
+  const tr_transport *transport = &start->plan.transport;
+  if (start->spec.kind != TR_ALL_REDUCE || !transport->level || !machine->library.protocol_count)
+    return false;
+  bool on_two_nodes = transport->ranks <= 2 * transport->ranks_per_node;
+  bool follows_nccl = machine->library.nccl_tuning || (on_two_nodes && !machine->levels[0].reduces);
+  return !follows_nccl || tr_rates_above_ring(site, start, tree);
 }
 
 bool tr_library_has(tr_site site, const tr_collective_plan *start, tr_algorithm algorithm) {
@@ -32,6 +22,8 @@ bool tr_library_has(tr_site site, const tr_collective_plan *start, tr_algorithm 
     return algorithm == TR_ALGORITHM_RING;
   bool crosses_nodes = tr_outermost_tier(site.cluster, site.group) > 0;
   tr_topology inside = site.cluster->tiers[0].level->topology;
+  const tr_library *library = &tr_site_machine(site)->library;
+  int node_ranks = start->plan.transport.ranks_per_node;
   switch (algorithm) {
   case TR_ALGORITHM_DIRECT:
     return inside == TR_FULL_MESH && !crosses_nodes;
@@ -40,8 +32,11 @@ bool tr_library_has(tr_site site, const tr_collective_plan *start, tr_algorithm 
   case TR_ALGORITHM_IN_SWITCH:
     return kind == TR_ALL_REDUCE && site.group.size > 2;
   case TR_ALGORITHM_TREE:
-    return kind == TR_ALL_REDUCE && crosses_nodes &&
-           tr_site_machine(site)->library.protocol_count && would_try_tree(site, start);
+    return would_try_tree(site, start, algorithm);
+  case TR_ALGORITHM_NVLS_TREE:
+    return library->nvls_tree && node_ranks > 2 && would_try_tree(site, start, algorithm);
+  case TR_ALGORITHM_PAT:
+    return library->pat && crosses_nodes && node_ranks == 1;
   default:
     return false;
   }

@@ -44,7 +44,7 @@ const tr_collective_plan *tr_build_pairwise(tr_site site, const tr_collective_pl
   plan->emit = single ? emit_sendrecv : emit_all_to_all;
   plan->preserved_by = tr_any_rotation;
   plan->transport.point_to_point = true;
-  tr_describe_hops(plan, start->spec.bytes / (single ? 1 : plan->ranks), 1, 0);
+  plan->transport.piece_bytes = start->spec.bytes / (single ? 1 : plan->ranks);
   plan->estimate = tr_then(tr_estimate_launch(site, plan),
                            estimate_steps(site, plan, single ? 1 : plan->ranks - 1));
   return self;

@@ -1,5 +1,9 @@
 #include "sim/schedule/collective/pipeline.h"
 
+#include "model/cost/message_cost.h"
+
+#include <math.h>
+
 /* Each tree has a stream and a counter for the edge to each child, then one for the parent's. */
 typedef struct {
   const tr_pipeline *pipeline;
@@ -7,22 +11,34 @@ typedef struct {
   tr_family family;
 } lane;
 
+static int first_tree(const tr_pipeline *self, int rank) {
+  return self->spacing ? rank / self->spacing * 2 : 0;
+}
+
 static int counter_on(const lane *l, int rank, int edge) {
   const tr_pipeline *self = l->pipeline;
-  return tr_wrap(l->tree - rank * self->turn, self->trees) * (self->width + 1) + edge;
+  return tr_wrap(l->tree - first_tree(self, rank), self->trees) * (self->width + 1) + edge;
 }
 
 static void await_children(const lane *l, int64_t segments, tr_batch *batch) {
+  if (l->pipeline->columns)
+    tr_await(batch, tr_tree_streams(l->pipeline), segments);
   for (int child = 0; child < l->pipeline->width; child++)
     if (l->family.children[child] != TR_NOBODY)
       tr_await(batch, counter_on(l, l->rank, child), segments);
 }
 
+tr_region tr_segment_of(const tr_pipeline *self, int rank, int64_t segment) {
+  tr_region all = tr_whole(&self->base.plan, TR_DATA);
+  return tr_part(self->columns ? tr_part(all, self->columns, rank % self->columns) : all,
+                 self->segments, segment);
+}
+
 static tr_action *send(const lane *l, int peer, int edge, int64_t segment, tr_batch *batch) {
   const tr_pipeline *self = l->pipeline;
-  tr_region part = tr_part(tr_whole(&self->base.plan, TR_DATA), self->trees, l->tree);
-  tr_region piece = tr_part(part, self->segments, segment);
-  double bytes = self->base.spec.bytes / self->trees / self->segments;
+  tr_region piece = tr_part(tr_segment_of(self, l->rank, segment), self->trees, l->tree);
+  double bytes =
+      self->base.spec.bytes / (double)tr_max(self->columns, 1) / self->trees / self->segments;
   return tr_put(batch, peer, counter_on(l, peer, edge), bytes, piece, piece);
 }
 
@@ -56,24 +72,65 @@ static bool emit_down(const lane *l, int64_t segment, tr_batch *batch) {
   return send(l, child, l->pipeline->width, segment, batch);
 }
 
-static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
+bool tr_emit_trees(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const tr_pipeline *self = (const tr_pipeline *)plan;
-  int tree = (at.stream / (self->width + 1) + at.rank * self->turn) % self->trees;
+  int tree = (at.stream / (self->width + 1) + first_tree(self, at.rank)) % self->trees;
   lane l = {self, at.rank, tree, at.stream % (self->width + 1), self->family(self, tree, at.rank)};
   return (l.edge == self->width ? emit_up : emit_down)(&l, at.step, batch);
+}
+
+void tr_await_trees(const tr_pipeline *self, int rank, int64_t segments, tr_batch *batch) {
+  for (int tree = 0; tree < self->trees; tree++)
+    await_results(&(lane){self, rank, tree, .family = self->family(self, tree, rank)}, segments,
+                  batch);
+}
+
+static int node_at(int nodes, int root, bool mirrored, int place) {
+  if (place >= nodes)
+    return TR_NOBODY;
+  return mirrored ? nodes - 1 - place : (root + place) % nodes;
+}
+
+tr_family tr_heap_family(int nodes, int root, bool mirrored, int node) {
+  int place = mirrored ? nodes - 1 - node : tr_wrap(node - root, nodes);
+  return (tr_family){place ? node_at(nodes, root, mirrored, (place - 1) / 2) : TR_NOBODY,
+                     (place + 1) % 2,
+                     {node_at(nodes, root, mirrored, 2 * place + 1),
+                      node_at(nodes, root, mirrored, 2 * place + 2), TR_NOBODY}};
+}
+
+/* How much longer the first segment waits on a hop than those that follow it. */
+static double opening_s(tr_site site, const tr_plan *plan, int level) {
+  tr_message first = {level, 1}, later = {level, 1, .follows = true};
+  return tr_cost_message(tr_site_machine(site), &plan->transport, first).latency_s -
+         tr_cost_message(tr_site_machine(site), &plan->transport, later).latency_s;
+}
+
+/* Trees with chains through the nodes reach a link at different times, so they crowd it only once
+ * the pipeline has filled: crowding that is short beside the path costs little, and a long one
+ * hides half of the path. */
+static double felt_crowding_s(double crowding_s, double path_s) {
+  return crowding_s > 0 ? crowding_s * crowding_s / (crowding_s + path_s / 2) : 0;
 }
 
 const tr_collective_plan *tr_finish_pipeline(tr_site site, tr_pipeline *self, int node_hops,
                                              int network_hops) {
   tr_plan *plan = &self->base.plan;
-  plan->streams = plan->counters = self->trees * (self->width + 1);
-  plan->emit = emit;
-  tr_round round = tr_estimate_round(site, plan, 0);
+  if (!plan->emit) {
+    plan->streams = plan->counters = tr_tree_streams(self);
+    plan->emit = tr_emit_trees;
+  }
+  int outer = plan->transport.level;
+  tr_round round = tr_estimate_round(site, plan, self->segments > 1);
+  double path_s = node_hops * round.lone_s[0] + network_hops * round.lone_s[outer];
+  if (self->segments > 1)
+    path_s += node_hops * opening_s(site, plan, 0) + network_hops * opening_s(site, plan, outer);
+  double slowest_s = fmax(node_hops ? round.lone_s[0] : 0, network_hops ? round.lone_s[outer] : 0);
+  double crowding_s = self->segments * (round.summary.time_s - slowest_s);
   tr_summary flow = tr_repeated(round.summary, self->segments);
-  double path_s = node_hops * round.lone_s[0] +
-                  network_hops * round.lone_s[tr_site_tier(site) - site.cluster->tiers];
-  int hops = node_hops + network_hops;
-  flow.time_s += hops ? path_s * (hops - 1) / hops : 0; /* the rounds include one hop */
+  bool staggered = self->base.spec.kind == TR_ALL_REDUCE && !self->columns;
+  flow.time_s = path_s + (self->segments - 1) * slowest_s +
+                (staggered ? felt_crowding_s(crowding_s, path_s) : crowding_s);
   plan->estimate = tr_then(tr_estimate_launch(site, plan), flow);
   return &self->base;
 }

@@ -18,11 +18,32 @@ typedef struct tr_pipeline {
   int trees, width; /* the children that a rank can have */
   int segments;
   tr_family (*family)(const struct tr_pipeline *self, int tree, int rank);
-  /* Each rank numbers its streams from this many trees further on than the rank before it, so that
-   * ranks that play the same parts in different trees look alike, and fold. */
-  int turn;
+  /* Unless it is 0, ranks that lie this far apart number their streams from one pair of trees
+   * further on, so that those that play the same parts in different trees look alike, and fold. */
+  int spacing;
+  /* Unless it is 0, the trees of rank r carry only block r % columns of the buffer, and take each
+   * segment once the counter after their own has been bumped for it. */
+  int columns;
 } tr_pipeline;
 
-/* Completes the plan. The longest path has these hops within nodes and between them. */
+/* The streams, and as many counters, that the trees take. */
+static inline int tr_tree_streams(const tr_pipeline *self) {
+  return self->trees * (self->width + 1);
+}
+
+/* One segment of what the rank's trees carry between them. */
+tr_region tr_segment_of(const tr_pipeline *self, int rank, int64_t segment);
+
+/* The family of one of `nodes` in a binary heap with this root, or in its mirror image. */
+tr_family tr_heap_family(int nodes, int root, bool mirrored, int node);
+
+/* The `emit` of the trees' streams. */
+bool tr_emit_trees(const tr_plan *plan, tr_cursor at, tr_batch *batch);
+
+/* Waits until the rank holds the final value of this many segments of every tree. */
+void tr_await_trees(const tr_pipeline *self, int rank, int64_t segments, tr_batch *batch);
+
+/* Completes the plan, with the trees' streams unless it has its own. The longest path has these
+ * hops within nodes and between them. */
 const tr_collective_plan *tr_finish_pipeline(tr_site site, tr_pipeline *self, int node_hops,
                                              int network_hops);

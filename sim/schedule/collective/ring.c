@@ -9,29 +9,33 @@ typedef struct {
   tr_collective_plan base;
   const tr_ring_order *orders;
   int64_t reducing_steps, steps;
-  bool all_turns; /* one ring starts at each rank of a node, and the nodes are full */
+  int spacing; /* of the ranks at which the rings enter a node, if it is even; else 0 */
 } ring;
+
+/* With an even spacing, each rank numbers its streams from the ring that enters the node nearest
+ * before it. Ranks that lie a spacing apart then do the same, so the node folds too. */
+static int first_lane(const ring *self, int rank) {
+  return rank / self->spacing;
+}
 
 static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const ring *self = (const ring *)plan;
-  /* With all turns, stream s is the ring that reaches the rank s hops after it enters the node.
-   * Every rank of a node then does the same, so the node folds too. */
-  int lane = self->all_turns ? tr_wrap(at.rank - at.stream, plan->streams) : at.stream;
-  int arrived = at.stream, sent = self->all_turns ? (at.stream + 1) % plan->streams : at.stream;
+  int lane = self->spacing ? (at.stream + first_lane(self, at.rank)) % plan->streams : at.stream;
   const tr_ring_order *order = &self->orders[lane];
   if (at.step >= self->steps)
-    return at.step == self->steps && tr_await(batch, arrived, self->steps);
+    return at.step == self->steps && tr_await(batch, at.stream, self->steps);
   int block = tr_ring_walk(order, at.rank, -at.step - (self->reducing_steps > 0));
+  int next = tr_ring_walk(order, at.rank, 1);
+  int next_stream = self->spacing ? tr_wrap(lane - first_lane(self, next), plan->streams) : lane;
   tr_region piece = tr_part(tr_block_of(plan, block), plan->streams, lane);
-  tr_action *put = tr_put(batch, tr_ring_walk(order, at.rank, 1), sent, plan->transport.piece_bytes,
-                          piece, piece);
-  tr_after(put, arrived, at.step)->accumulate = at.step < self->reducing_steps;
+  tr_action *put = tr_put(batch, next, next_stream, plan->transport.piece_bytes, piece, piece);
+  tr_after(put, at.stream, at.step)->accumulate = at.step < self->reducing_steps;
   return true;
 }
 
 static bool preserved_by(const tr_plan *plan, tr_group axis) {
   const ring *self = (const ring *)plan;
-  return (self->all_turns && axis.stride * axis.size == plan->streams) ||
+  return tr_turns_node(axis, self->spacing, plan->transport.ranks_per_node) ||
          tr_rings_allow(self->orders, plan->streams, axis);
 }
 
@@ -48,12 +52,13 @@ const tr_collective_plan *tr_build_ring(tr_site site, const tr_collective_plan *
   int steps = reducing + (tr_gathers_blocks(kind) ? ranks - 1 : 0);
   ring *self = TR_NEW(site.arena, ring);
   *self = (ring){*start, tr_order_rings(site, node_ranks, rings), reducing, steps};
-  self->all_turns = rings == node_ranks && ranks % rings == 0 && self->orders[rings - 1].turn;
+  self->spacing = self->orders[rings - 1].turn ? tr_even_spacing(start, rings) : 0;
   tr_plan *plan = &self->base.plan;
   plan->streams = plan->counters = plan->transport.lanes = self->base.spec.rings = rings;
   plan->emit = emit;
   plan->preserved_by = preserved_by;
-  tr_describe_hops(plan, start->spec.bytes / ranks / rings, steps, node_ranks < ranks ? steps : 0);
+  plan->transport.succession = TR_ROUND_A_RING;
+  plan->transport.piece_bytes = start->spec.bytes / ranks / rings;
   plan->estimate = tr_then(tr_estimate_launch(site, plan),
                            tr_repeated(tr_estimate_round(site, plan, 0).summary, steps));
   return &self->base;

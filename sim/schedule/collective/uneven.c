@@ -72,7 +72,7 @@ const tr_collective_plan *tr_build_uneven(tr_site site, const tr_collective_plan
   plan->transport.point_to_point = true;
   plan->transport.bytes = self->base.spec.bytes = (double)plan->buffers[TR_DATA].rows;
   plan->transport.own_bytes = 0;
-  tr_describe_hops(plan, plan->transport.bytes / (double)tr_max(plan->transport.lanes, 1), 1, 0);
+  plan->transport.piece_bytes = plan->transport.bytes / (double)tr_max(plan->transport.lanes, 1);
   plan->estimate =
       tr_then(tr_estimate_launch(site, plan), tr_estimate_round(site, plan, 0).summary);
   return &self->base;

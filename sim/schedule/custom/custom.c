@@ -56,6 +56,7 @@ typedef struct {
   tr_plan *plan;
   tr_dtype dtype;
   tr_map workers; /* by kind and size, so that equal statements share one */
+  int most_puts;  /* of any one stream so far */
 } preparation;
 
 static bool find_worker(preparation *p, tr_statement *statement, tr_error *error) {
@@ -84,8 +85,8 @@ static bool prepare_rank(preparation *p, tr_statements *streams, tr_error *error
       if ((statement->kind == TR_COPY_STATEMENT || statement->kind == TR_MULTIPLY_STATEMENT) &&
           !find_worker(p, statement, error))
         return false;
-      if (statement->kind == TR_PUT_STATEMENT && ++puts > transport->hops) {
-        transport->hops = puts;
+      if (statement->kind == TR_PUT_STATEMENT && ++puts > p->most_puts) {
+        p->most_puts = puts;
         transport->piece_bytes = (double)bytes_of(p->plan, statement->areas[0]);
       }
     }
@@ -114,8 +115,7 @@ static bool write_program(tr_site site, const tr_custom *custom, table *made, tr
   for (int64_t rank = 0; rank < plan->ranks; rank++)
     if (!prepare_rank(&p, program.streams + rank * TR_PROGRAM_STREAMS, error))
       return false;
-  bool crosses_nodes = tr_outermost_tier(site.cluster, site.group) > 0;
-  plan->transport.network_hops = crosses_nodes ? plan->transport.hops : 0;
+  plan->transport.level = (int)tr_max(tr_outermost_tier(site.cluster, site.group), 0);
   return true;
 }
 
@@ -126,7 +126,7 @@ bool tr_fill_custom(tr_site site, const tr_custom *custom, tr_plan *plan, tr_dty
   plan->streams = 1;
   made->plan = *plan;
   made->plan.emit = emit_statement;
-  made->plan.transport.hops = made->plan.transport.lanes = 0;
+  made->plan.transport.lanes = 0;
   if (!write_program(site, custom, made, dtype, error))
     return tr_error_at(error, "schedule %.100s", custom->name);
   plan->launch = TR_LAUNCH_NOTHING;
