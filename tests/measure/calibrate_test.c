@@ -205,6 +205,59 @@ Test(calibrate, a_slow_network_is_not_blamed_on_the_links_within_a_node) {
   assert_near(written("new.yaml")->levels[1].fitted.efficiency, 0.3, 0.1);
 }
 
+Test(calibrate, rows_across_nodes_leave_one_node_alone) {
+  const char *questions = "op,ranks,bytes\n";
+  for (int i = 0; i < 10; i++)
+    questions = tr_format(test_arena(), "%sall_gather,16,%d\n", questions, 64 << (2 * i));
+  measure("c.csv", questions, "h100-sxm", "", 3, 0);
+  const tr_node *report = tilerank_json("calibrate c.csv --machine h100-sxm -o new.yaml");
+  cr_assert_lt(number_at(report, "fitted_error_pct"), 20);
+  cr_assert(lists(report, "inherited", "all_reduce at level 0"));
+  const char *node = "sim all_reduce --ranks 8 --bytes 1MiB --machine";
+  cr_assert_eq(number_at(tilerank_json("%s new.yaml", node), "time_us"),
+               number_at(tilerank_json("%s h100-sxm", node), "time_us"));
+}
+
+Test(calibrate, fp8_rows_leave_bf16_and_its_interval_alone) {
+  const char *questions = "op,dtype,scaling,m,n,k\n";
+  for (int i = 0; i < 10; i++)
+    questions = tr_format(test_arena(), "%sgemm,fp8,tensorwise,%d,4096,4096\n", questions, 16 << i);
+  measure("g.csv", questions, "h100-sxm --set 'chip.fitted.cast.launch=30 us'", "", 1, 0);
+  cr_assert_lt(number_at(tilerank_json("calibrate g.csv --machine h100-sxm -o new.yaml"),
+                         "fitted_error_pct"),
+               5);
+  const char *gemm = "sim gemm --m 512 --n 4096 --k 4096 --machine";
+  cr_assert_eq(number_at(tilerank_json("%s new.yaml", gemm), "high_us"),
+               number_at(tilerank_json("%s h100-sxm", gemm), "high_us"));
+  cr_assert_str_eq(
+      text_at(tilerank_json("%s new.yaml --dtype fp8 --scaling tensorwise", gemm), "evidence"),
+      "10 rows of g.csv");
+}
+
+Test(calibrate, it_names_files_that_disagree_and_answers_that_move_without_rows) {
+  measure("a.csv", gather_questions(), "h100-sxm", "", 2, 0);
+  measure("b.csv", gather_questions(), "h100-sxm", "", 3, 0);
+  measure("c.csv", gather_questions(), "h100-sxm", "", 2, 0.03);
+  outcome done = tilerank("calibrate a.csv b.csv c.csv --machine h100-sxm -o new.yaml");
+  assert_holds(done.err, "a.csv and b.csv disagree by 50% on the 12 questions");
+  cr_assert_null(strstr(done.err, "c.csv disagree"));
+  assert_holds(done.err, "the fit changes answers that it has no rows for");
+  assert_holds(done.err, "reduce_scatter at level 0 by up to +");
+  measure("same.csv", gather_questions(), "h100-sxm", "", 1, 0);
+  cr_assert_null(
+      strstr(tilerank("calibrate same.csv --machine h100-sxm -o new.yaml").err, "no rows for"));
+}
+
+Test(calibrate, a_row_runs_with_its_own_settings) {
+  const char *questions = "op,ranks,fabric.0.bandwidth,bytes\n";
+  for (int i = 0; i < 10; i++)
+    questions = tr_format(test_arena(), "%sall_gather,4,%d GB/s,%d\n", questions, i % 2 ? 100 : 450,
+                          1 << (20 + i));
+  measure("c.csv", questions, "h100-sxm", "", 1, 0);
+  const tr_node *report = tilerank_json("calibrate c.csv --machine h100-sxm -o new.yaml");
+  cr_assert_lt(number_at(report, "held_out_error_pct"), 0.1);
+}
+
 Test(calibrate, refusals_leave_no_file) {
   measure("g.csv", gemm_questions(8, 12), "h100-sxm", "", 1, 0);
   measure("few.csv", gemm_questions(8, 4), "h100-sxm", "", 1, 0);

@@ -51,6 +51,26 @@ Test(evidence, a_size_beyond_the_range_is_extrapolated) {
   assert_holds(tr_format(test_arena(), "%s%s", done.out, done.err), "m lies outside");
 }
 
+Test(evidence, a_placement_between_measured_ones_is_not_measured) {
+  const char *format =
+      "  all_gather:\n"
+      "  - {level: 1, data: c.csv, interval: [0.95, 1.2], measured_on: [mine], %s\n"
+      "     range: {ranks: [2, 80], ranks_per_node: [1, 8], bytes: [1, 1e9]}}\n";
+  const char *listed = tr_format(test_arena(), format, "placements: [1, 2, 8],");
+  const char *unlisted = tr_format(test_arena(), format, "");
+  assert_interval(answer_with(listed, GATHER " 16 --ranks-per-node 2"), 0.95, 1.2, false);
+  assert_interval(answer_with(listed, GATHER " 16 --ranks-per-node 4"), 1 / 1.2, 1.44, true);
+  assert_interval(answer_with(unlisted, GATHER " 16"), 0.95, 1.2, false);
+  assert_interval(answer_with(unlisted, GATHER " 16 --ranks-per-node 2"), 1 / 1.2, 1.44, true);
+}
+
+Test(evidence, a_fused_scatter_says_whose_kernels_stand_behind_it) {
+  const char *question =
+      "sim matmul_rs --machine h200-sxm --ranks 8 --m 8192 --n 8192 --k 8192 --json --schedule";
+  assert_holds(tilerank("%s fused", question).out, "Flux itself differs");
+  cr_assert_null(strstr(tilerank("%s serial", question).out, "Flux"));
+}
+
 Test(evidence, only_a_setting_that_bears_on_it_drops_the_interval) {
   assert_no_interval(answer_with(RECORDS, GEMM " --set chip.sms=64"), "chip.sms");
   assert_no_interval(answer_with(RECORDS, GATHER " 4 --set 'fabric.nvlink.latency=9 us'"),
@@ -105,6 +125,26 @@ Test(evidence, the_ipu_knows_that_transposed_operands_were_not_measured) {
   const char *gemm = "sim gemm --machine ipu-bow --m 1024 --n 1024 --k 1024 --partials fp16";
   cr_assert_str_eq(text_at(tilerank_json("%s", gemm), "extrapolated"), "false");
   cr_assert_str_eq(text_at(tilerank_json("%s --trans-a true", gemm), "extrapolated"), "true");
+}
+
+/* The times are those that the first release gave. */
+Test(evidence, a_file_of_format_1_keeps_its_times) {
+  static const struct {
+    const char *question;
+    double time_us, tolerance;
+  } cases[] = {
+      {"all_gather --ranks 8 --bytes 32MiB", 137.48, 0.001},
+      {"all_reduce --ranks 8 --bytes 1GiB", 4017.6, 0.005},
+      {"all_to_all --ranks 8 --bytes 1MiB", 17.016, 0.001},
+      {"all_gather --ranks 80 --bytes 32MiB", 693.35, 0.02},
+      {"all_reduce --ranks 80 --bytes 1GiB", 6380.7, 0.05},
+      {"all_reduce --ranks 80 --bytes 32MiB", 729.65, 0.3},
+  };
+  for (int i = 0; i < TR_COUNT(cases); i++)
+    assert_near(number_at(tilerank_json("sim %s --machine %s/tests/measure/format_1.yaml",
+                                        cases[i].question, TR_CHECKOUT),
+                          "time_us"),
+                cases[i].time_us, cases[i].tolerance);
 }
 
 /* Users keep their calibrated machines, so this file must load for ever. Never rewrite it. */

@@ -15,5 +15,10 @@ const char *tr_named_value(const tr_row *answer, tr_field_id field);
 /* Can a change to the machine's value at `path` change the op's time at this level? */
 bool tr_bears_on(const char *path, const char *op, int level);
 
+/* Does a row measure the fitted value at `path` by itself? A row that only passes through it, as
+ * one across nodes does through the library's launch or an fp8 GEMM through the bf16 model, cannot
+ * tell it from the parameters of its own. */
+bool tr_is_measured_by(const char *path, const tr_row *question, int level);
+
 /* The path of the first --set on the machine that can; NULL if none. */
 const char *tr_bearing_setting(const tr_machine *machine, const char *op, int level);

@@ -2,89 +2,24 @@
 
 #include "model/base/text.h"
 #include "sim/ops/answer/bearing.h"
+#include "sim/ops/answer/coverage.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-/* ---- Reading records. Whatever is missing or malformed reads as nothing. */
-
-static double number_of(const tr_node *node) {
-  const char *text = tr_node_text(node);
-  char *end = NULL;
-  double number = text ? strtod(text, &end) : NAN;
-  return end != text && !*end ? number : NAN;
-}
-
-static bool lists(const tr_node *list, const char *text) {
-  for (int64_t i = 0; i < tr_node_length(list); i++)
-    if (tr_node_text(tr_node_item(list, i)) &&
-        strcmp(tr_node_text(tr_node_item(list, i)), text) == 0)
-      return true;
-  return false;
-}
-
-int tr_record_level(const tr_node *record) {
-  const tr_node *node = tr_node_get(record, "level");
-  double level = node ? number_of(node) : -1;
-  return level >= -1 && level < TR_MAX_LEVELS ? (int)level : TR_MAX_LEVELS;
-}
-
-bool tr_record_is_for(const tr_node *record, const char *schedule, int level) {
-  const char *own = tr_node_text(tr_node_get(record, "schedule"));
-  return (own && schedule ? tr_same_name(own, schedule) : own == schedule) &&
-         tr_record_level(record) == level;
-}
-
-static const tr_node *find_record(const tr_node *records, const char *schedule, int level) {
-  for (int64_t i = 0; i < tr_node_length(records); i++)
-    if (tr_record_is_for(tr_node_item(records, i), schedule, level))
-      return tr_node_item(records, i);
-  return NULL;
-}
-
-/* ---- What a record does not cover */
-
-/* The first named field whose value was never measured, or TR_OP. The two 16-bit types run on the
- * same units at the same rate. */
-static tr_field_id unmeasured_name(const tr_node *range, const tr_row *row) {
-  TR_EACH_FIELD (field, TR_ROLE_VARIANT) {
-    const char *value = tr_named_value(row, field);
-    const tr_node *measured = value ? tr_node_get(range, tr_fields[field].name) : NULL;
-    if (!measured || lists(measured, value))
-      continue;
-    if (field != TR_DTYPE || !strstr(value, "16") ||
-        !(lists(measured, "bf16") || lists(measured, "fp16")))
-      return field;
-  }
-  return TR_OP;
-}
-
-/* The first field that lies outside the record's range, or TR_OP. */
-static tr_field_id outside_field(const tr_machine *machine, const tr_node *range,
-                                 const tr_row *row) {
-  TR_EACH_FIELD (field, TR_ROLE_SIZE) {
-    tr_value value = tr_ranged_value(machine, row, field);
-    const tr_node *ends = value.given ? tr_node_get(range, tr_fields[field].name) : NULL;
-    if (value.given && (ends || value.real != 0) &&
-        !(value.real >= number_of(tr_node_item(ends, 0)) &&
-          value.real <= number_of(tr_node_item(ends, 1))))
-      return field;
-  }
-  return tr_has(row, TR_MATRIX) ? TR_MATRIX : tr_has(row, TR_PATTERN) ? TR_PATTERN : TR_OP;
-}
+/* At a placement that was not measured, the interval is this many times as wide in logarithms, and
+ * spans at least the given factor either way. */
+static const double WIDENING = 2, LEAST_WIDENED = 1.2;
 
 /* The machine that the record was measured on, or NULL if that is this one. */
 static const char *lender(const tr_machine *machine, const tr_node *record) {
   const tr_node *measured_on = tr_node_get(record, "measured_on");
   const char *base = tr_node_text(tr_node_get(machine->calibration, "inherited_from"));
-  if (lists(measured_on, machine->name))
+  if (tr_record_lists(measured_on, machine->name))
     return base && strcmp(base, machine->name) == 0 ? base : NULL;
   const char *first = tr_node_text(tr_node_item(measured_on, 0));
   return first ? first : "another machine";
 }
-
-/* ---- The verdict */
 
 typedef struct {
   tr_arena *arena;
@@ -131,36 +66,66 @@ static void note_outside(const inquiry *q, const tr_node *range, tr_field_id fie
                         tr_fields[field].name, span));
 }
 
-static void conclude_from(const inquiry *q, const tr_node *record) {
+static void conclude_with_interval(const inquiry *q, const tr_node *record, const char *data,
+                                   double low, double high) {
   tr_row *row = &q->answer->row;
-  const tr_node *range = tr_node_get(record, "range"), *interval = tr_node_get(record, "interval");
-  const char *data = tr_node_text(tr_node_get(record, "data")), *from = lender(q->machine, record);
-  double low = number_of(tr_node_item(interval, 0)), high = number_of(tr_node_item(interval, 1));
-  tr_field_id unmeasured = unmeasured_name(range, row);
+  const char *from = lender(q->machine, record);
+  tr_field_id outside = tr_outside_field(q->machine, record, row);
+  bool placed = tr_covers_placement(q->machine, record, row);
+  low = placed ? low : fmin(pow(low, WIDENING), 1 / LEAST_WIDENED);
+  high = placed ? high : fmax(pow(high, WIDENING), LEAST_WIDENED);
+  tr_set_real(row, TR_LOW_US, low * tr_real(row, TR_TIME_US));
+  tr_set_real(row, TR_HIGH_US, high * tr_real(row, TR_TIME_US));
+  tr_set_integer(row, TR_EXTRAPOLATED, from || outside != TR_OP || !placed);
+  tr_set_text(row, TR_EVIDENCE,
+              from ? tr_format(q->arena, "inherited from %s: %s", from, data) : data);
+  if (!q->explain)
+    return;
+  if (from)
+    add_note(q,
+             tr_format(q->arena, "The interval is inherited from %s: this was not measured on %s.",
+                       from, q->machine->name));
+  if (outside != TR_OP)
+    note_outside(q, tr_node_get(record, "range"), outside);
+  if (!placed)
+    add_note(q, tr_format(q->arena,
+                          "Extrapolated: no run with %.0f ranks on a node was measured, so the "
+                          "interval is widened and may still not hold.",
+                          tr_ranged_value(q->machine, row, TR_RANKS_PER_NODE).real));
+}
+
+static void conclude_from(const inquiry *q, const tr_node *record) {
+  const tr_row *row = &q->answer->row;
+  const tr_node *interval = tr_node_get(record, "interval");
+  const char *data = tr_node_text(tr_node_get(record, "data"));
+  double low = tr_record_number(tr_node_item(interval, 0)),
+         high = tr_record_number(tr_node_item(interval, 1));
+  tr_field_id unmeasured = tr_unmeasured_name(record, row);
   if (!data || (interval && !(low > 0 && low <= high && high < 1e6))) {
     conclude_none(q, tr_format(q->arena, "none: the calibration record at line %d is malformed",
                                record->line));
-  } else if (!interval) {
-    conclude_none(q, tr_format(q->arena, "none: too few measurements (%s)", data));
   } else if (unmeasured != TR_OP) {
     const char *name =
         tr_fields[unmeasured == TR_CHOSEN_ALGORITHM ? TR_ALGORITHM : unmeasured].name;
     conclude_none(q, tr_format(q->arena, "none: no %s with %s %s was measured", tr_text(row, TR_OP),
                                name, tr_named_value(row, unmeasured)));
+  } else if (!interval) {
+    conclude_none(q, tr_format(q->arena, "none: too few measurements (%s)", data));
   } else {
-    tr_field_id outside = outside_field(q->machine, range, row);
-    tr_set_real(row, TR_LOW_US, low * tr_real(row, TR_TIME_US));
-    tr_set_real(row, TR_HIGH_US, high * tr_real(row, TR_TIME_US));
-    tr_set_integer(row, TR_EXTRAPOLATED, from || outside != TR_OP);
-    tr_set_text(row, TR_EVIDENCE,
-                from ? tr_format(q->arena, "inherited from %s: %s", from, data) : data);
-    if (q->explain && from)
-      add_note(q, tr_format(q->arena,
-                            "The interval is inherited from %s: this was not measured on %s.", from,
-                            q->machine->name));
-    if (q->explain && outside != TR_OP)
-      note_outside(q, range, outside);
+    conclude_with_interval(q, record, data, low, high);
   }
+}
+
+/* Implementations of one schedule differ, so a machine's sources may say whose it describes. */
+static void name_implementations(const inquiry *q) {
+  const tr_row *row = &q->answer->row;
+  if (!q->explain || !tr_has(row, TR_CHOSEN_SCHEDULE))
+    return;
+  const char *path =
+      tr_format(q->arena, "%s.%s", tr_text(row, TR_OP), tr_text(row, TR_CHOSEN_SCHEDULE));
+  const char *source = tr_node_text(tr_node_get(q->machine->sources, path));
+  if (source)
+    add_note(q, tr_format(q->arena, "This schedule's costs are %s.", source));
 }
 
 void tr_add_evidence(tr_arena *arena, const tr_machine *machine, int level, bool explain,
@@ -171,24 +136,25 @@ void tr_add_evidence(tr_arena *arena, const tr_machine *machine, int level, bool
     return;
   const char *op = tr_text(&answer->row, TR_OP), *changed = tr_bearing_setting(machine, op, level);
   const tr_node *records = tr_node_get(machine->calibration, op);
-  const tr_node *record = find_record(records, tr_text(&answer->row, TR_CHOSEN_SCHEDULE), level);
+  const tr_node *record = tr_find_record(records, &answer->row, level);
   if (!record)
     conclude_none(&q, no_record(&q, tr_node_length(records) > 0));
   else if (changed)
     conclude_none(&q, tr_format(arena, "none: %s was changed after the calibration", changed));
   else
     conclude_from(&q, record);
+  name_implementations(&q);
 }
 
 double tr_recorded_error_pct(const tr_machine *machine, const tr_row *answer, int level,
                              const char *digest) {
   const tr_node *records = tr_node_get(machine->calibration, tr_text(answer, TR_OP));
-  const tr_node *record = find_record(records, tr_text(answer, TR_CHOSEN_SCHEDULE), level);
+  const tr_node *record = tr_find_record(records, answer, level);
   const tr_node *files = tr_node_get(record, "files");
   for (int64_t i = 0; i < tr_node_length(files); i++) {
     const char *own = tr_node_text(tr_node_get(tr_node_item(files, i), "digest"));
     if (own && strcmp(own, digest) == 0)
-      return number_of(tr_node_get(tr_node_item(files, i), "held_out_error_pct"));
+      return tr_record_number(tr_node_get(tr_node_item(files, i), "held_out_error_pct"));
   }
   return NAN;
 }

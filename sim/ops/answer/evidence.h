@@ -1,7 +1,4 @@
-/* What an answer rests on: the measurements that its machine was calibrated with.
- *
- * A machine's `calibration` maps each measured op to a list of records, one for each schedule and
- * fabric level. docs/calibration.md gives their keys. */
+/* What an answer rests on: the measurements that its machine was calibrated with. */
 #pragma once
 
 #include "sim/ops/question/ask.h"
@@ -11,12 +8,6 @@
  * be read gives no interval. */
 void tr_add_evidence(tr_arena *arena, const tr_machine *machine, int level, bool explain,
                      tr_answer *answer);
-
-/* Is the record the one for this schedule (NULL for an op without any) and level? */
-bool tr_record_is_for(const tr_node *record, const char *schedule, int level);
-
-/* The record's level: -1 for one chip. */
-int tr_record_level(const tr_node *record);
 
 /* The cross-validated error that the answer's record gives for the file with this digest; NAN if
  * the machine was not fitted to that file. */

@@ -1,7 +1,9 @@
 #include "sim/study/calibrate/calibrate.h"
 
 #include "model/base/text.h"
+#include "sim/ops/answer/bearing.h"
 #include "sim/study/calibrate/datasheet.h"
+#include "sim/study/calibrate/disagreement.h"
 #include "sim/study/calibrate/folds.h"
 #include "sim/study/calibrate/inherit.h"
 #include "sim/study/calibrate/record.h"
@@ -17,7 +19,7 @@ typedef struct {
   tr_calibration *calibration;
   tr_workspace *workspace;
   tr_problem problem;
-  bool *movable; /* for each parameter */
+  bool *movable; /* for each parameter: the options let it move */
   tr_unknowns unknowns;
   tr_cross_validated fit;
 } calibrator;
@@ -51,6 +53,23 @@ static bool find_movable(calibrator *c, tr_error *error) {
     if (!mark_under(c, keep->items[i], false, error))
       return false;
   return true;
+}
+
+static bool is_measured(const tr_problem *problem, const char *path) {
+  for (const tr_sample *own = problem->samples.items;
+       own < problem->samples.items + problem->samples.count; own++)
+    if (tr_is_measured_by(path, &own->row->question.row, own->level))
+      return true;
+  return false;
+}
+
+/* Those that some row measures by itself, unless --fit has named them. */
+static const bool *find_measured(calibrator *c) {
+  bool *measured = TR_ARRAY(c->arena, bool, c->problem.parameters.count);
+  for (int64_t i = 0; i < c->problem.parameters.count; i++)
+    measured[i] = c->movable[i] && (c->options->fit.count ||
+                                    is_measured(&c->problem, c->problem.parameters.items[i].path));
+  return measured;
 }
 
 /* Four digits are more than any fit determines. */
@@ -171,23 +190,27 @@ static bool write_up(calibrator *c, tr_error *error) {
   tr_node *dropped = tr_add_node(arena, report, "dropped", TR_NODE_LIST);
   tr_inherit_records(arena, c->workspace, &c->problem, machine, records, inherited, dropped);
   machine->calibration = records;
+  tr_note_side_effects(arena, c->workspace, &c->problem, machine,
+                       tr_add_node(arena, report, "side_effects", TR_NODE_LIST));
   c->calibration->machine_file = tr_machine_format(arena, machine);
   return tr_machine_parse(arena, "the new machine", c->calibration->machine_file, error);
 }
 
 static bool fit_and_write_up(void *context, tr_error *error) {
   calibrator *c = context;
+  tr_note_disagreements(c->arena, &c->problem);
   if (!tr_raise_datasheet(c->arena, c->workspace, &c->problem, error))
     return false;
   tr_trial *start = tr_trial_new(c->arena, &c->problem, c->workspace, NULL);
   for (int64_t i = 0; i < c->problem.samples.count; i++)
     if (!tr_trial_anchor(start, i, error))
       return false;
-  c->unknowns = tr_find_unknowns(c->arena, &c->problem, c->movable, start);
+  c->unknowns = tr_find_unknowns(c->arena, &c->problem, find_measured(c), start);
   tr_workspace_forget(c->workspace);
   if (!c->unknowns.count)
     *TR_PUSH(c->arena, &c->problem.notes) =
-        "these rows depend on no parameter that may move, so only their error is recorded";
+        "these rows measure no parameter that may move, so only their error is recorded; --fit "
+        "can name some";
   bool base_saw_rows = c->unknowns.count && tr_base_saw_rows(&c->problem);
   if (base_saw_rows)
     *TR_PUSH(c->arena, &c->problem.notes) =

@@ -9,7 +9,7 @@ typedef TR_LIST(const char *) tr_paths; /* of parameters, or of maps that hold t
 typedef struct {
   tr_problem_options rows;
   const char *name; /* of the new machine */
-  tr_paths fit;     /* the parameters that may move; all if empty */
+  tr_paths fit;     /* the parameters that may move; if empty, all that the rows measure */
   tr_paths keep;    /* those of them that may not */
 } tr_calibration_options;
 

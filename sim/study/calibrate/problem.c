@@ -105,6 +105,23 @@ static bool read_labels(poser *p, const tr_measurements *all, tr_error *error) {
   return true;
 }
 
+/* A row with settings of its own runs on one more variant. */
+static bool add_own_variant(const poser *p, const tr_measurement *row, int *machine,
+                            tr_error *error) {
+  tr_problem *problem = p->problem;
+  for (*machine = 0; *machine < problem->machines.count; ++*machine)
+    if (problem->machines.items[*machine] == row->question.machine)
+      return true;
+  *TR_PUSH(p->arena, &problem->machines) = row->question.machine;
+  if (*machine == MOST_LABELS)
+    tr_refuse(error, "the rows' settings make too many machines: at most %d", MOST_LABELS);
+  else if (!shares_fit(p->arena, problem, row->question.machine))
+    tr_refuse(error, "its settings change the fitted parameters; give those with --set");
+  else
+    return true;
+  return tr_error_in(row, error);
+}
+
 /* Lists the rows that count in `own`, attached to their machines, and starts their samples. */
 static bool choose_rows(poser *p, const tr_measurements *all, tr_measurements *own,
                         tr_error *error) {
@@ -113,8 +130,10 @@ static bool choose_rows(poser *p, const tr_measurements *all, tr_measurements *o
     int machine = label_of(p, row)->machine;
     if (machine < 0)
       continue;
+    bool has_settings = row->settings.count;
     if (!tr_attach_measurement(p->catalog, row, machine ? NULL : p->options.base,
-                               p->options.settings, p->options.setting_count, error))
+                               p->options.settings, p->options.setting_count, error) ||
+        (has_settings && !add_own_variant(p, row, &machine, error)))
       return false;
     *TR_PUSH(p->arena, &own->rows) = row;
     *TR_PUSH(p->arena, &p->problem->samples) = (tr_sample){row, machine};
@@ -123,11 +142,6 @@ static bool choose_rows(poser *p, const tr_measurements *all, tr_measurements *o
 }
 
 /* ---- Groups and folds */
-
-typedef struct {
-  tr_sample *sample;
-  uint64_t question;
-} ticket;
 
 static uint64_t hash_of_question(tr_arena *arena, const tr_row *answer, int machine) {
   uint64_t hash = tr_scramble((uint64_t)machine + 1);
@@ -151,22 +165,25 @@ static int group_of(tr_map *groups, const tr_prediction *prediction) {
   return *(int *)*index;
 }
 
-static int compare_tickets(const void *left, const void *right) {
-  const ticket *a = left, *b = right;
-  if (a->sample->group != b->sample->group)
-    return a->sample->group - b->sample->group;
+static int compare_samples(const void *left, const void *right) {
+  const tr_sample *a = *(tr_sample *const *)left, *b = *(tr_sample *const *)right;
+  if (a->group != b->group)
+    return a->group - b->group;
   return a->question < b->question ? -1 : a->question > b->question;
 }
 
 /* Deals each group's questions round the folds, in the order of their hashes, and counts them. */
-static int deal_folds(ticket *tickets, int64_t count) {
+static int deal_folds(tr_arena *arena, const tr_problem *problem) {
+  int64_t count = problem->samples.count;
+  tr_sample **sorted = TR_ARRAY(arena, tr_sample *, count + 1);
+  for (int64_t i = 0; i < count; i++)
+    sorted[i] = &problem->samples.items[i];
+  qsort(sorted, (size_t)count, sizeof(tr_sample *), compare_samples);
   int questions = 0;
-  qsort(tickets, (size_t)count, sizeof *tickets, compare_tickets);
   for (int64_t i = 0; i < count; i++) {
-    tickets[i].sample->surplus =
-        i >= ENOUGH_ROWS && tickets[i - ENOUGH_ROWS].sample->group == tickets[i].sample->group;
-    questions += !i || tickets[i].question != tickets[i - 1].question;
-    tickets[i].sample->fold = questions % TR_FOLDS;
+    sorted[i]->surplus = i >= ENOUGH_ROWS && sorted[i - ENOUGH_ROWS]->group == sorted[i]->group;
+    questions += !i || sorted[i]->question != sorted[i - 1]->question;
+    sorted[i]->fold = questions % TR_FOLDS;
   }
   return questions;
 }
@@ -184,7 +201,6 @@ static void note_left_out(const poser *p, const tr_measurement *row, const char 
 static bool settle_samples(const poser *p, const tr_prediction *predictions, tr_error *error) {
   tr_problem *problem = p->problem;
   tr_map groups = {p->arena};
-  ticket *tickets = TR_ARRAY(p->arena, ticket, problem->samples.count + 1);
   int64_t kept = 0;
   for (int64_t i = 0; i < problem->samples.count; i++) {
     const tr_prediction *prediction = &predictions[i];
@@ -197,14 +213,12 @@ static bool settle_samples(const poser *p, const tr_prediction *predictions, tr_
     sample.group = group_of(&groups, prediction);
     sample.level = prediction->level;
     sample.base_error = time_us / tr_measured_us(sample.row) - 1;
-    problem->samples.items[kept] = sample;
-    tickets[kept] = (ticket){&problem->samples.items[kept],
-                             hash_of_question(p->arena, &prediction->answer, sample.machine)};
-    kept++;
+    sample.question = hash_of_question(p->arena, &prediction->answer, sample.machine);
+    problem->samples.items[kept++] = sample;
   }
   problem->samples.count = kept;
   problem->group_count = (int)groups.count;
-  int questions = deal_folds(tickets, kept);
+  int questions = deal_folds(p->arena, problem);
   return questions >= TR_LEAST_QUESTIONS ||
          tr_refuse(error,
                    "too few rows: %d different questions, but a fit that can be cross-validated "

@@ -11,6 +11,7 @@ typedef struct {
   int group;         /* rows of one op, schedule and fabric level share one */
   int level;         /* the outermost that the row spans; -1 for one chip */
   int fold;          /* repeats of a question share one, so that none vouches for another */
+  uint64_t question; /* a hash, which repeats of it share */
   bool surplus;      /* its group has enough other rows to fit, so it only tests the fit */
   double base_error; /* before the fit */
 } tr_sample;

@@ -2,6 +2,7 @@
 
 #include "model/base/text.h"
 #include "sim/ops/answer/bearing.h"
+#include "sim/ops/answer/coverage.h"
 #include "sim/study/measure/errors.h"
 
 #include <inttypes.h>
@@ -66,9 +67,7 @@ static bool same_file(const tr_fit_outcome *outcome, int64_t a, int64_t b) {
 
 static bool same_record(const tr_fit_outcome *outcome, int64_t a, int64_t b) {
   const tr_prediction *one = &outcome->predictions[a], *other = &outcome->predictions[b];
-  const char *schedule = tr_text(&one->answer, TR_CHOSEN_SCHEDULE);
-  return one->level == other->level && tr_is(&other->answer, TR_OP, tr_text(&one->answer, TR_OP)) &&
-         (!schedule || tr_is(&other->answer, TR_CHOSEN_SCHEDULE, schedule));
+  return one->level == other->level && tr_share_a_record(&one->answer, &other->answer);
 }
 
 /* Moves the first of `rest`, and all that are like it, into a set of their own. */
@@ -89,10 +88,8 @@ static sample_list take_alike(tr_arena *arena, const tr_fit_outcome *outcome, li
 static void add_once(tr_arena *arena, tr_node *map, const char *key, const char *text) {
   tr_node *list = tr_node_get(map, key);
   list = list ? list : tr_add_node(arena, map, key, TR_NODE_LIST);
-  for (int64_t i = 0; i < list->children.count; i++)
-    if (strcmp(list->children.items[i]->text, text) == 0)
-      return;
-  tr_add_text(arena, list, NULL, text);
+  if (!tr_record_lists(list, text))
+    tr_add_text(arena, list, NULL, text);
 }
 
 static void add_range(tr_arena *arena, const tr_fit_outcome *outcome, const sample_list *set,
@@ -116,6 +113,16 @@ static void add_range(tr_arena *arena, const tr_fit_outcome *outcome, const samp
       if (value)
         add_once(arena, range, tr_fields[field].name, value);
     }
+}
+
+static void add_placements(tr_arena *arena, const tr_fit_outcome *outcome, const sample_list *set,
+                           tr_node *record) {
+  for (const int64_t *i = set->items; i < set->items + set->count; i++) {
+    const tr_prediction *own = &outcome->predictions[*i];
+    tr_value count = tr_ranged_value(outcome->machine, &own->answer, TR_RANKS_PER_NODE);
+    if (own->level > 0 && count.given)
+      add_once(arena, record, "placements", tr_format(arena, "%.0f", count.real));
+  }
 }
 
 /* Returns what answers quote, such as "120 rows of a.csv, b.csv". */
@@ -167,6 +174,7 @@ static void fill_record(tr_arena *arena, const tr_fit_outcome *outcome, const sa
              machine ? outcome->problem->machines.items[machine]->name : outcome->machine->name);
   }
   add_range(arena, outcome, set, tr_add_node(arena, record, "range", TR_NODE_MAP));
+  add_placements(arena, outcome, set, record);
   add_errors(arena, record, errors, false);
   data->text = add_files(arena, outcome, *set, tr_add_node(arena, record, "files", TR_NODE_LIST));
 }
@@ -185,6 +193,8 @@ tr_node *tr_record_outcome(tr_arena *arena, const tr_fit_outcome *outcome, tr_no
     tr_node *row = tr_add_node(arena, by_op, NULL, TR_NODE_MAP);
     tr_add_text(arena, row, "op", op);
     add_key(arena, first, row);
+    if (tr_has(&first->answer, TR_SCALING) && !tr_is(&first->answer, TR_SCALING, "none"))
+      tr_add_text(arena, row, "scaling", tr_text(&first->answer, TR_SCALING));
     add_errors(arena, row, &errors, true);
     add_interval(arena, &errors.held_out, row);
   }

@@ -1,4 +1,4 @@
-/* The `calibration` of a new machine, which sim/ops/answer/evidence.h reads. */
+/* The `calibration` of a new machine, which sim/ops/answer/coverage.h reads. */
 #pragma once
 
 #include "sim/study/calibrate/problem.h"

@@ -72,15 +72,6 @@ static bool mark_touched(const tr_problem *problem, tr_trial *trial, const doubl
   return any;
 }
 
-/* Rows that cross the network cannot tell a slow network from slow links within a node, so a level
- * moves only if it is the outermost of some row. */
-static bool is_in_view(const tr_problem *problem, int section) {
-  for (int64_t i = 0; section >= FIRST_LEVEL && i < problem->samples.count; i++)
-    if (problem->samples.items[i].level == section - FIRST_LEVEL)
-      return true;
-  return section < FIRST_LEVEL;
-}
-
 tr_unknowns tr_find_unknowns(tr_arena *arena, const tr_problem *problem, const bool *movable,
                              tr_trial *trial) {
   tr_unknowns unknowns = {0};
@@ -89,7 +80,7 @@ tr_unknowns tr_find_unknowns(tr_arena *arena, const tr_problem *problem, const b
     resting[i] = tr_trial_residual(trial, i);
   for (int i = 0; i < problem->parameters.count; i++) {
     const tr_parameter *parameter = &problem->parameters.items[i];
-    if (!movable[i] || *parameter->value <= 0 || !is_in_view(problem, section_of(parameter->path)))
+    if (!movable[i] || *parameter->value <= 0)
       continue;
     tr_unknown unknown = {i, section_of(parameter->path), slowing_of(parameter),
                           TR_ARRAY(arena, bool, problem->group_count)};

@@ -1,0 +1,134 @@
+#include "sim/ops/answer/coverage.h"
+
+#include "model/base/integer.h"
+#include "model/base/text.h"
+#include "sim/ops/answer/bearing.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The named fields that make another kernel, with errors of its own. */
+static const tr_field_id kind_fields[] = {TR_DTYPE, TR_SCALING, TR_ATTENTION};
+
+double tr_record_number(const tr_node *node) {
+  const char *text = tr_node_text(node);
+  char *end = NULL;
+  double number = text ? strtod(text, &end) : NAN;
+  return end != text && !*end ? number : NAN;
+}
+
+bool tr_record_lists(const tr_node *list, const char *text) {
+  for (int64_t i = 0; i < tr_node_length(list); i++)
+    if (tr_node_text(tr_node_item(list, i)) &&
+        strcmp(tr_node_text(tr_node_item(list, i)), text) == 0)
+      return true;
+  return false;
+}
+
+int tr_record_level(const tr_node *record) {
+  const tr_node *node = tr_node_get(record, "level");
+  double level = node ? tr_record_number(node) : -1;
+  return level >= -1 && level < TR_MAX_LEVELS ? (int)level : TR_MAX_LEVELS;
+}
+
+/* Either may be NULL. The two 16-bit types run on the same units at the same rate. */
+static bool are_alike(tr_field_id field, const char *a, const char *b) {
+  if (!a || !b)
+    return a == b;
+  return tr_same_name(a, b) || (field == TR_DTYPE && strstr(a, "16") && strstr(b, "16"));
+}
+
+static const tr_node *range_of(const tr_node *record, tr_field_id field) {
+  return tr_node_get(tr_node_get(record, "range"), tr_fields[field].name);
+}
+
+/* True too if the record says nothing of the field. */
+static bool has_value(const tr_node *record, tr_field_id field, const char *value) {
+  const tr_node *measured = range_of(record, field);
+  for (int64_t i = 0; i < tr_node_length(measured); i++)
+    if (are_alike(field, tr_node_text(tr_node_item(measured, i)), value))
+      return true;
+  return !measured || !value;
+}
+
+static bool is_for(const tr_node *record, const char *schedule, int level) {
+  return are_alike(TR_SCHEDULE, tr_node_text(tr_node_get(record, "schedule")), schedule) &&
+         tr_record_level(record) == level;
+}
+
+bool tr_share_a_record(const tr_row *a, const tr_row *b) {
+  bool alike =
+      tr_is(a, TR_OP, tr_text(b, TR_OP)) &&
+      are_alike(TR_SCHEDULE, tr_text(a, TR_CHOSEN_SCHEDULE), tr_text(b, TR_CHOSEN_SCHEDULE));
+  for (const tr_field_id *field = kind_fields; field < kind_fields + TR_COUNT(kind_fields); field++)
+    alike = alike && are_alike(*field, tr_named_value(a, *field), tr_named_value(b, *field));
+  return alike;
+}
+
+static bool is_of_kind(const tr_node *record, const tr_row *answer) {
+  for (int i = 0; i < TR_COUNT(kind_fields); i++)
+    if (!has_value(record, kind_fields[i], tr_named_value(answer, kind_fields[i])))
+      return false;
+  return true;
+}
+
+const tr_node *tr_find_record(const tr_node *records, const tr_row *answer, int level) {
+  const tr_node *other_kind = NULL;
+  for (int64_t i = 0; i < tr_node_length(records); i++) {
+    const tr_node *record = tr_node_item(records, i);
+    if (!is_for(record, tr_text(answer, TR_CHOSEN_SCHEDULE), level))
+      continue;
+    if (is_of_kind(record, answer))
+      return record;
+    if (!other_kind || has_value(record, TR_DTYPE, tr_named_value(answer, TR_DTYPE)))
+      other_kind = record;
+  }
+  return other_kind;
+}
+
+static bool share_a_value(const tr_node *a, const tr_node *b, tr_field_id field) {
+  const tr_node *values = range_of(a, field);
+  for (int64_t i = 0; i < tr_node_length(values); i++)
+    if (has_value(b, field, tr_node_text(tr_node_item(values, i))))
+      return true;
+  return !tr_node_length(values);
+}
+
+bool tr_records_overlap(const tr_node *a, const tr_node *b) {
+  bool overlap = is_for(a, tr_node_text(tr_node_get(b, "schedule")), tr_record_level(b));
+  for (int i = 0; i < TR_COUNT(kind_fields); i++)
+    overlap = overlap && share_a_value(a, b, kind_fields[i]);
+  return overlap;
+}
+
+tr_field_id tr_unmeasured_name(const tr_node *record, const tr_row *answer) {
+  TR_EACH_FIELD (field, TR_ROLE_VARIANT)
+    if (!has_value(record, field, tr_named_value(answer, field)))
+      return field;
+  return TR_OP;
+}
+
+tr_field_id tr_outside_field(const tr_machine *machine, const tr_node *record,
+                             const tr_row *answer) {
+  TR_EACH_FIELD (field, TR_ROLE_SIZE) {
+    tr_value value = tr_ranged_value(machine, answer, field);
+    const tr_node *ends = value.given ? range_of(record, field) : NULL;
+    if (value.given && (ends || value.real != 0) &&
+        !(value.real >= tr_record_number(tr_node_item(ends, 0)) &&
+          value.real <= tr_record_number(tr_node_item(ends, 1))))
+      return field;
+  }
+  return tr_has(answer, TR_MATRIX) ? TR_MATRIX : tr_has(answer, TR_PATTERN) ? TR_PATTERN : TR_OP;
+}
+
+/* A record without a list of placements vouches for the two ends of its range. */
+bool tr_covers_placement(const tr_machine *machine, const tr_node *record, const tr_row *answer) {
+  const tr_node *listed = tr_node_get(record, "placements");
+  const tr_node *counts = listed ? listed : range_of(record, TR_RANKS_PER_NODE);
+  tr_value own = tr_ranged_value(machine, answer, TR_RANKS_PER_NODE);
+  for (int64_t i = 0; i < tr_node_length(counts); i++)
+    if (tr_record_number(tr_node_item(counts, i)) == own.real)
+      return true;
+  return tr_record_level(record) < 1 || !own.given || !counts;
+}
