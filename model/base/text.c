@@ -40,8 +40,10 @@ const char *tr_utf8_end(const char *text) {
   iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
   if ((intptr_t)decoder == -1)
     return text + left;
-  char *next = (char *)text, decoded[1 << 12];
-  while (iconv(decoder, &next, &left, &(char *){decoded}, &(size_t){sizeof decoded}) == SIZE_MAX &&
+  char *next = (char *)text;
+  wchar_t decoded[1 << 10];
+  while (iconv(decoder, &next, &left, &(char *){(char *)decoded}, &(size_t){sizeof decoded}) ==
+             SIZE_MAX &&
          errno == E2BIG)
     ;
   iconv_close(decoder);

@@ -25,6 +25,8 @@ const tr_variant_base *tr_variant_base_new(tr_arena *arena, const tr_machine *ma
 }
 
 const char *tr_variant_file(tr_arena *arena, const tr_variant *variant) {
+  if (variant->file)
+    return variant->file;
   return tr_format(arena, "%s%s", file_before_calibration(arena, variant->machine),
                    variant->base->calibration);
 }

@@ -17,6 +17,7 @@ typedef struct {
   const tr_machine *machine; /* with the settings applied */
   const tr_setting *settings;
   int setting_count;
+  const char *file; /* NULL unless it has been written out already, which is slow */
 } tr_variant;
 
 /* Its complete machine file. */

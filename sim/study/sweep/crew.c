@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { RING_POINTS = 8192, BATCH_POINTS = 1024, HAND_POINTS = 32 };
 static const double commit_interval_s = 0.1;
@@ -79,14 +80,17 @@ static bool walk_to_next(void *context, tr_error *error) {
   return true;
 }
 
+/* For the point about to be claimed, the first of its grid. */
 static bool identify_machine(void *context, tr_error *error) {
-  (void)error;
   crew *c = context;
-  const tr_variant *variant = &c->walk->grid->variant;
+  tr_variant *variant = &point_at(c, c->claimed)->new_machine;
   tr_arena *scratch = tr_arena_new(c->walk_arena);
-  c->task.machine_ids[c->grid] = tr_variant_id(scratch, variant, tr_variant_file(scratch, variant));
+  *variant = c->walk->grid->variant;
+  const char *file = tr_variant_file(scratch, variant);
+  c->task.machine_ids[c->grid] = tr_variant_id(scratch, variant, file);
+  variant->file = strdup(file);
   tr_arena_free(scratch);
-  return true;
+  return variant->file || tr_fail(error, "out of memory");
 }
 
 /* The points that a thread has claimed, which follow each other. */
@@ -112,7 +116,6 @@ static void claim(crew *c, hand *h) {
       return;
     h->questions[h->count] = c->walk->question;
     h->machine_ids[h->count++] = c->task.machine_ids[c->grid];
-    point_at(c, c->claimed)->new_machine = opens_grid ? &c->walk->grid->variant : NULL;
     point_at(c, c->claimed++)->is_ready = false;
   } while (h->count < HAND_POINTS && c->claimed - c->stored < RING_POINTS &&
            tr_is(&c->walk->question.row, TR_FIDELITY, "estimate"));
@@ -157,13 +160,19 @@ static void answer_next(crew *c, tr_workspace *workspace) {
 
 /* ---- Storing */
 
+static bool store_machine(crew *c, tr_variant *variant, tr_error *error) {
+  bool stored = tr_store_machine(c->task.store, variant, &(int64_t){0}, error);
+  free((char *)variant->file);
+  variant->file = NULL;
+  return stored;
+}
+
 static bool store_points(crew *c, int64_t first, int64_t end, tr_error *error) {
   tr_tally tally = *c->tally; /* counts only once it is committed */
   for (int64_t index = first; index < end; index++) {
-    const tr_sweep_point *point = point_at(c, index);
+    tr_sweep_point *point = point_at(c, index);
     bool added = false;
-    if (point->new_machine &&
-        !tr_store_machine(c->task.store, point->new_machine, &(int64_t){0}, error))
+    if (point->new_machine.file && !store_machine(c, &point->new_machine, error))
       return false;
     if (!point->is_stored &&
         !tr_store_put(c->task.store, point->key, &point->row, point->reason, &added, error))
@@ -273,8 +282,10 @@ bool tr_crew_work(tr_arena *arena, const tr_task *task, tr_tally *tally, tr_erro
     return tr_fail(error, "out of memory");
   work_on_threads(&c, helpers, task->options->threads - 1);
   tr_arena_free(c.walk_arena);
-  for (int i = 0; i < RING_POINTS; i++)
+  for (int i = 0; i < RING_POINTS; i++) {
     free(c.ring[i].texts);
+    free((char *)c.ring[i].new_machine.file);
+  }
   tally->finished = c.exhausted && c.failed_at == INT64_MAX;
   return c.failed_at == INT64_MAX || blame_point(arena, &c, error);
 }

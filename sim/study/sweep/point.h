@@ -5,11 +5,11 @@
 
 typedef struct {
   tr_row_key key;
-  const char *reason;            /* NULL unless it is infeasible */
-  bool is_stored;                /* by an earlier run, so that it has no row */
-  const tr_variant *new_machine; /* to be stored ahead of it, or NULL; kept by the caller */
-  bool is_ready;                 /* kept by the caller */
-  char *texts; /* those of the row and the reason; reused, and freed by the caller */
+  const char *reason;     /* NULL unless it is infeasible */
+  bool is_stored;         /* by an earlier run, so that it has no row */
+  tr_variant new_machine; /* to be stored ahead of it if it has a file, which the caller frees */
+  bool is_ready;          /* kept by the caller */
+  char *texts;            /* those of the row and the reason; reused, and freed by the caller */
   size_t text_capacity;
   tr_row row;
 } tr_sweep_point;
