@@ -185,7 +185,10 @@ sources:
   fabric.0.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   fabric.1: assumed, a full-bisection network with one port for each GPU
   fabric.1.latency: the network hop of ring LL in NCCL 2.30's tuning table
-  fabric.1.fitted: taken over from h100-sxm
+  fabric.1.fitted: fitted to 2 nodes of Sophia, github.com/argonne-lcf/alcf-nccl-tests
+  fabric.1.fitted.pat_efficiency: NCCL 2.30's tuning table
+  fabric.1.fitted.pat_block: NCCL 2.30's tuning table
+  fabric.1.fitted.tree_efficiency: NCCL 2.30's tuning table
 calibration:
   step:
   - level: 0

@@ -103,23 +103,23 @@ library:
   nvls_tree: true
   nccl_tuning: true
   fitted:
-    launch: 7.368 us
-    launch_ramp: 1.293 us
-    simple_launch: 6.336 us
-    simple_hop: 8.394 us
-    ll_efficiency: 0.314
-    ll128_launch: 26.5 us
-    ll128_efficiency: 0.7154
-    gather_copy: 0.6024
-    reduce_copy: 0.6528
-    p2p_launch: 7.474 us
-    p2p_peer: 258.8 ns
+    launch: 7.342 us
+    launch_ramp: 1.23 us
+    simple_launch: 5.434 us
+    simple_hop: 9.674 us
+    ll_efficiency: 0.3444
+    ll128_launch: 33.13 us
+    ll128_efficiency: 0.6937
+    gather_copy: 0.5922
+    reduce_copy: 0.62
+    p2p_launch: 7.179 us
+    p2p_peer: 353.8 ns
     p2p_turn: 258.8 ns
     p2p_batch: 30.05 us
-    p2p_staging: 5.663 us
-    p2p_fill: 3.619 us
+    p2p_staging: 5.174 us
+    p2p_fill: 3.663 us
     p2p_copy: 0.1
-    p2p_channels: 0.8103
+    p2p_channels: 0.7978
 fabric:
 - name: nvlink
   topology: switch
@@ -131,12 +131,12 @@ fabric:
   oversubscription: 1
   reduces: true
   fitted:
-    handshake: 833 ns
-    efficiency: 0.781
+    handshake: 758.7 ns
+    efficiency: 0.7662
     p2p_efficiency: 0.7381
-    switch_launch: 37.71 us
+    switch_launch: 38.29 us
     switch_fill: 3.183 us
-    switch_efficiency: 0.5722
+    switch_efficiency: 0.615
 - name: network
   topology: switch
   size: 4096
@@ -187,97 +187,87 @@ sources:
     serial (github.com/bytedance/flux/issues/90)
   library: NCCL 2.30's protocols; one ring for each network port is inferred
   library.sms: inferred from github.com/NVIDIA/Fuser, pull request 5837
-  library.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5
+  library.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5, starting
+    from the values of gb200-nvl72
   fabric.0.latency: the NVLink hop of ring LL in NCCL 2.30's tuning table
-  fabric.0.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5
+  fabric.0.fitted: fitted to the nccl-tests runs of github.com/ai-dynamo/aiconfigurator at 095f58a5, starting
+    from the values of gb200-nvl72
   fabric.1: assumed, a full-bisection network with one port for each GPU
   fabric.1.latency: the network hop of ring LL in NCCL 2.30's tuning table
   fabric.1.fitted: taken over from h100-sxm
 calibration:
   all_gather:
   - level: 0
-    data: 105 rows of collectives-b200.csv, collectives-nvl72.csv
-    interval: [0.8709, 1.314]
-    measured_on: [b200-sxm, gb200-nvl72]
+    data: 42 rows of collectives-b200.csv
+    interval: [0.9524, 1.1368]
+    measured_on: [b200-sxm]
     range:
-      ranks: [2, 72]
+      ranks: [2, 8]
       ranks_per_node: [2, 8]
-      bytes: [512, 19327352832]
+      bytes: [512, 536870912]
       protocol: [auto]
       chosen_algorithm: [ring]
-    rows: 105
-    fitted_error_pct: 6.35
-    held_out_error_pct: 6.88
+    rows: 42
+    fitted_error_pct: 3.8
+    held_out_error_pct: 4.21
     files:
     - name: collectives-b200.csv
       digest: x5afb92b9658a
-      held_out_error_pct: 4.8
-    - name: collectives-nvl72.csv
-      digest: x9b6cbab95398
-      held_out_error_pct: 8.27
+      held_out_error_pct: 4.21
   all_to_all:
   - level: 0
-    data: 108 rows of collectives-b200.csv, collectives-nvl72.csv
-    interval: [0.7888, 1.4784]
-    measured_on: [b200-sxm, gb200-nvl72]
+    data: 42 rows of collectives-b200.csv
+    interval: [0.8701, 1.1655]
+    measured_on: [b200-sxm]
     range:
-      ranks: [2, 72]
+      ranks: [2, 8]
       ranks_per_node: [2, 8]
-      bytes: [512, 19327352832]
+      bytes: [512, 536870912]
       protocol: [auto]
       chosen_algorithm: [direct]
-    rows: 108
-    fitted_error_pct: 9.95
-    held_out_error_pct: 10.24
+    rows: 42
+    fitted_error_pct: 5.17
+    held_out_error_pct: 5.77
     files:
     - name: collectives-b200.csv
       digest: x5afb92b9658a
-      held_out_error_pct: 5.8
-    - name: collectives-nvl72.csv
-      digest: x9b6cbab95398
-      held_out_error_pct: 13.07
+      held_out_error_pct: 5.77
   reduce_scatter:
   - level: 0
-    data: 105 rows of collectives-b200.csv, collectives-nvl72.csv
-    interval: [0.8734, 1.4066]
-    measured_on: [b200-sxm, gb200-nvl72]
+    data: 42 rows of collectives-b200.csv
+    interval: [0.9339, 1.0995]
+    measured_on: [b200-sxm]
     range:
-      ranks: [2, 72]
+      ranks: [2, 8]
       ranks_per_node: [2, 8]
-      bytes: [512, 19327352832]
+      bytes: [512, 536870912]
       protocol: [auto]
       chosen_algorithm: [ring]
-    rows: 105
-    fitted_error_pct: 7.91
-    held_out_error_pct: 8.19
+    rows: 42
+    fitted_error_pct: 3.52
+    held_out_error_pct: 3.94
     files:
     - name: collectives-b200.csv
       digest: x5afb92b9658a
-      held_out_error_pct: 5.85
-    - name: collectives-nvl72.csv
-      digest: x9b6cbab95398
-      held_out_error_pct: 9.74
+      held_out_error_pct: 3.94
   all_reduce:
   - level: 0
-    data: 105 rows of collectives-b200.csv, collectives-nvl72.csv
-    interval: [0.8096, 1.1356]
-    measured_on: [b200-sxm, gb200-nvl72]
+    data: 42 rows of collectives-b200.csv
+    interval: [0.9127, 1.1578]
+    measured_on: [b200-sxm]
     range:
-      ranks: [2, 72]
+      ranks: [2, 8]
       ranks_per_node: [2, 8]
-      bytes: [512, 19327352832]
+      bytes: [512, 536870912]
       protocol: [auto]
       chosen_algorithm: [ring, in_switch]
-    rows: 105
-    fitted_error_pct: 6.48
-    held_out_error_pct: 7.12
+    rows: 42
+    fitted_error_pct: 3.43
+    held_out_error_pct: 3.6
     files:
     - name: collectives-b200.csv
       digest: x5afb92b9658a
-      held_out_error_pct: 4.59
-    - name: collectives-nvl72.csv
-      digest: x9b6cbab95398
-      held_out_error_pct: 8.8
+      held_out_error_pct: 3.6
   gemm:
   - data: 3608 rows of gemm-b200.csv
     interval: [0.8896, 1.1792]

@@ -193,6 +193,11 @@ sources:
   fabric.1: assumed, a full-bisection network with one port for each GPU
   fabric.1.latency: the network hop of ring LL in NCCL 2.30's tuning table
   fabric.1.fitted: fitted to 10 nodes of github.com/xxrjun/nccl-tests-cluster at 455de4f8
+  fabric.1.fitted.handshake: taken over from a100-sxm
+  fabric.1.fitted.gap: taken over from a100-sxm
+  fabric.1.fitted.pat_efficiency: NCCL 2.30's tuning table
+  fabric.1.fitted.pat_block: NCCL 2.30's tuning table
+  fabric.1.fitted.tree_efficiency: NCCL 2.30's tuning table
 calibration:
   ag_matmul:
   - schedule: serial

@@ -162,12 +162,15 @@ sources:
   chip.fitted.gemm.math_overhead: the best GEMMs in github.com/stas00/ml-engineering reach 634 to 782
     TFLOP/s
   library: assumed, a ring for each network port and 8 compute units for each link
-  library.fitted: assumed, from the NVIDIA machines and slowed as its GEMMs are
+  library.fitted: fitted to the tables of github.com/ROCm/xla at d02afb4f; the cost of a small collective
+    is assumed
   fabric.0: github.com/ROCm/ROCm, docs/conceptual/gpu-arch/mi300.md
   fabric.0.bandwidth: emergentmind.com/topics/amd-mi300x-gpu
-  fabric.0.latency: assumed, from the NVIDIA machines and slowed as its GEMMs are
-  fabric.0.fitted: assumed, from the NVIDIA machines and slowed as its GEMMs are
+  fabric.0.latency: assumed, as on h100-sxm
+  fabric.0.fitted: fitted to the tables of github.com/ROCm/xla at d02afb4f; the cost of a small collective
+    is assumed
   fabric.1: assumed, as on h100-sxm
+  fabric.1.fitted: fitted to a public rccl-tests all-reduce on 2 nodes, or else near that of h100-sxm
 calibration:
   all_gather:
   - level: 0

@@ -13,11 +13,11 @@ chip:
     gemm:
       tiles: [128x128, 128x512, 512x128, 256x256, 512x512]
       wave: 50 ns
-      math_overhead: 0.1
+      math_overhead: 0.2
       store_bandwidth: 2 TB/s
       l2_bandwidth: 4 TB/s
       throttle: 0.01
-      sustained_throttle: 0.01
+      sustained_throttle: 0.15
     overlap: {decomposed_launch: 1 us, host_call: 0.1 us, fused_launch: 1 us, fused_scatter_launch: 1 us, copy_latency: 0.3 us, copy_efficiency: 0.9, store_efficiency: 0.9}
 library:
   rings: 6
@@ -39,7 +39,7 @@ sources:
   chip.memory.reserve: assumed
   chip.sms: two cores of four matrix units, by the same manual
   chip.l2: the two cores' vector memory, github.com/jax-ml/jax, jax/_src/pallas/mosaic/tpu_info.py
-  chip.fitted: &guess assumed, for a compiled program that no host launches; nothing was measured
+  chip.fitted: &guess assumed, for a compiled program that no host launches, and no nearer its peak than an H100; nothing was measured
   library: assumed, a ring for each link; transfers take no matrix unit
   library.fitted: *guess
   fabric.0: *manual

@@ -36,9 +36,10 @@ network_of a100-sxm 'handshake|gap'
 refit h100-sxm "$folder/collectives-h100.csv" "$scratch/h100-1-node.csv"
 refit h100-sxm "$folder"/collectives-h100-10-nodes{,-2-each}.csv "${network[@]}" "${keep_tree[@]}"
 
-# No Blackwell network was measured. The rack's rows run on the B200's fit with its own datasheet.
+# No Blackwell network was measured.
 network_of h100-sxm '.*'
-refit b200-sxm "$folder"/collectives-{b200,nvl72}.csv "${network[@]}"
+refit b200-sxm "$folder/collectives-b200.csv" "${network[@]}"
+refit gb200-nvl72 "$folder/collectives-nvl72.csv" "${network[@]}"
 
 # These rows start at 8 MiB, and cannot tell what a small collective costs.
 keep_launches=(--keep=library.fitted.{launch,p2p_launch,p2p_staging})

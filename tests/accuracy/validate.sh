@@ -52,14 +52,15 @@ compare_best_rates() {
   compare_file "$scratch/${1##*/}"
 }
 
-# transfer LABEL BASE FILE CONDITION: calibrates BASE on the rows that meet awk's CONDITION, and
-# predicts the others.
+# transfer LABEL BASE FILE CONDITION [OPTION...]: calibrates BASE on the rows that meet awk's
+# CONDITION, and predicts the others. The options correct the base.
 transfer() {
   local before
   awk -F, "NR == 1 || $4" "$3" >"$scratch/seen.csv"
   awk -F, "NR == 1 || !($4)" "$3" >"$scratch/unseen.csv"
-  quietly calibrate "$scratch/seen.csv" --machine "$2" -o "$scratch/new.yaml" >/dev/null
-  quietly compare "$scratch/unseen.csv" --machine "$2" --json >"$scratch/json"
+  quietly machines "$2" "${@:5}" >"$scratch/base.yaml"
+  quietly calibrate "$scratch/seen.csv" --machine "$scratch/base.yaml" -o "$scratch/new.yaml" >/dev/null
+  quietly compare "$scratch/unseen.csv" --machine "$scratch/base.yaml" --json >"$scratch/json"
   before=$(percent mean_error_pct)
   quietly compare "$scratch/unseen.csv" --machine "$scratch/new.yaml" --json >"$scratch/json"
   print_row "$1" "$2" $(($(wc -l <"$scratch/seen.csv") - 1)) "$(total rows)" "$before" \
@@ -86,6 +87,12 @@ test_calibration() {
   transfer '8 A100 in one process' a100-sxm "$scratch/imported.csv" 'NR % 2 == 0'
   import_logs all_reduce:a100-2-nodes-mpirun
   transfer '16 A100 over EFA' a100-sxm "$scratch/imported.csv" 'NR % 2 == 0'
+  transfer '16 H100 over EFA' h100-sxm "$folder/collectives-aws-p5.csv" 'NR % 2 == 0'
+  transfer 'NVL72: 4 to 18 ranks, then 32 to 72' h100-sxm "$folder/collectives-nvl72.csv" \
+    '$4 <= 18' --set fabric.0.size=72 --set 'fabric.0.bandwidth=900 GB/s'
+  sed '1s/$/,fidelity/; 1!s/$/,estimate/' "$folder/collectives-polaris.csv" >"$scratch/polaris.csv"
+  transfer 'Polaris, estimated: 8 and 32 ranks, then 1,024 and 2,160' a100-sxm "$scratch/polaris.csv" \
+    '$3 <= 32' --set fabric.0.size=4 --set fabric.1.ranks_per_port=2 --set library.rings=2
   transfer '650 W H100: GEMMs, then ag_matmul' h100-sxm "$folder/matmul-h100-650w.csv" '/^gemm,/'
 }
 
