@@ -43,9 +43,9 @@ static double ranks_on_a_node(const tr_transport *transport) {
   return (double)tr_max(transport->ranks_per_node, 1);
 }
 
-/* 0 while at most half of a node's chips take part, and 1 when all do. */
+/* 0 while one or at most half of a node's chips take part, and 1 when all do. */
 static double fullness(const tr_machine *machine, int chips) {
-  return fmin(fmax(2.0 * chips / machine->levels[0].size - 1, 0), 1);
+  return chips > 1 ? fmin(fmax(2.0 * chips / machine->levels[0].size - 1, 0), 1) : 0;
 }
 
 /* ---- Sends and receives */
