@@ -38,7 +38,7 @@ endif()
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(TILERANK_NEEDS REQUIRED IMPORTED_TARGET gsl sqlite3 yaml-0.1 jansson)
+pkg_check_modules(TILERANK_NEEDS REQUIRED IMPORTED_TARGET gsl sqlite3 yaml-0.1 jansson yajl zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # data/ and plots/ are built into the program, so that an installed binary needs no checkout.
