@@ -187,8 +187,11 @@ static double latency_s(const tr_machine *machine, const tr_transport *transport
     return ring_step_s(machine, transport, message);
   if ((succession == TR_ALONG_A_CHAIN || succession == TR_THROUGH_A_TREE) && message.follows)
     return pipelines ? 0 : level->latency_s * message.hops + level->fitted.handshake_s;
-  double time_s = flight_s(machine, transport, level, message.hops) +
-                  turnaround_s(machine, transport, level, transport->piece_bytes);
+  /* A small tree runs on one channel, however the plan spreads it. */
+  bool whole = pipelines && succession == TR_THROUGH_A_TREE;
+  double time_s =
+      flight_s(machine, transport, level, message.hops) +
+      turnaround_s(machine, transport, level, whole ? transport->bytes : transport->piece_bytes);
   if (network && succession == TR_THROUGH_A_TREE)
     time_s += chunk_s(network, transport);
   if (network && succession == TR_AGGREGATED && message.bytes > 0)

@@ -85,6 +85,17 @@ Test(message_cost, a_hop_is_paid_by_its_message) {
   assert_near(kilobyte(across, 1).latency_s, (5 + 10) * 1e-6, 1e-12);
 }
 
+Test(message_cost, a_pipelined_tree_stages_its_whole_size_and_only_its_first_segment_waits) {
+  tr_machine machine = round_machine();
+  machine.library.pipelines = true;
+  machine.levels[1].fitted.tree_chunk_bytes = 0;
+  tr_transport tree = {
+      .succession = TR_THROUGH_A_TREE, .level = 1, .bytes = 8192, .piece_bytes = 64};
+  tr_message first = {1, 1, 64}, later = {1, 1, 64, .follows = true};
+  assert_near(tr_cost_message(&machine, &tree, first).latency_s, (2 + 1 + 4 / 4.0) * 1e-6, 1e-12);
+  cr_assert_eq(tr_cost_message(&machine, &tree, later).latency_s, 0);
+}
+
 /* The rate of one of the sends of an all-to-all on the switch, over the port's. */
 static double send_share(int ranks, double bytes) {
   tr_machine machine = round_machine();

@@ -2,15 +2,17 @@
  * follows the topology. */
 #include "sim/schedule/collective/tuning.h"
 
-/* On two nodes a tree would always win, yet no library is known to keep to it there unless the
- * nodes' switches reduce. */
+/* A library that does not pipeline pays so much for a ring's steps that on two nodes a tree would
+ * win at every size, so there it too is held to NCCL's choice, unless the nodes' switches reduce.
+ */
 static bool would_try_tree(tr_site site, const tr_collective_plan *start, tr_algorithm tree) {
   const tr_machine *machine = tr_site_machine(site);
   const tr_transport *transport = &start->plan.transport;
   if (start->spec.kind != TR_ALL_REDUCE || !transport->level || !machine->library.protocol_count)
     return false;
   bool on_two_nodes = transport->ranks <= 2 * transport->ranks_per_node;
-  bool follows_nccl = machine->library.nccl_tuning || (on_two_nodes && !machine->levels[0].reduces);
+  bool follows_nccl = machine->library.nccl_tuning ||
+                      (on_two_nodes && !machine->library.pipelines && !machine->levels[0].reduces);
   return !follows_nccl || tr_rates_above_ring(site, start, tree);
 }
 
