@@ -1,5 +1,6 @@
-/* GEMMs through cuBLAS, timed as those behind the built-in machines were: in a short burst from a
- * CUDA graph, so without the host's launch cost, and with weights that are not in L2. */
+/* GEMMs and transposes through cuBLAS, timed as those behind the built-in machines were: in a short
+ * burst from a CUDA graph, so without the host's launch cost, and with weights that are not in L2.
+ */
 #include "model/base/integer.h"
 #include "model/base/random.h"
 #include "sim/probe/device.h"
@@ -15,7 +16,8 @@ typedef struct {
   cudaGraph_t graph;
   cudaGraphExec_t burst;
   cudaEvent_t start, end;
-  void *x, *w[BURST], *y; /* each product of the burst has weights of its own */
+  void *x, *w[BURST],
+      *y; /* each product of the burst has weights of its own; a transpose reads them */
   void *flush, *workspace;
 } bench;
 
@@ -52,7 +54,7 @@ static bool set_up(tr_arena *scratch, tr_probe_shape s, tr_dtype dtype, bench *b
   const void *pattern = random_pattern(scratch, dtype);
   int64_t bytes = tr_dtype_bytes(dtype);
   for (int i = 0; i < BURST; i++)
-    if (!new_matrix(pattern, bytes * s.n * s.k, &b->w[i], error))
+    if (!new_matrix(pattern, bytes * s.n * (s.k ? s.k : s.m), &b->w[i], error))
       return false;
   return new_matrix(pattern, bytes * s.m * s.k, &b->x, error) &&
          new_matrix(pattern, bytes * s.m * s.n, &b->y, error) &&
@@ -65,14 +67,19 @@ static bool set_up(tr_arena *scratch, tr_probe_shape s, tr_dtype dtype, bench *b
 }
 
 /* cuBLAS is column-major, so it is asked for Y^T = W X^T. */
-static bool enqueue_burst(const bench *b, tr_probe_shape s, tr_dtype dtype, tr_error *error) {
+static cublasStatus_t enqueue(const bench *b, tr_probe_shape s, tr_dtype dtype, const void *w) {
   cudaDataType type = dtype == TR_FP32 ? CUDA_R_32F : dtype == TR_BF16 ? CUDA_R_16BF : CUDA_R_16F;
   const float one = 1, zero = 0;
+  if (s.k == 0)
+    return cublasSgeam(b->cublas, CUBLAS_OP_T, CUBLAS_OP_N, s.m, s.n, &one, w, s.n, &zero, b->y,
+                       s.m, b->y, s.m);
+  return cublasGemmEx(b->cublas, CUBLAS_OP_T, CUBLAS_OP_N, s.n, s.m, s.k, &one, w, type, s.k, b->x,
+                      type, s.k, &zero, b->y, type, s.n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+}
+
+static bool enqueue_burst(const bench *b, tr_probe_shape s, tr_dtype dtype, tr_error *error) {
   for (int i = 0; i < BURST; i++)
-    if (!cublas(cublasGemmEx(b->cublas, CUBLAS_OP_T, CUBLAS_OP_N, s.n, s.m, s.k, &one, b->w[i],
-                             type, s.k, b->x, type, s.k, &zero, b->y, type, s.n, CUBLAS_COMPUTE_32F,
-                             CUBLAS_GEMM_DEFAULT),
-                error))
+    if (!cublas(enqueue(b, s, dtype, b->w[i]), error))
       return false;
   return true;
 }
@@ -119,8 +126,8 @@ static bool ready(tr_dtype dtype, tr_error *error) {
 }
 
 /* A failure ends the program, and with it the CUDA context. */
-static bool time_gemm(tr_arena *scratch, tr_probe_shape shape, tr_dtype dtype, double *time_us,
-                      tr_error *error) {
+static bool time_shape(tr_arena *scratch, tr_probe_shape shape, tr_dtype dtype, double *time_us,
+                       tr_error *error) {
   bench b = {0};
   float time_ms = 0;
   if (!set_up(scratch, shape, dtype, &b, error) || !capture(&b, shape, dtype, error) ||
@@ -131,4 +138,4 @@ static bool time_gemm(tr_arena *scratch, tr_probe_shape shape, tr_dtype dtype, d
   return true;
 }
 
-const tr_probe_device tr_probe_gpu = {"gpu", TR_BF16, 4000, 1, 16384, ready, time_gemm};
+const tr_probe_device tr_probe_gpu = {"gpu", TR_BF16, 4000, 1, 16384, ready, time_shape};

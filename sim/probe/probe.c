@@ -1,4 +1,4 @@
-/* tilerank-probe: times GEMMs on this machine, and prints a measurement file for calibrate. */
+/* tilerank-probe: times GEMMs or transposes on this machine, and prints a measurement file. */
 #include "model/base/integer.h"
 #include "model/base/random.h"
 #include "model/base/text.h"
@@ -22,7 +22,8 @@ static const tr_probe_device *const devices[] = {
 
 static const char usage[] =
     "usage: tilerank-probe [MxNxK]... [--FLAG VALUE]... > gemm.csv\n\n"
-    "time GEMMs on this machine, and print a measurement file\n\n"
+    "time GEMMs or transposes on this machine, and print a measurement file\n\n"
+    "  --op NAME          gemm, or transpose, which is in fp32 and takes ROWSxCOLS (gemm)\n"
     "  --device gpu|cpu   cuBLAS or CBLAS; the GPU where one is usable\n"
     "  --dtype TYPE       bf16 on the GPU and fp32 on the CPU, if not given\n"
     "  --shapes N         how many shapes to draw, if none is given (60)\n"
@@ -30,20 +31,24 @@ static const char usage[] =
     "  --gflop X          the largest product to draw (4000 on the GPU, 0.5 on the CPU)\n"
     "  --repeats N        passes over the shapes; each keeps its least time (9)";
 
+enum { GEMM, TRANSPOSE };
+static const char *const op_names[] = {"gemm", "transpose", NULL};
+
 typedef struct {
   tr_arena *arena;
   char **words;                  /* those not yet read */
   const tr_probe_device *device; /* NULL for the first that is ready */
   int dtype;                     /* -1 for the device's */
   double gflop;                  /* 0 for the device's */
+  int op;
   int64_t count, seed, repeats;
   TR_LIST(tr_probe_shape) shapes;
 } probe;
 
 static bool read_shape(probe *p, const char *word, tr_error *error) {
-  int64_t sides[3];
+  int64_t sides[3] = {0};
   const char *next = word;
-  for (int i = 0; i < 3; i++) {
+  for (int i = 0; i < 2 || (i == 2 && strchr("xX", next[-1])); i++) {
     size_t length = i < 2 ? strcspn(next, "xX") : strlen(next);
     if (!tr_parse_integer(tr_copy_text(p->arena, next, length), 1, LONGEST_SIDE, &sides[i], error))
       return tr_error_at(error, "'%.100s' is not a shape such as 4096x1024x512", word);
@@ -61,9 +66,9 @@ static bool read_device(probe *p, const char *name, tr_error *error) {
 }
 
 static bool read_flag(probe *p, const char *word, tr_error *error) {
-  enum { DEVICE, DTYPE, SHAPES, SEED, GFLOP, REPEATS };
+  enum { DEVICE, DTYPE, SHAPES, SEED, GFLOP, REPEATS, OP };
   static const char *const flags[] = {"--device", "--dtype",   "--shapes", "--seed",
-                                      "--gflop",  "--repeats", NULL};
+                                      "--gflop",  "--repeats", "--op",     NULL};
   const char *equals = strchr(word, '=');
   int flag;
   if (!tr_choose_name("flag", flags, tr_copy_text(p->arena, word, strcspn(word, "=")), &flag,
@@ -75,6 +80,8 @@ static bool read_flag(probe *p, const char *word, tr_error *error) {
   bool read;
   if (flag == DEVICE)
     read = read_device(p, value, error);
+  else if (flag == OP)
+    read = tr_choose_name("op", op_names, value, &p->op, error);
   else if (flag == DTYPE)
     read = tr_choose_name("type", tr_dtype_names, value, &p->dtype, error);
   else if (flag == GFLOP)
@@ -85,6 +92,16 @@ static bool read_flag(probe *p, const char *word, tr_error *error) {
   else
     read = tr_parse_integer(value, 1, MOST_SHAPES, flag == SHAPES ? &p->count : &p->repeats, error);
   return read || tr_error_at(error, "%s", flags[flag]);
+}
+
+static bool check_op(probe *p, tr_error *error) {
+  for (int64_t i = 0; i < p->shapes.count; i++)
+    if ((p->shapes.items[i].k == 0) != (p->op == TRANSPOSE))
+      return tr_refuse(error, "a shape is MxNxK for --op gemm, and ROWSxCOLS for --op transpose");
+  if (p->op == TRANSPOSE && p->dtype < 0)
+    p->dtype = TR_FP32;
+  return p->op == GEMM || p->dtype == TR_FP32 ||
+         tr_refuse(error, "transposes run only in --dtype fp32");
 }
 
 static tr_dtype dtype_on(const probe *p, const tr_probe_device *device) {
@@ -117,7 +134,7 @@ static void draw_shapes(probe *p) {
   while (p->shapes.count < p->count) {
     tr_probe_shape shape = {draw_side(&seed, p->device->least_m, most)};
     shape.n = draw_side(&seed, 4 * GRAIN, most);
-    shape.k = draw_side(&seed, 4 * GRAIN, most);
+    shape.k = p->op == GEMM ? draw_side(&seed, 4 * GRAIN, most) : 0;
     if (2e-9 * shape.m * shape.n * shape.k <= gflop)
       *TR_PUSH(p->arena, &p->shapes) = shape;
   }
@@ -136,10 +153,13 @@ static bool measure(const probe *p, tr_error *error) {
       least_us[i] = pass ? fmin(least_us[i], time_us) : time_us;
       tr_arena_reset(scratch);
     }
-  puts("op,dtype,trans_b,m,n,k,time_us");
+  puts(p->op == GEMM ? "op,dtype,trans_b,m,n,k,time_us" : "op,dtype,rows,cols,time_us");
   for (int64_t i = 0; i < p->shapes.count; i++) {
     tr_probe_shape s = p->shapes.items[i];
-    printf("gemm,%s,true,%d,%d,%d,%.4f\n", tr_dtype_names[dtype], s.m, s.n, s.k, least_us[i]);
+    if (p->op == TRANSPOSE)
+      printf("transpose,%s,%d,%d,%.4f\n", tr_dtype_names[dtype], s.m, s.n, least_us[i]);
+    else
+      printf("gemm,%s,true,%d,%d,%d,%.4f\n", tr_dtype_names[dtype], s.m, s.n, s.k, least_us[i]);
   }
   return fflush(stdout) == 0 || tr_fail(error, "cannot write to standard output");
 }
@@ -153,7 +173,7 @@ static bool run(void *context, tr_error *error) {
     if (!(*word == '-' ? read_flag(p, word, error) : read_shape(p, word, error)))
       return false;
   }
-  if (!choose_device(p, error))
+  if (!check_op(p, error) || !choose_device(p, error))
     return false;
   if (!p->shapes.count)
     draw_shapes(p);
