@@ -25,7 +25,7 @@ typedef struct {
 /* What PopSparse's programs cost beyond the cycle counts of its planner. */
 typedef struct {
   int control_cycles;
-  double regroup_cycles_per_byte;
+  double regroup_cycles_per_byte, cycles_per_row;
 } tr_ipu_sparse_costs;
 
 typedef struct {

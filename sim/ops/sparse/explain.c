@@ -70,10 +70,10 @@ static void describe_memory(const tr_job *job, const tr_sparse_schedule *schedul
 static const char *suggest_remedy(const tr_job *job, const tr_sparse_layer *layer,
                                   const tr_ranking *ranking) {
   for (int64_t i = 0; i < ranking->plans.count && !layer->options.use_dense; i++) {
-    tr_sparse_layout layout = tr_as_executed(tr_lay_out(layer, ranking->plans.items[i].choice));
-    if (tr_job_fits(job, tr_product(layer->ipu->tiles, tr_tile_peak_bytes(&layout))))
+    tr_sparse_choice choice = ranking->plans.items[i].choice;
+    if (tr_sparse_plan_fits(job, layer, choice))
       return tr_format(job->arena, "Pin %s, which would.",
-                       tr_name_sparse_choice(job->arena, layout.choice));
+                       tr_name_sparse_choice(job->arena, choice));
   }
   return "Try a smaller n.";
 }

@@ -3,6 +3,7 @@
  * than it thinks. So the search takes the best as they come, more of them if all spill, and then
  * the best few that have room for the pattern, while they could still win. */
 #include "sim/ops/sparse/sparse.h"
+#include "sim/schedule/sparse/pass_costs.h"
 
 enum { USUAL_TRIES = 8, TRIES_IF_ALL_SPILL = 32, WITH_ROOM = 4 };
 
@@ -49,13 +50,27 @@ static bool needs_room(const progress *so_far, int64_t tries) {
          tries >= (so_far->unspilled ? USUAL_TRIES : TRIES_IF_ALL_SPILL);
 }
 
+bool tr_sparse_plan_fits(const tr_job *job, const tr_sparse_layer *layer, tr_sparse_choice choice) {
+  tr_sparse_layout layout = tr_as_executed(tr_lay_out(layer, choice));
+  return tr_job_fits(job, tr_product(layer->ipu->tiles, tr_tile_peak_bytes(&layout)));
+}
+
+/* Once PopSparse has had to raise its limit on memory, it takes its cheapest plan whether or not
+ * that fits. If it does not, the layer fails to compile, and no other plan stands in. */
+static bool overflows(const tr_job *job, const tr_sparse_layer *layer, const tr_ranking *ranking) {
+  return ranking->proportion > layer->options.memory_proportion && !layer->options.use_dense &&
+         !tr_sparse_plan_fits(job, layer, ranking->plans.items[0].choice);
+}
+
 bool tr_try_sparse_plans(tr_sparse_trial *trial, const tr_sparse_layer *layer,
                          const tr_pattern *pattern, const tr_ranking *ranking, tr_error *error) {
   progress so_far = {.best_cycles = INT64_MAX};
+  bool first_is_final = overflows(trial->search.job, layer, ranking);
   for (int64_t i = 0; i < ranking->plans.count; i++) {
     const tr_planned *planned = &ranking->plans.items[i];
     int64_t tries = trial->search.candidates.count;
-    if (has_seen_enough(&so_far, tries, &layer->options, planned))
+    if ((first_is_final && so_far.best_cycles < INT64_MAX) ||
+        has_seen_enough(&so_far, tries, &layer->options, planned))
       break;
     tr_sparse_layout layout = tr_lay_out(layer, planned->choice);
     if (needs_room(&so_far, tries)) {

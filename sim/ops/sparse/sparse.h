@@ -25,6 +25,8 @@ typedef struct {
 bool tr_try_sparse_plans(tr_sparse_trial *trial, const tr_sparse_layer *layer,
                          const tr_pattern *pattern, const tr_ranking *ranking, tr_error *error);
 
+bool tr_sparse_plan_fits(const tr_job *job, const tr_sparse_layer *layer, tr_sparse_choice choice);
+
 /* Such as "22x4x16", with the variant of gradW if there is one. */
 const char *tr_name_sparse_choice(tr_arena *arena, tr_sparse_choice choice);
 

@@ -12,12 +12,14 @@ typedef struct {
   int64_t fetched;    /* the slice's bytes, or 0 if it is that share */
   int64_t copies;     /* tiles that need the same slice */
   int64_t neighbours; /* those of them in a row */
+  int64_t rows;
 } slice;
 
 static slice slice_of(const tr_sparse_layout *layout, int64_t rows, int64_t tile_rows,
                       int64_t copies, int64_t neighbours) {
   int64_t grain = layout->grain.x * layout->grain.z, tiles = tr_volume(layout->choice.split);
-  slice made = {tile_rows * layout->per_tile.z * grain, .copies = copies, neighbours};
+  slice made = {tile_rows * layout->per_tile.z * grain, .copies = copies, neighbours,
+                tile_rows * layout->grain.x};
   made.bytes = made.elements * layout->element_bytes;
   made.home_bytes = tr_ceil_div(rows * layout->grains.z, tiles) * grain * layout->element_bytes;
   made.fetched = made.bytes > made.home_bytes ? made.bytes : 0;
@@ -88,6 +90,8 @@ static tr_pass_costs cost_product(const tr_sparse_layout *layout, bool transpose
       .temporary_bytes = partials + tr_max(computing, gathered + result),
       .operand_bytes = in.home_bytes,
       .result_bytes = out.home_bytes,
+      .operand_rows = in.rows,
+      .result_rows = out.rows,
   };
 }
 
@@ -105,6 +109,7 @@ static tr_pass_costs cost_sampling(const tr_sparse_layout *layout) {
       .shift = {shift, shift, shift},
       .finish = finish_cycles(layout, elements, 1),
       .operand_bytes = in.home_bytes + out.home_bytes,
+      .operand_rows = in.rows + out.rows,
   };
   if (layout->choice.amp_grad_w) {
     tr_xyz tile = layout->per_tile;

@@ -17,6 +17,7 @@ typedef struct {
   /* A tile's share of the dense operands, and of the dense result. The planner takes them to be
    * laid out as its kernel wants them. */
   int64_t operand_bytes, result_bytes;
+  int64_t operand_rows, result_rows; /* of its slices of them, each of which is a copy of its own */
 } tr_pass_costs;
 
 tr_pass_costs tr_cost_pass(const tr_sparse_layout *layout, tr_sparse_pass pass);

@@ -33,9 +33,11 @@ static tr_kernel *exchange(const builder *pass, const char *name, int64_t cycles
                          set_up + cycles);
 }
 
-static void regroup(const builder *pass, int64_t bytes) {
-  double rate = pass->layout->kernel.ipu->sparse.regroup_cycles_per_byte;
-  compute(pass, "regroup", tr_whole_cycles(rate * (double)bytes));
+static void regroup(const builder *pass, int64_t bytes, int64_t rows) {
+  const tr_ipu *ipu = pass->layout->kernel.ipu;
+  compute(pass, "regroup",
+          tr_whole_cycles(ipu->sparse.regroup_cycles_per_byte * (double)bytes +
+                          ipu->sparse.cycles_per_row * (double)rows));
 }
 
 /* Each test has a sync of its own. */
@@ -143,9 +145,9 @@ static void add_sparse_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_i
                   .partials = tr_whole(plan, PARTIALS + (int)which),
                   .visitors = tr_whole(plan, VISITORS),
                   .result = tr_whole(plan, operands[which][2])};
-  regroup(&pass, pass.costs.operand_bytes);
+  regroup(&pass, pass.costs.operand_bytes, pass.costs.operand_rows);
   (which == TR_GRAD_W ? add_sampling : add_product)(&pass, steps);
-  regroup(&pass, pass.costs.result_bytes);
+  regroup(&pass, pass.costs.result_bytes, pass.costs.result_rows);
   made->propagation_steps += steps.count;
 }
 
