@@ -12,14 +12,15 @@ typedef struct {
   const tr_gpu *gpu;
   const tr_gemm_fit *fit;
   double m, n, k, batch;
-  double element_bytes; /* of X and W */
-  double output_bytes;  /* of Y's elements, twice if they are read as well as written */
-  double flops_per_s;   /* that the whole chip's cores reach */
-  double hbm_bytes;
+  double element_bytes;   /* of X and W */
+  double output_bytes;    /* of Y's elements, twice if they are read as well as written */
+  double flops_per_s;     /* that the whole chip's cores reach */
   double memory_slowdown; /* the datasheet's bandwidth over what it reaches */
-  double wave_s;
+  double block_start_s, wave_s;
+  double chain_s; /* the least that a block takes to go through k */
+  double hbm_bytes;
   double passes; /* over W, in a collective matmul */
-  bool fused;
+  bool fused, may_split, throttles;
 } problem;
 
 typedef struct {
@@ -42,12 +43,14 @@ static double miss_share(const problem *p, double bytes, double share) {
   return saturate(square(square(bytes)), square(square(share * p->gpu->l2_bytes)));
 }
 
-/* X may still be in L2 from its producer, and a small W from its last use. */
+/* X may still be in L2 from its producer, and a small W from its last use. A large L2 also keeps Y
+ * for its consumer. */
 static double count_hbm_bytes(const problem *p) {
   double bytes = p->batch * p->element_bytes, x = bytes * p->m * p->k, w = bytes * p->k * p->n;
+  double y = p->batch * p->output_bytes * p->m * p->n, kept = p->fit->l2_output_share;
   return x * miss_share(p, x + w, p->fit->l2_activation_share) +
          w * miss_share(p, x + w, p->fit->l2_weight_share) +
-         p->batch * p->output_bytes * p->m * p->n;
+         (kept > 0 ? y * miss_share(p, x + w + y, kept) : y);
 }
 
 /* A chip without fp4 has no matrix cores that apply microscales. */
@@ -61,32 +64,44 @@ static double narrow_slowdown(const tr_chip *chip, const tr_gemm *gemm) {
   return (1 + overhead) * (by_vector_units ? 1 + fit->block_overhead : 1);
 }
 
-static void slow_for_groups(problem *p, tr_dtype dtype) {
+/* A grouped kernel stays resident and does not split k. The measured ones ran unthrottled, and
+ * nearer the peak than any plain GEMM, which a long run will not. */
+static void make_grouped(problem *p, tr_dtype dtype, bool sustained) {
   const tr_experts_fit *fit = &p->gpu->experts;
-  p->flops_per_s /= 1 + (tr_is_narrow(dtype) ? fit->narrow_overhead : fit->math_overhead);
+  double own = tr_is_narrow(dtype) ? fit->narrow_overhead : fit->math_overhead;
+  double plain = p->fit->math_overhead;
+  p->flops_per_s *= (1 + plain) / (1 + (sustained ? fmax(own, plain) : own));
   p->memory_slowdown *= 1 + fit->memory_overhead;
-  p->wave_s += fit->wave_s;
+  p->block_start_s = fit->wave_s;
+  p->wave_s = 0;
+  p->may_split = false;
+  p->throttles = sustained || tr_power_slowdown(p->gpu) > 1;
 }
 
-static problem pose(const tr_chip *chip, const tr_gemm *gemm) {
+static problem pose(const tr_chip *chip, const tr_gemm *gemm, bool sustained) {
+  const tr_gpu *gpu = &chip->gpu;
+  bool has_blocks = gemm->scaling == TR_SCALING_BLOCKWISE || gemm->scaling == TR_SCALING_MX;
   problem p = {
-      .gpu = &chip->gpu,
-      .fit = &chip->gpu.gemm,
+      .gpu = gpu,
+      .fit = &gpu->gemm,
       .m = (double)(gemm->fused_m ? gemm->fused_m : gemm->m),
       .n = (double)gemm->n,
       .k = (double)gemm->k,
       .batch = (double)tr_max(gemm->batch, 1),
       .element_bytes = tr_scaled_bytes(gemm->dtype, gemm->scaling),
       .output_bytes = tr_packed_bytes(tr_result_dtype(gemm)) * (gemm->accumulate ? 2 : 1),
-      .flops_per_s = chip->peak_flops[gemm->dtype] / (1 + chip->gpu.gemm.math_overhead) /
+      .flops_per_s = chip->peak_flops[gemm->dtype] / (1 + gpu->gemm.math_overhead) /
                      narrow_slowdown(chip, gemm),
-      .memory_slowdown = 1 + chip->gpu.gemm.memory_overhead,
-      .wave_s = chip->gpu.gemm.wave_s,
+      .memory_slowdown = 1 + gpu->gemm.memory_overhead,
+      .wave_s = gpu->gemm.wave_s,
+      .chain_s = has_blocks ? gpu->cast.block_depth_s * (double)gemm->k : 0,
       .passes = (double)gemm->passes,
       .fused = gemm->fused_m,
+      .may_split = !has_blocks,
+      .throttles = true,
   };
   if (gemm->grouped)
-    slow_for_groups(&p, gemm->dtype);
+    make_grouped(&p, gemm->dtype, sustained);
   p.hbm_bytes = count_hbm_bytes(&p);
   return p;
 }
@@ -111,7 +126,7 @@ static double block_s(const problem *p, const tiling *t) {
   double math_s = 2 * t->m * t->n * p->gpu->sms / p->flops_per_s;
   double latency_s = p->fit->stage_s * p->element_bytes / STAGE_BYTES;
   double loop_s = p->k / t->split * sqrt(square(math_s) + square(latency_s));
-  return loop_s + t->m * t->n * p->output_bytes / p->fit->store_bandwidth;
+  return p->block_start_s + loop_s + t->m * t->n * p->output_bytes / p->fit->store_bandwidth;
 }
 
 /* What nothing hides: dispatch, the pipeline's fill, wave turn-overs and split-K's reduction. */
@@ -136,7 +151,7 @@ static double full_clock_s(const problem *p, const tiling *t, double waves, doub
   /* A tiling that leaves SMs idle keeps too few loads in flight. */
   double idle = 1 - t->blocks / (ceil(t->blocks / p->gpu->sms) * p->gpu->sms);
   double hbm_s = p->hbm_bytes / bandwidth * p->memory_slowdown * (1 + fit->idle_overhead * idle);
-  double compute_s = waves * block_s(p, t);
+  double compute_s = fmax(waves * block_s(p, t), p->chain_s);
   return sqrt(sqrt(square(square(compute_s)) + square(square(l2_s) + square(hbm_s)))) +
          serial_s(p, t, waves);
 }
@@ -163,7 +178,7 @@ static int fastest_tiling(const problem *p, double bandwidth) {
   for (int shape = 0; shape < p->gpu->tiles.count; shape++) {
     int split = (int)fmin(sms / tiling_numbered(p, shape).blocks, p->k / LEAST_SPLIT_DEPTH);
     int numbers[] = {shape, shape + (split - 1) * TR_MAX_TILE_SHAPES};
-    for (int i = 0; i < (split > 1 ? 2 : 1); i++) {
+    for (int i = 0; i < (split > 1 && p->may_split ? 2 : 1); i++) {
       tiling t = tiling_numbered(p, numbers[i]);
       double time_s = full_clock_s(p, &t, count_waves(p, &t, sms), sms, bandwidth);
       time_s = with_rereads_s(p, &t, time_s, bandwidth);
@@ -177,7 +192,7 @@ static int fastest_tiling(const problem *p, double bandwidth) {
 }
 
 tr_demand tr_gpu_gemm_demand(const tr_chip *chip, const tr_gemm *gemm) {
-  problem p = pose(chip, gemm);
+  problem p = pose(chip, gemm, false);
   int number = fastest_tiling(&p, chip->memory_bandwidth);
   tiling t = tiling_numbered(&p, number);
   double busy_sms = ceil(t.blocks / count_waves(&p, &t, chip->gpu.sms));
@@ -188,20 +203,30 @@ tr_demand tr_gpu_gemm_demand(const tr_chip *chip, const tr_gemm *gemm) {
 /* Power follows the useful math. */
 static double throttling_s(const problem *p, double time_s, bool sustained) {
   double math_s = 2 * p->batch * p->m * p->n * p->k / p->flops_per_s;
-  return math_s * tr_throttle_share(p->gpu, time_s, sustained);
+  return p->throttles ? math_s * tr_throttle_share(p->gpu, time_s, sustained) : 0;
+}
+
+static double least_bytes(const problem *p, const tr_gemm *gemm) {
+  double all = p->batch * tr_gemm_bytes(gemm, p->m);
+  return p->fit->l2_output_share > 0 ? fmin(p->hbm_bytes, all) : all;
+}
+
+double tr_gpu_gemm_least_bytes(const tr_chip *chip, const tr_gemm *gemm) {
+  problem p = pose(chip, gemm, false);
+  return least_bytes(&p, gemm);
 }
 
 double tr_gpu_gemm_body_s(const tr_chip *chip, const tr_gemm *gemm, const tr_demand *demand,
                           tr_grant grant) {
-  problem p = pose(chip, gemm);
+  problem p = pose(chip, gemm, grant.sustained);
   tiling t = tiling_numbered(&p, demand->tiling);
   /* The SMs that it keeps busy serve it as well as the whole chip would. */
   double granted = fmin((double)grant.units / (double)demand->units, 1);
   double waves = count_waves(&p, &t, granted < 1 ? (double)grant.units : chip->gpu.sms);
   double time_s = full_clock_s(&p, &t, waves, granted * chip->gpu.sms, grant.memory_bandwidth);
   time_s += throttling_s(&p, time_s, grant.sustained);
-  double operand_bytes = p.batch * tr_gemm_bytes(gemm, p.m);
-  time_s = fmax(time_s, operand_bytes / grant.memory_bandwidth); /* whatever L2 holds */
+  double operand_bytes = least_bytes(&p, gemm);
+  time_s = fmax(time_s, operand_bytes / grant.memory_bandwidth);
   time_s = with_rereads_s(&p, &t, time_s, grant.memory_bandwidth);
   if (!p.fused)
     return time_s;

@@ -144,7 +144,8 @@ static double gpu_body_s(const tr_chip *chip, const tr_kernel *kernel, double sh
     return cast_s(&gpu->cast, &kernel->cast, bandwidth);
   case TR_KERNEL_ROUTING:
     return stream_bytes(kernel) / bandwidth +
-           gpu->experts.choice_s * (double)(kernel->routing.tokens * kernel->routing.top_k);
+           gpu->experts.choice_s * (double)(kernel->routing.tokens * kernel->routing.top_k) +
+           gpu->experts.column_s * (double)kernel->routing.hidden;
   case TR_KERNEL_EXCHANGE:
     return tr_gpu_exchange_body_s(&gpu->dispatch, &kernel->exchange, grant.units);
   default:

@@ -1,5 +1,5 @@
-/* The parameters of a chip whose cores share a memory. gpu.c explains each, and docs/costs.md
- * gives the formulas that they enter. */
+/* The parameters of a chip whose cores share a memory. gpu.c explains each, and docs/costs.md and
+ * docs/kernels.md give the formulas that they enter. */
 #pragma once
 
 enum { TR_MAX_TILE_SHAPES = 16 };
@@ -16,7 +16,7 @@ typedef struct {
   double fill_s, fill_bytes;
   double math_overhead, memory_overhead, idle_overhead;
   double store_bandwidth, l2_bandwidth; /* of one SM */
-  double l2_activation_share, l2_weight_share;
+  double l2_activation_share, l2_weight_share, l2_output_share;
   double tail_depth;
   double split_s, split_bandwidth;
   double throttle, burst_s, sustained_throttle, power_exponent;
@@ -38,11 +38,11 @@ typedef struct {
 typedef struct {
   double launch_s, efficiency;
   double maximum_launch_s, maximum_passes;
-  double fp8_overhead, fp4_overhead, block_overhead;
+  double fp8_overhead, fp4_overhead, block_overhead, block_depth_s;
 } tr_cast_fit;
 
 typedef struct {
-  double launch_s, choice_s;
+  double launch_s, choice_s, column_s;
   double row_passes, token_passes;
   double math_overhead, narrow_overhead, memory_overhead, wave_s;
 } tr_experts_fit;

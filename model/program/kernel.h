@@ -85,7 +85,7 @@ typedef struct tr_kernel {
     tr_attention attention;
     tr_cast cast;
     struct {
-      int64_t tokens, experts, top_k;
+      int64_t tokens, experts, top_k, hidden;
     } routing;
     tr_exchange exchange;
     struct {

@@ -1,5 +1,6 @@
 #include "sim/schedule/gemm.h"
 
+#include "model/cost/gpu_gemm.h"
 #include "sim/schedule/estimate.h"
 #include "sim/schedule/ipu/dense.h"
 
@@ -96,6 +97,8 @@ const tr_callee *tr_add_gemm(tr_site site, tr_plan *plan, tr_gemm gemm, tr_error
 }
 
 double tr_gemm_bound_s(const tr_chip *chip, tr_gemm gemm) {
-  double bytes = tr_gemm_bytes(&gemm, (double)gemm.m) * (double)tr_max(gemm.batch, 1);
+  double bytes = chip->kind == TR_CHIP_GPU && tr_gemm_flops(gemm) > 0
+                     ? tr_gpu_gemm_least_bytes(chip, &gemm)
+                     : tr_gemm_bytes(&gemm, (double)gemm.m) * (double)tr_max(gemm.batch, 1);
   return fmax(tr_gemm_flops(gemm) / chip->peak_flops[gemm.dtype], bytes / chip->memory_bandwidth);
 }

@@ -2,6 +2,7 @@
 
 #include "model/base/random.h"
 #include "model/machine/machine_file.h"
+#include "sim/schedule/gemm.h"
 #include "tests/support/support.h"
 
 static double body_on(const tr_chip *chip, tr_kernel kernel, int64_t units,
@@ -106,6 +107,75 @@ Test(kernel_cost, streams_and_attention_reach_their_efficiency) {
   assert_near(body_s(&chip, attention), 2.5 * 4, 1e-12);
 }
 
+static double sustained_s(const tr_chip *chip, tr_kernel kernel) {
+  tr_demand demand = tr_kernel_demand(chip, &kernel);
+  return tr_kernel_body_s(chip, &kernel, &demand,
+                          (tr_grant){demand.units, chip->memory_bandwidth, true});
+}
+
+Test(kernel_cost, a_lower_power_limit_slows_long_work_only) {
+  tr_chip chip = bare_gpu();
+  chip.gpu.gemm.sustained_throttle = 0.1;
+  chip.gpu.gemm.burst_s = 1;
+  chip.gpu.gemm.power_exponent = 0.5;
+  chip.gpu.design_watts = 900;
+  tr_kernel kernel = tr_gemm_kernel((tr_gemm){1000, 100, 100});
+  assert_near(sustained_s(&chip, kernel), 2.2e-6, 1e-6);
+  chip.gpu.limit_watts = 1000;
+  assert_near(sustained_s(&chip, kernel), 2.2e-6, 1e-6);
+  chip.gpu.limit_watts = 400;
+  assert_near(sustained_s(&chip, kernel), 1.5 * 2.2e-6, 1e-6);
+  assert_near(body_s(&chip, kernel), 2e-6, 1e-5);
+  chip.gpu.gemm.burst_s = 2e-6;
+  assert_near(body_s(&chip, kernel), 1.25 * 2e-6, 1e-6);
+}
+
+/* X has 0.1, W 1 and Y 0.1 million elements. */
+Test(kernel_cost, a_scaled_product_reads_narrow_operands_and_writes_16_bits) {
+  tr_chip chip = bare_gpu();
+  chip.memory_bandwidth = 1e6;
+  chip.peak_flops[TR_FP8] = chip.peak_flops[TR_FP4] = 1e13;
+  tr_gemm gemm = {100, 1000, 1000, TR_FP8};
+  assert_near(body_s(&chip, tr_gemm_kernel(gemm)), 1.2, 1e-6);
+  gemm.scaling = TR_SCALING_DELAYED;
+  assert_near(body_s(&chip, tr_gemm_kernel(gemm)), 1.3, 1e-6);
+  gemm.dtype = TR_FP4;
+  gemm.scaling = TR_SCALING_MX;
+  assert_near(body_s(&chip, tr_gemm_kernel(gemm)), 1.1 * 9 / 16 + 0.2, 1e-6);
+}
+
+Test(kernel_cost, a_large_l2_keeps_the_matrices) {
+  tr_chip chip = bare_gpu();
+  chip.memory_bandwidth = 1e6;
+  chip.gpu.l2_bytes = 2.4e6;
+  tr_kernel kernel = tr_gemm_kernel((tr_gemm){100, 1000, 1000});
+  assert_near(body_s(&chip, kernel), 2.4, 1e-6);
+  chip.gpu.gemm.l2_output_share = 1;
+  assert_near(body_s(&chip, kernel), 2.3, 1e-6);
+}
+
+Test(kernel_cost, casts_move_what_their_recipe_needs) {
+  cr_assert_eq(tr_cast_bytes(&(tr_cast){128, TR_FP8, TR_SCALING_DELAYED}), 3 * 128);
+  cr_assert_eq(tr_cast_bytes(&(tr_cast){128, TR_FP8, TR_SCALING_DELAYED, true}), 4 * 128);
+  cr_assert_eq(tr_cast_bytes(&(tr_cast){128, TR_FP8, TR_SCALING_TENSORWISE, true}), 6 * 128);
+  cr_assert_eq(tr_cast_bytes(&(tr_cast){128, TR_FP8, TR_SCALING_BLOCKWISE, .fused = true}), 132);
+  cr_assert_eq(tr_cast_bytes(&(tr_cast){128, TR_FP4, TR_SCALING_MX}), 256 + 64 + 8);
+}
+
+/* Each product of five experts of 200 rows is ten tiles, of depth 100 or, for the weights, five of
+ * depth 200. */
+Test(kernel_cost, grouped_products_are_batches_that_a_long_run_holds_to_the_plain_rate) {
+  tr_chip chip = bare_gpu();
+  chip.gpu.gemm.math_overhead = 0.5;
+  chip.gpu.experts.wave_s = 1e-6;
+  tr_grouped_gemm layer = {5, 1000, 100, 100};
+  tr_kernel forward = tr_grouped_gemm_kernel(layer, TR_OUTPUT_PRODUCT);
+  assert_near(body_s(&chip, forward), 3e-6, 1e-6);
+  assert_near(sustained_s(&chip, forward), 4e-6, 1e-6);
+  assert_near(body_s(&chip, tr_grouped_gemm_kernel(layer, TR_INPUT_GRADIENT_PRODUCT)), 3e-6, 1e-6);
+  assert_near(body_s(&chip, tr_grouped_gemm_kernel(layer, TR_WEIGHT_GRADIENT_PRODUCT)), 5e-6, 1e-6);
+}
+
 static int64_t random_size(uint64_t *seed) {
   return tr_random_between(seed, 1, INT64_C(1) << tr_random_between(seed, 1, 17));
 }
@@ -119,7 +189,9 @@ static void assert_physical(const tr_chip *chip, tr_gemm gemm, uint64_t *seed) {
   cr_assert(isfinite(whole_s) && demand.units <= chip->gpu.sms);
   cr_assert_eq(body_on(chip, kernel, demand.units, 1), whole_s);
   cr_assert_geq(whole_s, one_sm_s / (double)demand.units);
-  cr_assert_geq(whole_s, 2 * (m * k + k * n + m * n) / chip->memory_bandwidth);
+  if (chip->gpu.gemm.l2_output_share == 0)
+    cr_assert_geq(whole_s, 2 * (m * k + k * n + m * n) / chip->memory_bandwidth);
+  cr_assert_geq(whole_s, tr_gemm_bound_s(chip, gemm));
   cr_assert_geq(body_on(chip, kernel, fewer, 1), one_sm_s / (double)fewer);
   cr_assert_geq(body_on(chip, kernel, fewer, 1), body_on(chip, kernel, fewer + 1, 1));
   cr_assert_geq(body_on(chip, kernel, demand.units, 0.5), whole_s);

@@ -47,7 +47,8 @@ static void add_forward(writer *w) {
   const tr_routing *routing = &w->layer->routing;
   tr_sequence_add(w->site, w->sequence,
                   (tr_kernel){TR_KERNEL_ROUTING, "top k", TR_OTHER_KERNEL_TIME,
-                              .routing = {routing->tokens, routing->experts, routing->top_k}});
+                              .routing = {routing->tokens, routing->experts, routing->top_k,
+                                          w->layer->hidden}});
   add_gather(w);
   add_product(w, w->up, TR_OUTPUT_PRODUCT);
   add_stream(w, "gate", rows_bytes(w, w->layer->ffn, 2 * w->result_bytes + w->operand_bytes));

@@ -1,0 +1,165 @@
+#!/usr/bin/env bash
+# usage: refit_kernels.sh PROGRAM DIR
+# Refits the kernels of the machines in data/machines, in place and from their present values: narrow
+# types, attention, experts and their exchange, and the GEMMs that refit.sh leaves out. Run it after
+# refit.sh, and rebuild afterwards: the machines are built in.
+set -euo pipefail
+program=${1:?usage: refit_kernels.sh PROGRAM DIR} folder=${2:?usage: refit_kernels.sh PROGRAM DIR}
+machines=$(realpath "$(dirname "$0")/../../data/machines")
+aic="github.com/ai-dynamo/aiconfigurator at 095f58a5"
+cudnn="github.com/NVIDIA/cudnn-frontend at 3929da2"
+flash2="github.com/Dao-AILab/flash-attention"
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# refit MACHINE ARGUMENT...
+refit() {
+  echo "== $1"
+  "$program" calibrate "${@:2}" --fidelity estimate --machine "$machines/$1.yaml" -o "$machines/$1.yaml"
+}
+
+# each FLAG KEY...: the flag for each key under chip.fitted, as words
+each() {
+  printf -- "$1=chip.fitted.%s\n" "${@:2}"
+}
+
+# rewrite MACHINE [ARGUMENT...]: as a complete file, with these settings
+rewrite() {
+  "$program" machines "$machines/$1.yaml" "${@:2}" >"$scratch/$1.yaml"
+  mv "$scratch/$1.yaml" "$machines/$1.yaml"
+}
+
+# take_over MACHINE FROM PATTERN: the other machine's values of the keys under chip.fitted that match
+take_over() {
+  local settings
+  mapfile -t settings < <(awk -v pattern="^($3)" '
+    /^[a-z]/ { in_chip = $1 == "chip:" }
+    in_chip && /^    [a-z]+:$/ { part = substr($1, 1, length($1) - 1) }
+    in_chip && /^      [a-z0-9_]+: / && part "." $1 ~ pattern {
+      sub(/^ +/, ""); sub(/: /, "="); print "--set=chip.fitted." part "." $0
+    }' "$machines/$2.yaml")
+  rewrite "$1" "${settings[@]}"
+}
+
+# credit MACHINE KEY TEXT: the source of the values under a key of chip.fitted, in place of any
+credit() {
+  awk -v key="  chip.fitted.$2" -v text="$3" '
+    /^[a-z]/ { in_sources = $1 == "sources:" }
+    in_sources && !/^    / { stale = index($0, key ":") == 1 || index($0, key ".") == 1 }
+    !(in_sources && stale) { print }
+    /^sources:/ { print key ": " text }' "$machines/$1.yaml" >"$scratch/$1.yaml"
+  mv "$scratch/$1.yaml" "$machines/$1.yaml"
+}
+
+# rows_of MACHINE FILE: prints the path of a copy of the file with just that machine's rows
+rows_of() {
+  mkdir -p "$scratch/$1"
+  sed -n "1p; /^$1,/p" "$folder/$2.csv" >"$scratch/$1/$2.csv"
+  echo "$scratch/$1/$2.csv"
+}
+
+# A flat efficiency would stand in for the model of attention.
+for machine in a100-sxm h100-sxm b200-sxm gb200-nvl72 l40s mi300x; do
+  rewrite "$machine"
+  [ "$machine" = mi300x ] ||
+    sed -i -E '/^ +(chip\.fitted\.)?attention_(backward_)?efficiency:/d' "$machines/$machine.yaml"
+done
+
+mapfile -t fit_gemms < <(each --fit launch gemm; each --keep gemm.burst)
+
+refit_hopper() {
+  refit h100-sxm "$folder"/gemm-fp8{,-block}-h100.csv --fit chip.fitted.cast
+  refit h100-sxm "$folder"/moe{,-fp8}-h100.csv --fit chip.fitted.experts
+  refit h100-sxm "$folder"/dispatch-h100{,-nodes}.csv --fit chip.fitted.dispatch
+  # The built-in H200 still has the old fit, so its rows get one on the new.
+  local training
+  training=$(rows_of h200-sxm attention-training)
+  sed "s|^base: .*|base: $machines/h100-sxm.yaml|" "$machines/h200-sxm.yaml" >"$scratch/h200.yaml"
+  sed -i "s|^h200-sxm,|$scratch/h200.yaml,|" "$training"
+  refit h100-sxm "$folder"/attention{,-mla}-h100.csv "$training" \
+    "$(rows_of h100-sxm attention-flash2)" --fit chip.fitted.attention
+  credit h100-sxm attention "fitted to $aic, $flash2, and the H200 of $cudnn"
+
+  # FlashAttention-2 is the A100's own kernel, and reaches its whole peak.
+  take_over a100-sxm h100-sxm 'cast|experts|dispatch'
+  refit a100-sxm "$folder/attention-a100.csv" "$(rows_of a100-sxm attention-flash2)" \
+    --fit chip.fitted.attention --set chip.fitted.attention.flash2_rate=16 \
+    --keep chip.fitted.attention.flash2_rate
+  credit a100-sxm attention "fitted to $aic and $flash2"
+}
+
+refit_blackwell() {
+  refit b200-sxm "$folder"/gemm-fp{8,4}-b200.csv --fit chip.fitted.cast
+  refit b200-sxm "$folder"/moe{,-fp8}-b200.csv --fit chip.fitted.experts
+  refit b200-sxm "$folder"/attention{,-mla}-b200.csv --fit chip.fitted.attention
+  refit b200-sxm "$folder/dispatch-b200.csv" --fit chip.fitted.dispatch \
+    --keep chip.fitted.dispatch.link_efficiency
+
+  # A rack's exchange is another library's, on SMs that it does not name.
+  local fit_training fit_exchange
+  mapfile -t fit_training < <(each --fit attention.{for,back}ward_{efficiency,softmax,block} \
+    attention.fp8_backward_share)
+  mapfile -t fit_exchange < <(each --fit dispatch.{handshake,warp_bandwidth,link_efficiency})
+  take_over gb200-nvl72 b200-sxm 'cast|experts|dispatch|attention'
+  refit gb200-nvl72 "$folder/gemm-gb200.csv" "${fit_gemms[@]}"
+  refit gb200-nvl72 "$(rows_of gb200-nvl72 attention-training)" "${fit_training[@]}"
+  refit gb200-nvl72 "$folder/dispatch-nvl72.csv" "${fit_exchange[@]}"
+
+  # Only the GB200's training kernels were measured. The last fit only records the B200's error.
+  take_over b200-sxm gb200-nvl72 'attention.(forward|backward|fp8)'
+  refit b200-sxm "$folder"/attention{,-mla}-b200.csv --keep chip
+  credit b200-sxm attention "fitted to $aic; for training, as on gb200-nvl72"
+  credit gb200-nvl72 attention "for training, fitted to $cudnn; else as on b200-sxm"
+}
+
+refit_others() {
+  # The L40S's L2 is large beside its memory's bandwidth, and keeps X and Y.
+  take_over l40s h100-sxm 'cast|experts|dispatch'
+  refit l40s "$folder/gemm-l40s.csv" "${fit_gemms[@]}" \
+    --set 'chip.fitted.gemm.tiles=16x32, 32x64, 64x64, 128x64, 128x128, 128x256, 256x128, 256x64' \
+    --set chip.fitted.gemm.l2_output_share=0.7 --set chip.fitted.gemm.l2_activation_share=1.1 \
+    --set chip.fitted.gemm.l2_weight_share=0.22 \
+    --set chip.fitted.gemm.math_overhead=0.2 --set 'chip.fitted.gemm.l2_bandwidth=30 GB/s'
+  rewrite l40s --set chip.fitted.gemm.sustained_throttle=0.35 \
+    --set chip.fitted.experts.math_overhead=0.6 --set chip.fitted.experts.narrow_overhead=0.6 \
+    --set chip.fitted.attention.flash2_rate=16 --set chip.fitted.attention.forward_efficiency=0.6 \
+    --set chip.fitted.attention.backward_efficiency=0.55 --set chip.fitted.attention.serving_efficiency=0.6
+
+  # The MI300X's GEMMs are all small, so its rate on large ones stays the published one.
+  take_over mi300x h100-sxm 'cast|experts|dispatch'
+  refit mi300x "$folder/gemm-mi300x.csv" "${fit_gemms[@]}" --keep chip.fitted.gemm.math_overhead \
+    --keep chip.fitted.gemm.throttle --set chip.fitted.experts.math_overhead=0.9 \
+    --set chip.fitted.experts.narrow_overhead=0.9
+}
+
+refit_sparse() {
+  local start=(--set chip.fitted.sparse.regroup=1 --set chip.fitted.sparse.row=17)
+  "$(dirname "$0")/best_rates.sh" "$program" "$folder/sparse-ipu-bow.csv" >"$scratch/sparse-ipu-bow.csv"
+  refit ipu-bow "$scratch/sparse-ipu-bow.csv" --fit chip.fitted.sparse "${start[@]}"
+}
+
+{ refit_blackwell; refit_sparse; } >"$scratch/blackwell.log" &
+beside=$!
+refit_hopper
+refit_others
+wait $beside
+cat "$scratch/blackwell.log"
+if grep -l "raised by calibrate" "$machines"/*.yaml; then
+  echo "a fit has raised a datasheet rate in the files above" >&2
+  exit 1
+fi
+
+for part in cast experts dispatch; do
+  for machine in h100-sxm b200-sxm; do credit $machine $part "fitted to $aic"; done
+  for machine in a100-sxm l40s mi300x; do credit $machine $part "assumed, from h100-sxm and this chip's GEMMs"; done
+  credit gb200-nvl72 $part "as on b200-sxm"
+done
+credit gb200-nvl72 dispatch "fitted to $aic; for its SMs, as on b200-sxm"
+credit l40s attention "assumed, from this chip's GEMMs"
+for machine in gb200-nvl72 l40s; do
+  credit $machine launch "fitted to the GEMMs of $aic"
+  credit $machine gemm "fitted to the GEMMs of $aic; sustained_throttle is inferred"
+done
+credit mi300x launch "fitted to the GEMMs of github.com/ROCm/xla at d02afb4f"
+credit mi300x gemm "fitted to the GEMMs of github.com/ROCm/xla at d02afb4f, but for math_overhead, from the best in github.com/stas00/ml-engineering"
