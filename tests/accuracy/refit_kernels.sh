@@ -24,32 +24,36 @@ each() {
   printf -- "$1=chip.fitted.%s\n" "${@:2}"
 }
 
-# rewrite MACHINE [ARGUMENT...]: as a complete file, with these settings
-rewrite() {
-  "$program" machines "$machines/$1.yaml" "${@:2}" >"$scratch/$1.yaml"
+# edit MACHINE COMMAND...: replaces the file with what the command prints for it
+edit() {
+  "${@:2}" "$machines/$1.yaml" >"$scratch/$1.yaml"
   mv "$scratch/$1.yaml" "$machines/$1.yaml"
 }
 
-# take_over MACHINE FROM PATTERN: the other machine's values of the keys under chip.fitted that match
+# Gives each line of a part of chip.fitted its key, such as cast.launch.
+keyed='
+  /^[a-z]/ { in_chip = $1 == "chip:" }
+  /^    [a-z]/ { part = substr($1, 1, length($1) - 1) }
+  { key = in_chip && /^      [a-z]/ ? part "." substr($1, 1, length($1) - 1) : "" }'
+
+# put MACHINE KEY VALUE: unlike --set, it keeps the records, which these values do not bear on
+put() {
+  edit "$1" awk -v wanted="$2" -v value="$3" "$keyed"' { print key == wanted ? "      " $1 " " value : $0 }'
+}
+
+# take_over MACHINE FROM PATTERN: the other machine's values of the keys that match
 take_over() {
-  local settings
-  mapfile -t settings < <(awk -v pattern="^($3)" '
-    /^[a-z]/ { in_chip = $1 == "chip:" }
-    in_chip && /^    [a-z]+:$/ { part = substr($1, 1, length($1) - 1) }
-    in_chip && /^      [a-z0-9_]+: / && part "." $1 ~ pattern {
-      sub(/^ +/, ""); sub(/: /, "="); print "--set=chip.fitted." part "." $0
-    }' "$machines/$2.yaml")
-  rewrite "$1" "${settings[@]}"
+  awk -v pattern="^($3)" "$keyed"' key ~ pattern { $1 = key; print }' "$machines/$2.yaml" |
+    while read -r key value; do put "$1" "$key" "$value"; done
 }
 
 # credit MACHINE KEY TEXT: the source of the values under a key of chip.fitted, in place of any
 credit() {
-  awk -v key="  chip.fitted.$2" -v text="$3" '
+  edit "$1" awk -v key="  chip.fitted.$2" -v text="$3" '
     /^[a-z]/ { in_sources = $1 == "sources:" }
     in_sources && !/^    / { stale = index($0, key ":") == 1 || index($0, key ".") == 1 }
     !(in_sources && stale) { print }
-    /^sources:/ { print key ": " text }' "$machines/$1.yaml" >"$scratch/$1.yaml"
-  mv "$scratch/$1.yaml" "$machines/$1.yaml"
+    /^sources:/ { print key ": " text }'
 }
 
 # rows_of MACHINE FILE: prints the path of a copy of the file with just that machine's rows
@@ -59,9 +63,10 @@ rows_of() {
   echo "$scratch/$1/$2.csv"
 }
 
-# A flat efficiency would stand in for the model of attention.
+# Each file is written out whole. A flat efficiency would stand in for the model of attention, which
+# only the MI300X is left to: its kernels are another maker's, and none was measured.
 for machine in a100-sxm h100-sxm b200-sxm gb200-nvl72 l40s mi300x; do
-  rewrite "$machine"
+  edit "$machine" "$program" machines
   [ "$machine" = mi300x ] ||
     sed -i -E '/^ +(chip\.fitted\.)?attention_(backward_)?efficiency:/d' "$machines/$machine.yaml"
 done
@@ -83,9 +88,9 @@ refit_hopper() {
 
   # FlashAttention-2 is the A100's own kernel, and reaches its whole peak.
   take_over a100-sxm h100-sxm 'cast|experts|dispatch'
+  put a100-sxm attention.flash2_rate 16
   refit a100-sxm "$folder/attention-a100.csv" "$(rows_of a100-sxm attention-flash2)" \
-    --fit chip.fitted.attention --set chip.fitted.attention.flash2_rate=16 \
-    --keep chip.fitted.attention.flash2_rate
+    --fit chip.fitted.attention --keep chip.fitted.attention.flash2_rate
   credit a100-sxm attention "fitted to $aic and $flash2"
 }
 
@@ -96,15 +101,13 @@ refit_blackwell() {
   refit b200-sxm "$folder/dispatch-b200.csv" --fit chip.fitted.dispatch \
     --keep chip.fitted.dispatch.link_efficiency
 
-  # A rack's exchange is another library's, on SMs that it does not name.
-  local fit_training fit_exchange
+  local fit_training
   mapfile -t fit_training < <(each --fit attention.{for,back}ward_{efficiency,softmax,block} \
     attention.fp8_backward_share)
-  mapfile -t fit_exchange < <(each --fit dispatch.{handshake,warp_bandwidth,link_efficiency})
   take_over gb200-nvl72 b200-sxm 'cast|experts|dispatch|attention'
   refit gb200-nvl72 "$folder/gemm-gb200.csv" "${fit_gemms[@]}"
   refit gb200-nvl72 "$(rows_of gb200-nvl72 attention-training)" "${fit_training[@]}"
-  refit gb200-nvl72 "$folder/dispatch-nvl72.csv" "${fit_exchange[@]}"
+  refit gb200-nvl72 "$folder/dispatch-nvl72.csv" --fit chip.fitted.dispatch
 
   # Only the GB200's training kernels were measured. The last fit only records the B200's error.
   take_over b200-sxm gb200-nvl72 'attention.(forward|backward|fp8)'
@@ -121,30 +124,33 @@ refit_others() {
     --set chip.fitted.gemm.l2_output_share=0.7 --set chip.fitted.gemm.l2_activation_share=1.1 \
     --set chip.fitted.gemm.l2_weight_share=0.22 \
     --set chip.fitted.gemm.math_overhead=0.2 --set 'chip.fitted.gemm.l2_bandwidth=30 GB/s'
-  rewrite l40s --set chip.fitted.gemm.sustained_throttle=0.35 \
-    --set chip.fitted.experts.math_overhead=0.6 --set chip.fitted.experts.narrow_overhead=0.6 \
-    --set chip.fitted.attention.flash2_rate=16 --set chip.fitted.attention.forward_efficiency=0.6 \
-    --set chip.fitted.attention.backward_efficiency=0.55 --set chip.fitted.attention.serving_efficiency=0.6
+  put l40s gemm.sustained_throttle 0.35
+  put l40s attention.flash2_rate 16
+  for key in experts.{math,narrow}_overhead attention.{forward,backward,serving}_efficiency; do
+    put l40s "$key" 0.6
+  done
 
   # The MI300X's GEMMs are all small, so its rate on large ones stays the published one.
   take_over mi300x h100-sxm 'cast|experts|dispatch'
   refit mi300x "$folder/gemm-mi300x.csv" "${fit_gemms[@]}" --keep chip.fitted.gemm.math_overhead \
-    --keep chip.fitted.gemm.throttle --set chip.fitted.experts.math_overhead=0.9 \
-    --set chip.fitted.experts.narrow_overhead=0.9
+    --keep chip.fitted.gemm.throttle
+  for key in experts.{math,narrow}_overhead; do put mi300x "$key" 0.9; done
 }
 
 refit_sparse() {
-  local start=(--set chip.fitted.sparse.regroup=1 --set chip.fitted.sparse.row=17)
+  # A value of 0 would stay 0.
+  edit ipu-bow sed 's/^    sparse: {regroup: [0-9.]*}$/    sparse: {regroup: 1, row: 18}/'
   "$(dirname "$0")/best_rates.sh" "$program" "$folder/sparse-ipu-bow.csv" >"$scratch/sparse-ipu-bow.csv"
-  refit ipu-bow "$scratch/sparse-ipu-bow.csv" --fit chip.fitted.sparse "${start[@]}"
+  refit ipu-bow "$scratch/sparse-ipu-bow.csv" --fit chip.fitted.sparse
 }
 
-{ refit_blackwell; refit_sparse; } >"$scratch/blackwell.log" &
+refit_sparse >"$scratch/sparse.log" &
 beside=$!
 refit_hopper
+refit_blackwell
 refit_others
 wait $beside
-cat "$scratch/blackwell.log"
+cat "$scratch/sparse.log"
 if grep -l "raised by calibrate" "$machines"/*.yaml; then
   echo "a fit has raised a datasheet rate in the files above" >&2
   exit 1
@@ -155,7 +161,7 @@ for part in cast experts dispatch; do
   for machine in a100-sxm l40s mi300x; do credit $machine $part "assumed, from h100-sxm and this chip's GEMMs"; done
   credit gb200-nvl72 $part "as on b200-sxm"
 done
-credit gb200-nvl72 dispatch "fitted to $aic; for its SMs, as on b200-sxm"
+credit gb200-nvl72 dispatch "fitted to $aic; TensorRT-LLM's kernel, taken to hold library.sms"
 credit l40s attention "assumed, from this chip's GEMMs"
 for machine in gb200-nvl72 l40s; do
   credit $machine launch "fitted to the GEMMs of $aic"
