@@ -167,7 +167,7 @@ static void add_buffers(exchange *self, const tr_dispatch *spec) {
     double expected = (double)spec->tokens * spec->imbalance * self->way.hops[hop].copies;
     rows[self->way.hops[hop].far] = drawn ? tr_most_rows(self->routes, hop) : llround(expected);
   }
-  for (int i = 0; i <= self->way.hop_count; i++)
+  for (int i = 0; i < TR_COUNT(names) && i <= self->way.hop_count; i++)
     tr_add_argument(&self->plan, (tr_buffer){names[i], rows[i], cols, 1});
 }
 

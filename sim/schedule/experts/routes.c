@@ -55,7 +55,7 @@ static void follow(tr_arena *arena, tr_routes *routes, int64_t tokens, int64_t t
   tr_leg_id leg = {.rank = (int)(token / tokens)};
   while (((double)row + 0.5) / (double)tokens > routes->way.borders[leg.chunk + 1])
     leg.chunk++;
-  for (; leg.hop < routes->way.hop_count; leg.hop++) {
+  for (; leg.hop < TR_MAX_HOPS && leg.hop < routes->way.hop_count; leg.hop++) {
     tr_group group = routes->way.hops[leg.hop].group;
     leg.digit = tr_group_index(group, destination);
     int next = tr_group_member(group, leg.rank, leg.digit);
@@ -73,7 +73,7 @@ static void follow(tr_arena *arena, tr_routes *routes, int64_t tokens, int64_t t
 const tr_routes *tr_find_routes(tr_arena *arena, const tr_way *way, const tr_drawn_tokens *drawn) {
   tr_routes *routes = TR_NEW(arena, tr_routes);
   *routes = (tr_routes){*way, drawn->cols};
-  for (int hop = 0; hop < way->hop_count; hop++) {
+  for (int hop = 0; hop < TR_MAX_HOPS; hop++) {
     int64_t count = (int64_t)way->chunks * way->ranks * way->hops[hop].group.size;
     routes->messages[hop] = TR_ARRAY(arena, message, count);
     routes->held[hop] = TR_ARRAY(arena, holding, way->ranks);
