@@ -1,27 +1,11 @@
 /* The op step, against figures worked out by hand. */
-#include "model/base/integer.h"
-#include "model/base/text.h"
-#include "tests/support/ask.h"
-
-#define IDEAL built_in_machine("ideal")
-#define INSTANT_LINKS                                                                              \
-  ideal_on("[{topology: switch, size: 64, bandwidth: 1000 TB/s, latency: 1 ns}]")
+#include "tests/step/steps.h"
 
 /* A vocabulary so small that the stages are all but equal. */
 #define GPT "op=step hidden=4096 ffn=16384 heads=32 vocab=8 seq=2048 "
 #define LLAMA "op=step mlp=swiglu hidden=4096 ffn=8192 heads=32 vocab=8 seq=2048 "
 static const double h = 4096, s = 2048, a = 32;
 static const char *const fidelities[] = {"event", "estimate"};
-
-static double number(const tr_answer *answer, tr_field_id field) {
-  return tr_fields[field].type == TR_TYPE_REAL ? tr_real(&answer->row, field)
-                                               : (double)tr_integer(&answer->row, field);
-}
-
-static double column(tr_field_id field, const char *question) {
-  tr_answer answer = ask(IDEAL, "%s", question);
-  return number(&answer, field);
-}
 
 Test(step, gemms_are_six_flops_a_weight_and_a_token) {
   double forward_us = 4 * 2 * s * 12 * h * h * 3 / 100e6;
