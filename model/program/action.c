@@ -24,6 +24,11 @@ tr_action *tr_call(tr_batch *batch, const tr_callee *callee, const tr_region *op
   return action;
 }
 
+void tr_take(tr_batch *batch, int64_t bytes) {
+  if (bytes)
+    tr_append(batch, TR_DO_TAKE)->taken_bytes = bytes;
+}
+
 tr_action *tr_await(tr_batch *batch, int counter, int64_t at_least) {
   return tr_after(tr_append(batch, TR_DO_NOTHING), counter, at_least);
 }

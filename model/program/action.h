@@ -35,7 +35,17 @@ typedef enum {
   TR_DO_CALL,
   TR_DO_OPEN, /* an account, until the TR_DO_CLOSE that matches it */
   TR_DO_CLOSE,
+  TR_DO_TAKE, /* memory that outlasts a call; a negative amount is given back */
+  TR_DO_MARK, /* says what the stream's next actions, and all that they call, belong to */
 } tr_action_kind;
+
+/* A place in a training step, for a trace. It has no effect on the run. */
+typedef struct {
+  const char *name;  /* of the operation, or NULL */
+  const char *phase; /* of the pass; NULL outside one */
+  int chunk, microbatch;
+  int layer; /* -1 for the embedding or the head */
+} tr_mark;
 
 typedef struct tr_callee tr_callee;
 
@@ -48,6 +58,8 @@ typedef struct {
   union {
     const tr_kernel *kernel;
     const tr_callee *callee;
+    int64_t taken_bytes;
+    tr_mark mark;
     struct {
       int peer;        /* an index in the group. A put to the rank itself is free. */
       int peer_signal; /* the peer's counter, bumped on arrival */
@@ -108,6 +120,9 @@ tr_action *tr_run(tr_batch *batch, const tr_kernel *kernel, const tr_region *ope
 /* Binds the regions to the callee's first buffers. All members of the callee's group must make
  * the call in the same step of the same stream. */
 tr_action *tr_call(tr_batch *batch, const tr_callee *callee, const tr_region *operands, int count);
+
+/* Appends nothing for 0 bytes. */
+void tr_take(tr_batch *batch, int64_t bytes);
 
 tr_action *tr_await(tr_batch *batch, int counter, int64_t at_least);
 

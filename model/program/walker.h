@@ -26,8 +26,9 @@ struct tr_stream {
   /* Orders a rank's streams in the same way on every rank; low goes first. The streams of a call
    * divide the range that starts at their caller's. */
   uint64_t priority, priority_range;
-  int64_t cause;     /* the walker's `cause` when it last became runnable */
-  const void *cache; /* the driver's; it outlives the call */
+  int64_t cause;       /* the walker's `cause` when it last became runnable */
+  const tr_mark *mark; /* the driver's: the latest of this stream, or NULL */
+  const void *cache;   /* the driver's; it outlives the call */
 };
 
 typedef struct {

@@ -26,6 +26,15 @@ static void start_action(tr_engine *engine, tr_stream *stream) {
                      action->kind == TR_DO_OPEN ? +1 : -1);
     tr_end_at_once(engine, stream);
     break;
+  case TR_DO_TAKE:
+    tr_chips_allocate(&engine->chips, &engine->chips.states[stream->frame->slot],
+                      action->taken_bytes);
+    tr_end_at_once(engine, stream);
+    break;
+  case TR_DO_MARK:
+    tr_note_mark(engine, stream);
+    tr_end_at_once(engine, stream);
+    break;
   case TR_DO_NOTHING:
     tr_end_at_once(engine, stream);
     break;

@@ -30,10 +30,11 @@ static tr_account account_of(const message *m) {
 
 static void record(tr_engine *engine, const message *m) {
   const tr_frame *frame = m->ticket.frame;
-  tr_record_span(engine,
-                 (tr_span){frame->rank, tr_message_track(engine, m->route),
-                           m->bytes > 0 ? frame->invocation->plan->name : "signal", account_of(m),
-                           m->start_ps, .bytes = llround(m->bytes), .cause = m->cause});
+  tr_record_span(
+      engine, (tr_span){frame->rank, tr_message_track(engine, m->route),
+                        m->bytes > 0 ? frame->invocation->plan->name : "signal", account_of(m),
+                        m->start_ps, .bytes = llround(m->bytes), .cause = m->cause,
+                        .mark = tr_mark_of(m->ticket.stream ? m->ticket.stream : frame->caller)});
 }
 
 static void land(void *context, tr_event *event) {

@@ -40,6 +40,12 @@ static inline void tr_end_at_once(tr_engine *engine, tr_stream *stream) {
   tr_walker_end(engine->walker, &ticket);
 }
 
+/* Keeps the mark in the stream's hand, if there is a trace. */
+void tr_note_mark(tr_engine *engine, tr_stream *stream);
+
+/* The stream's own latest mark, or else that of the innermost caller that has one. */
+const tr_mark *tr_mark_of(const tr_stream *stream);
+
 /* Records a span that ends now, and makes it the cause of whatever it frees. */
 void tr_record_span(tr_engine *engine, tr_span span);
 tr_span tr_kernel_span(tr_engine *engine, const tr_kernel *kernel);

@@ -20,6 +20,7 @@ static void recycle(tr_engine *engine, task *t) {
 static void record(tr_engine *engine, tr_stream *stream, tr_span span) {
   span.rank = stream->frame->rank;
   span.cause = stream->cause;
+  span.mark = tr_mark_of(stream);
   tr_record_span(engine, span);
   stream->cause = engine->walker->cause;
 }

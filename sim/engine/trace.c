@@ -1,7 +1,22 @@
 #include "model/base/text.h"
 #include "sim/engine/state.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+void tr_note_mark(tr_engine *engine, tr_stream *stream) {
+  if (!engine->trace)
+    return;
+  tr_mark *kept = TR_NEW(engine->trace_arena, tr_mark);
+  *kept = stream->action->mark;
+  stream->mark = kept;
+}
+
+const tr_mark *tr_mark_of(const tr_stream *stream) {
+  while (stream && !stream->mark)
+    stream = stream->frame->caller;
+  return stream ? stream->mark : NULL;
+}
 
 void tr_record_span(tr_engine *engine, tr_span span) {
   span.end_ps = engine->queue.now_ps;
@@ -9,9 +24,25 @@ void tr_record_span(tr_engine *engine, tr_span span) {
   *TR_PUSH(engine->trace_arena, &engine->trace->spans) = span;
 }
 
+static const char *shape_of(tr_arena *arena, const tr_kernel *kernel) {
+  const tr_gemm *g = &kernel->gemm;
+  const tr_attention *a = &kernel->attention;
+  if (kernel->kind == TR_KERNEL_GEMM)
+    return tr_format(arena, "%sm=%" PRId64 " n=%" PRId64 " k=%" PRId64,
+                     g->batch > 1 ? tr_format(arena, "batch=%" PRId64 " ", g->batch) : "", g->m,
+                     g->n, g->k);
+  if (kernel->kind != TR_KERNEL_ATTENTION)
+    return NULL;
+  return tr_format(arena,
+                   "batch=%" PRId64 " heads=%" PRId64 " queries=%" PRId64 " keys=%" PRId64
+                   " head_dim=%" PRId64,
+                   a->batch, a->heads, a->queries, a->keys, a->head_dim);
+}
+
 tr_span tr_kernel_span(tr_engine *engine, const tr_kernel *kernel) {
   const char *track = (const char *[]){"chip", "SMs", "tiles"}[engine->machine->chip.kind];
-  tr_span span = {0, track, kernel->name, kernel->account};
+  tr_span span = {0, track, kernel->name, kernel->account,
+                  .shape = shape_of(engine->trace_arena, kernel)};
   if (kernel->kind != TR_KERNEL_TILES)
     return span;
   if (kernel->tiles.worker != TR_ALL_WORKERS)

@@ -1,7 +1,7 @@
 /* What happened when, on the ranks that were simulated. */
 #pragma once
 
-#include "model/program/kernel.h"
+#include "model/program/action.h"
 
 typedef struct {
   int rank;
@@ -9,9 +9,11 @@ typedef struct {
   const char *name;
   tr_account account;
   int64_t start_ps, end_ps;
-  int64_t bytes; /* of a message */
-  int64_t cause; /* the index of the span whose end let this one start, or -1 */
-  bool critical; /* on the chain of causes that ends the run */
+  int64_t bytes;       /* of a message */
+  int64_t cause;       /* the index of the span whose end let this one start, or -1 */
+  bool critical;       /* on the chain of causes that ends the run */
+  const tr_mark *mark; /* or NULL */
+  const char *shape;   /* of a GEMM or of attention; else NULL */
 } tr_span;
 
 /* Spans of one track may overlap, as messages that share a link do. */

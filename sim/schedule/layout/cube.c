@@ -40,12 +40,20 @@ static bool write_forward(const tr_pass *pass) {
          scatter(pass, TR_MAIN, TR_Y, y, TR_Y);
 }
 
-static bool write_backward(const tr_pass *pass) {
-  int dy = scratch(pass, "gathered dY", TR_Y), dx = scratch(pass, "partial dX", TR_X);
-  int dw = scratch(pass, "partial dW", TR_W);
+static bool write_dx(const tr_pass *pass, int dy) {
+  int dx = scratch(pass, "partial dX", TR_X);
   return gather(pass, TR_DY, dy) && tr_pass_multiply(pass, TR_X, dy, TR_W, dx) &&
-         scatter(pass, TR_SIDE, TR_X, dx, TR_DX) && tr_pass_multiply(pass, TR_W, TR_X, dy, dw) &&
-         scatter(pass, TR_MAIN, TR_W, dw, TR_DW);
+         scatter(pass, TR_SIDE, TR_X, dx, TR_DX);
+}
+
+static bool write_dw(const tr_pass *pass, int dy) {
+  int dw = scratch(pass, "partial dW", TR_W);
+  return tr_pass_multiply(pass, TR_W, TR_X, dy, dw) && scatter(pass, TR_MAIN, TR_W, dw, TR_DW);
+}
+
+static bool write_backward(const tr_pass *pass) {
+  int dy = tr_pass_handed(pass);
+  return (!tr_makes_dx(pass) || write_dx(pass, dy)) && (!tr_makes_dw(pass) || write_dw(pass, dy));
 }
 
 bool tr_write_3d(const tr_pass *pass) {

@@ -96,6 +96,16 @@ static tr_buffer shard_of(const tr_layer *layer, const tr_tensor_grid *grid, int
                      tr_dtype_bytes(layer->dtype)};
 }
 
+/* What the backward pass gathers before it can make dW. SUMMA's blocks travel again instead. */
+static tr_buffer gathered_for_dw(const tr_layer *layer, const tr_shards *shards) {
+  int matrix = layer->mode == TR_MODE_3D ? TR_Y : shared_matrix(layer);
+  bool gathers = layer->mode == TR_MODE_3D || (layer->sequence_parallel && shards->grid.size > 1);
+  tr_buffer whole = shards->held[matrix];
+  whole.name = matrix == TR_X ? "gathered X" : "gathered dY";
+  whole.rows *= gathers ? tr_travel_group(layer, &shards->grid, matrix).size : 0;
+  return whole;
+}
+
 bool tr_shard_layer(const tr_layer *layer, int ranks, tr_shards *shards, tr_error *error) {
   const tr_tensor_grid *grid = &shards->grid;
   if (!tr_make_tensor_grid(layer->mode, ranks, layer->depth, &shards->grid, error) ||
@@ -110,6 +120,7 @@ bool tr_shard_layer(const tr_layer *layer, int ranks, tr_shards *shards, tr_erro
       shards->kept[matrix].rows *= grid->side;
     }
   }
+  shards->handed = gathered_for_dw(layer, shards);
   return true;
 }
 

@@ -24,8 +24,17 @@ enum { TR_LAYER_MATRICES = TR_Y + 1 };
  * it gathered them. */
 enum { TR_KEPT_X = TR_LAYER_MATRICES, TR_KEPT_W };
 
-/* A backward plan's are X and W as they were kept, then these. */
-enum { TR_DY = TR_Y, TR_DX, TR_DW };
+/* A backward plan's are X and W as they were kept, then these. Only the two halves of a split
+ * backward pass have the last, and only if `handed` of their shards has rows. */
+enum { TR_DY = TR_Y, TR_DX, TR_DW, TR_HANDED };
+
+/* What a backward plan makes. */
+typedef enum {
+  TR_BOTH_GRADIENTS,
+  TR_DX_ONLY,  /* the weights are frozen */
+  TR_DX_FIRST, /* it does the gathering for dW too, and hands that on */
+  TR_DW_AFTER,
+} tr_gradients;
 
 /* What the plans of a layer chose. A proof on a smaller shape follows the timed plans' choices. */
 typedef struct {
@@ -33,24 +42,26 @@ typedef struct {
   tr_overlap overlap;                                          /* TR_SCHEDULE_BEST until chosen */
 } tr_layer_choices;
 
+/* It has no padding, so that it can be a key. */
 typedef struct {
   tr_tensor_mode mode;
-  int depth;    /* of 2.5d; else 0 or 1 */
-  bool swapped; /* 3d: the input and output groups trade roles, as in every second layer */
+  int depth; /* of 2.5d; else 0 or 1 */
 
   /* These three are for 1d. */
   tr_style style;
-  bool sequence_parallel;
   tr_schedule schedule; /* of a matmul and the collective that it waits for or feeds */
+  bool sequence_parallel;
 
-  int64_t m, n, k;
-  tr_dtype dtype;
+  bool swapped; /* 3d: the input and output groups trade roles, as in every second layer */
   bool backward;
   /* Adds to dW, as each of several microbatches does. In 2.5d the sum of dW over the grid's `dep`
    * groups is then left to the caller, who needs it only after the last. */
   bool accumulate;
+  tr_gradients gradients;
 
-  tr_algorithm algorithm;    /* as in tr_collective */
+  tr_dtype dtype;
+  tr_algorithm algorithm; /* as in tr_collective */
+  int64_t m, n, k;
   tr_layer_choices *choices; /* unless NULL: those in it are followed, and new ones are added */
 } tr_layer;
 
@@ -58,6 +69,7 @@ typedef struct {
   tr_tensor_grid grid;
   tr_buffer held[TR_LAYER_MATRICES]; /* by TR_X, TR_W and TR_Y */
   tr_buffer kept[2];                 /* X and W as the backward pass takes them */
+  tr_buffer handed;                  /* X or dY as it was gathered for dW */
 } tr_shards;
 
 /* TR_IMPOSSIBLE if the ranks do not fill the grid or do not divide the sizes, with the nearest

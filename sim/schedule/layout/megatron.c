@@ -40,20 +40,20 @@ static bool write_forward(const tr_pass *pass) {
   return run_overlapped(pass, kind, TR_Y, TR_WITH({TR_X}, {TR_W}, {TR_Y}));
 }
 
-static bool write_plain_backward(const tr_pass *pass) {
+/* Each of the next three makes dX. `gathered` is the buffer for what dW needs whole. */
+static bool write_plain_dx(const tr_pass *pass) {
   tr_group copies = pass->layer.style == TR_STYLE_COLUMN ? everyone(pass) : TR_ALONE;
   if (!tr_pass_multiply(pass, TR_X, TR_DY, TR_W, TR_DX))
     return false;
   tr_script_wait(pass->script, TR_SIDE, TR_MAIN);
-  return tr_pass_all_reduce(pass, TR_SIDE, copies, TR_X, TR_DX) &&
-         tr_pass_multiply(pass, TR_W, TR_X, TR_DY, TR_DW);
+  return tr_pass_all_reduce(pass, TR_SIDE, copies, TR_X, TR_DX);
 }
 
-static bool write_sharded_column_backward(const tr_pass *pass) {
+static bool write_sharded_column_dx(const tr_pass *pass, int gathered) {
   tr_group all = everyone(pass);
-  int x = tr_pass_scratch(pass, "gathered X", TR_X, all);
   int dx = tr_pass_scratch(pass, "partial dX", TR_X, all);
-  if (!tr_pass_gather(pass, TR_SIDE, all, TR_X, TR_X, x) ||
+  bool frozen = pass->layer.gradients == TR_DX_ONLY;
+  if ((!frozen && !tr_pass_gather(pass, TR_SIDE, all, TR_X, TR_X, gathered)) ||
       !tr_pass_multiply(pass, TR_X, TR_DY, TR_W, dx))
     return false;
   tr_script_wait(pass->script, TR_MAIN, TR_SIDE);
@@ -61,20 +61,25 @@ static bool write_sharded_column_backward(const tr_pass *pass) {
   if (!tr_pass_scatter(pass, TR_SIDE, all, TR_X, dx))
     return false;
   tr_script_move(pass->script, TR_SIDE, (tr_operand){dx, all}, (tr_operand){TR_DX});
-  return tr_pass_multiply(pass, TR_W, x, TR_DY, TR_DW);
+  return true;
 }
 
-static bool write_sharded_row_backward(const tr_pass *pass) {
-  int dy = tr_pass_scratch(pass, "gathered dY", TR_Y, everyone(pass));
-  return run_overlapped(pass, TR_SHAPE_AG_MATMUL, TR_X, TR_WITH({TR_DY}, {TR_W}, {TR_DX}, {dy})) &&
-         tr_pass_multiply(pass, TR_W, TR_X, dy, TR_DW);
+static bool write_sharded_row_dx(const tr_pass *pass, int gathered) {
+  return run_overlapped(pass, TR_SHAPE_AG_MATMUL, TR_X,
+                        TR_WITH({TR_DY}, {TR_W}, {TR_DX}, {gathered}));
+}
+
+static bool write_backward(const tr_pass *pass) {
+  bool sharded = pass->shards.handed.rows, by_rows = pass->layer.style == TR_STYLE_ROW;
+  int x = sharded && !by_rows ? tr_pass_handed(pass) : TR_X;
+  int dy = sharded && by_rows ? tr_pass_handed(pass) : TR_DY;
+  if (tr_makes_dx(pass) && !(!sharded  ? write_plain_dx(pass)
+                             : by_rows ? write_sharded_row_dx(pass, dy)
+                                       : write_sharded_column_dx(pass, x)))
+    return false;
+  return !tr_makes_dw(pass) || tr_pass_multiply(pass, TR_W, x, dy, TR_DW);
 }
 
 bool tr_write_1d(const tr_pass *pass) {
-  if (!pass->layer.backward)
-    return write_forward(pass);
-  if (!pass->layer.sequence_parallel || pass->shards.grid.size == 1)
-    return write_plain_backward(pass);
-  return pass->layer.style == TR_STYLE_COLUMN ? write_sharded_column_backward(pass)
-                                              : write_sharded_row_backward(pass);
+  return pass->layer.backward ? write_backward(pass) : write_forward(pass);
 }

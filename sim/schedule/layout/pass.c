@@ -62,3 +62,8 @@ int tr_pass_scratch(const tr_pass *pass, const char *name, int matrix, tr_group 
   buffer.rows *= group.size;
   return tr_add_scratch(&pass->script->plan, buffer);
 }
+
+int tr_pass_handed(const tr_pass *pass) {
+  bool splits = pass->layer.gradients >= TR_DX_FIRST;
+  return (splits ? tr_add_argument : tr_add_scratch)(&pass->script->plan, pass->shards.handed);
+}

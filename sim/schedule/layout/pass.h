@@ -15,6 +15,17 @@ typedef struct {
 bool tr_write_1d(const tr_pass *pass), tr_write_summa(const tr_pass *pass),
     tr_write_3d(const tr_pass *pass);
 
+static inline bool tr_makes_dx(const tr_pass *pass) {
+  return pass->layer.gradients != TR_DW_AFTER;
+}
+
+static inline bool tr_makes_dw(const tr_pass *pass) {
+  return pass->layer.gradients == TR_BOTH_GRADIENTS || pass->layer.gradients == TR_DW_AFTER;
+}
+
+/* The buffer for what is gathered for dW. It comes before the pass's other scratch. */
+int tr_pass_handed(const tr_pass *pass);
+
 /* The product that gives Y, or the gradient of X or of W, when Y is the product `forward`:
  *   Y = X W        dX = dY W'        dW = X' dY */
 tr_gemm tr_product_for(int matrix, tr_gemm forward);

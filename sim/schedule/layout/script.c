@@ -116,11 +116,15 @@ void tr_script_move(tr_script *script, int stream, tr_operand from, tr_operand t
   add_line(script, TR_DO_PUT, stream, TR_WITH(from, to));
 }
 
+void tr_script_run(tr_script *script, tr_kernel kernel, const tr_operand *operands, int count) {
+  add_line(script, TR_DO_KERNEL, TR_MAIN, operands, count)->kernel = kernel;
+  account_for(script, TR_MAIN, tr_estimate_kernel(script->site, &kernel), (tr_port_use){0});
+}
+
 void tr_script_add(tr_script *script, tr_operand from, int to) {
   const tr_buffer *sum = &script->plan.buffers[to];
-  tr_line *line = add_line(script, TR_DO_KERNEL, TR_MAIN, TR_WITH(from, {to}));
-  line->kernel = tr_sum_kernel(tr_product(tr_product(sum->rows, sum->cols), sum->element_bytes));
-  account_for(script, TR_MAIN, tr_estimate_kernel(script->site, &line->kernel), (tr_port_use){0});
+  int64_t bytes = tr_product(tr_product(sum->rows, sum->cols), sum->element_bytes);
+  tr_script_run(script, tr_sum_kernel(bytes), TR_WITH(from, {to}));
 }
 
 void tr_script_wait(tr_script *script, int stream, int other) {

@@ -39,6 +39,9 @@ bool tr_script_call(tr_script *script, int stream, const tr_callee *callee,
 /* A free renaming, such as a library's collective has when it runs out of place. */
 void tr_script_move(tr_script *script, int stream, tr_operand from, tr_operand to);
 
+/* Runs the kernel on the main stream. */
+void tr_script_run(tr_script *script, tr_kernel kernel, const tr_operand *operands, int count);
+
 /* Adds `from` to the buffer `to`, on the main stream. */
 void tr_script_add(tr_script *script, tr_operand from, int to);
 

@@ -34,12 +34,16 @@ static void add_buffers(tr_stack_plan *stack, int index) {
   for (int matrix = TR_X; matrix <= TR_W; matrix++)
     l->kept[matrix] = l->layer.mode == TR_MODE_3D ? tr_add_argument(plan, l->shards.kept[matrix])
                                                   : l->held[matrix];
+  if (l->layer.gradients == TR_DX_FIRST)
+    l->handed = tr_add_argument(plan, l->shards.handed);
 }
 
-static bool add_pass(tr_stack_plan *stack, tr_stacked_layer *l, bool backward, tr_error *error) {
+static bool add_pass(tr_stack_plan *stack, tr_stacked_layer *l, bool backward, tr_gradients made,
+                     tr_error *error) {
   tr_script *script = &stack->script;
   tr_layer layer = l->layer;
   layer.backward = backward;
+  layer.gradients = made;
   layer.choices = &l->choices[backward];
   const tr_callee *callee =
       tr_add_layer(script->site, &script->plan, (tr_group){1, script->plan.ranks}, layer, error);
@@ -48,8 +52,8 @@ static bool add_pass(tr_stack_plan *stack, tr_stacked_layer *l, bool backward, t
   stack->bound_s += tr_layer_bound_s(script->site, &layer, &l->shards.grid);
   const int *held = l->held, *kept = l->kept, *gradients = l->gradients;
   tr_operand forward_on[] = {{held[TR_X]}, {held[TR_W]}, {held[TR_Y]}, {kept[TR_X]}, {kept[TR_W]}};
-  tr_operand backward_on[] = {
-      {kept[TR_X]}, {kept[TR_W]}, {gradients[TR_Y]}, {gradients[TR_X]}, {gradients[TR_W]}};
+  tr_operand backward_on[] = {{kept[TR_X]},      {kept[TR_W]},      {gradients[TR_Y]},
+                              {gradients[TR_X]}, {gradients[TR_W]}, {l->handed}};
   return tr_script_call(script, TR_MAIN, callee, backward ? backward_on : forward_on,
                         callee->plan->arguments);
 }
@@ -73,10 +77,13 @@ const tr_stack_plan *tr_plan_stack(tr_site site, tr_stack spec, const tr_stack_p
     add_buffers(stack, i);
   }
   for (int i = 0; spec.forward && i < stack->count; i++)
-    if (!add_pass(stack, &stack->layers[i], false, error))
+    if (!add_pass(stack, &stack->layers[i], false, TR_BOTH_GRADIENTS, error))
       return NULL;
   for (int i = stack->count - 1; spec.backward && i >= 0; i--)
-    if (!add_pass(stack, &stack->layers[i], true, error))
+    if (!add_pass(stack, &stack->layers[i], true, spec.first.gradients, error))
+      return NULL;
+  for (int i = 0; spec.first.gradients == TR_DX_FIRST && i < stack->count; i++)
+    if (!add_pass(stack, &stack->layers[i], true, TR_DW_AFTER, error))
       return NULL;
   return stack;
 }

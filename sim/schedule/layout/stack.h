@@ -9,7 +9,8 @@
 enum { TR_MAX_STACK = 2, TR_NO_BUFFER = -1 };
 
 typedef struct {
-  tr_layer first; /* `backward` and `choices` are not read */
+  /* `backward` and `choices` are not read. With TR_DX_FIRST, each dW follows all the dX. */
+  tr_layer first;
   bool pair, forward, backward;
 } tr_stack;
 
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
   tr_layer layer;
   tr_shards shards;
-  int held[TR_LAYER_MATRICES], kept[2], gradients[TR_LAYER_MATRICES];
+  int held[TR_LAYER_MATRICES], kept[2], gradients[TR_LAYER_MATRICES], handed;
   tr_layer_choices choices[2]; /* forward, backward */
 } tr_stacked_layer;
 

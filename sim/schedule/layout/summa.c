@@ -186,6 +186,8 @@ bool tr_write_summa(const tr_pass *pass) {
   if (!pass->layer.backward)
     return write_product(pass, TR_Y, TR_X, TR_W);
   tr_group copies = pass->layer.accumulate ? TR_ALONE : pass->shards.grid.dep;
-  return write_product(pass, TR_X, TR_DX, TR_W) && write_product(pass, TR_W, TR_X, TR_DW) &&
-         tr_pass_all_reduce(pass, TR_MAIN, copies, TR_W, TR_DW);
+  if (tr_makes_dx(pass) && !write_product(pass, TR_X, TR_DX, TR_W))
+    return false;
+  return !tr_makes_dw(pass) || (write_product(pass, TR_W, TR_X, TR_DW) &&
+                                tr_pass_all_reduce(pass, TR_MAIN, copies, TR_W, TR_DW));
 }
