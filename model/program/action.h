@@ -35,8 +35,9 @@ typedef enum {
   TR_DO_CALL,
   TR_DO_OPEN, /* an account, until the TR_DO_CLOSE that matches it */
   TR_DO_CLOSE,
-  TR_DO_TAKE, /* memory that outlasts a call; a negative amount is given back */
-  TR_DO_MARK, /* says what the stream's next actions, and all that they call, belong to */
+  TR_DO_TAKE,  /* memory that outlasts a call; a negative amount is given back */
+  TR_DO_PAUSE, /* stands for a wait that the engine has timed in a run of its own */
+  TR_DO_MARK,  /* says what the stream's next actions, and all that they call, belong to */
 } tr_action_kind;
 
 /* A place in a training step, for a trace. It has no effect on the run. */
@@ -59,6 +60,7 @@ typedef struct {
     const tr_kernel *kernel;
     const tr_callee *callee;
     int64_t taken_bytes;
+    double pause_s;
     tr_mark mark;
     struct {
       int peer;        /* an index in the group. A put to the rank itself is free. */

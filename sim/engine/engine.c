@@ -31,6 +31,9 @@ static void start_action(tr_engine *engine, tr_stream *stream) {
                       action->taken_bytes);
     tr_end_at_once(engine, stream);
     break;
+  case TR_DO_PAUSE:
+    tr_start_pause(engine, stream);
+    break;
   case TR_DO_MARK:
     tr_note_mark(engine, stream);
     tr_end_at_once(engine, stream);

@@ -31,6 +31,7 @@ typedef struct {
 /* Each starts the action in the stream's hand. */
 void tr_start_put(tr_engine *engine, tr_stream *stream);
 void tr_start_kernel(tr_engine *engine, tr_stream *stream);
+void tr_start_pause(tr_engine *engine, tr_stream *stream);
 void tr_start_call(tr_engine *engine, tr_stream *stream);
 void tr_end_call(tr_engine *engine, tr_stream *stream);
 

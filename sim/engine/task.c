@@ -82,6 +82,18 @@ void tr_start_kernel(tr_engine *engine, tr_stream *stream) {
   launch(engine, t, t->running.priced->demand.launch_s, run_kernel);
 }
 
+static void end_pause(void *context, tr_event *event) {
+  tr_end_at_once(context, ((task *)event)->stream);
+  recycle(context, (task *)event);
+}
+
+void tr_start_pause(tr_engine *engine, tr_stream *stream) {
+  tr_event *end = &new_task(engine, stream)->running.event;
+  end->fire = end_pause;
+  tr_queue_push(&engine->queue, end,
+                tr_queue_after(&engine->queue, stream->action->pause_s * 1e12));
+}
+
 static tr_launch_cost launch_cost(const tr_engine *engine, const tr_plan *plan) {
   return plan->launch ? tr_cost_launch(engine->machine, plan->launch, &plan->transport)
                       : (tr_launch_cost){0};

@@ -131,6 +131,7 @@ bool tr_job_prove(tr_job *job, tr_proof *proof, const char *smaller, tr_error *e
   if (!tr_prove(proof, error))
     return tr_error_at(error, "verification failed");
   tr_set_integer(job->row, TR_VERIFIED, true);
+  tr_set_text(job->row, TR_VERIFIED_ON, smaller ? "smaller shape" : "timed plan");
   if (smaller)
     tr_job_note(
         job, "Verified on a smaller shape, %s, with the timed plan's own choices.%s", smaller,

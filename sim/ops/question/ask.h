@@ -6,13 +6,15 @@
 #include "model/machine/machine.h"
 #include "sim/engine/trace.h"
 #include "sim/ops/question/field.h"
+#include "sim/schedule/step/pipeline/order.h"
 
 /* The row names the machine and the files; the caller has loaded them. */
 typedef struct {
   tr_row row;
   const tr_machine *machine;
-  const tr_entries *entries; /* of `matrix` or `pattern` */
-  const tr_node *model;      /* the config.json of `model` */
+  const tr_entries *entries;         /* of `matrix` or `pattern` */
+  const tr_node *model;              /* the config.json of `model` */
+  const tr_pipeline_order *pipeline; /* of `pipeline_file` */
 } tr_question;
 
 typedef struct {
@@ -20,6 +22,10 @@ typedef struct {
   bool trace;   /* keep every span; needs fidelity event */
   bool explain; /* fill the answer's details and notes, which a sweep has no use for */
   const struct tr_custom *custom; /* a schedule to time in place of the op's own, or NULL */
+  /* For a search over steps: answer with only lower bounds on the time and the peak memory, which
+   * leave these choices of sim/schedule/step/read/bounds.h open. */
+  bool bounds;
+  unsigned left_open;
 } tr_ask_options;
 
 typedef struct {

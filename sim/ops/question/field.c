@@ -6,6 +6,9 @@
 #include "model/machine/machine.h"
 #include "sim/schedule/experts/dispatch.h"
 #include "sim/schedule/layout/layout.h"
+#include "sim/schedule/step/pipeline/order.h"
+#include "sim/schedule/step/recompute.h"
+#include "sim/schedule/step/slice.h"
 #include "sim/schedule/transpose/split.h"
 
 #include <ctype.h>

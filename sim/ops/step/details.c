@@ -88,41 +88,45 @@ static bool add_pass(tr_job *job, tr_site site, const char *name, tr_layer layer
   return true;
 }
 
-static bool add_projections(tr_job *job, const tr_step *step, tr_error *error) {
-  tr_site site = tr_site_within(tr_job_site(job), tr_step_groups(step).tensor);
-  tr_node *list = tr_add_node(job->arena, job->answer->details, "projections", TR_NODE_LIST);
-  tr_tensor_grid grid;
-  if (!tr_check_slice(&step->slice, &grid, error))
-    return false;
-  for (tr_table_id id = TR_LAYER; id <= TR_HEAD; id++) {
-    tr_kernel_table table;
-    if (!tr_make_table(job->arena, &step->slice, &grid, id, &table, error))
+static bool add_unit_projections(tr_job *job, const tr_graph *graph, tr_node *list,
+                                 tr_error *error) {
+  for (int64_t i = 0; i < 2 * graph->nodes.count; i++) {
+    const tr_graph_node *node = graph->nodes.items[i / 2];
+    if (!tr_projection_of(&node->forward))
+      continue;
+    tr_layer layer = *tr_projection_of(&node->forward);
+    layer.backward = i % 2;
+    if (!add_pass(job, tr_site_within(tr_job_site(job), node->forward.group), node->name, layer,
+                  list, error))
       return false;
-    for (int64_t i = 0; i < 2 * table.rows.count; i++) {
-      tr_table_row row = table.rows.items[i / 2];
-      if (row.kind != TR_PART_PROJECTION)
-        continue;
-      row.projection.backward = i % 2;
-      if (!add_pass(job, site, row.name, row.projection, list, error))
-        return false;
-    }
   }
   return true;
 }
 
+static bool add_projections(tr_job *job, const tr_step *step, tr_error *error) {
+  tr_node *list = tr_add_node(job->arena, job->answer->details, "projections", TR_NODE_LIST);
+  tr_pieces *pieces = tr_open_pieces(tr_job_site(job), &step->slice, error);
+  for (tr_unit unit = 0; pieces && unit < TR_UNIT_KINDS; unit++)
+    if (pieces->units[unit].count &&
+        !add_unit_projections(job, tr_graph_of(pieces, unit), list, error))
+      return false;
+  return pieces;
+}
+
 /* ---- Stages */
 
-static void add_stages(tr_job *job, const tr_step *step, const tr_step_figures *figures) {
+static void add_stages(tr_job *job, const tr_step *step, const tr_step_estimate *figures) {
   tr_node *details = job->answer->details;
-  tr_add_integer(job->arena, details, "microbatches", step->microbatches);
-  if (step->pp == 1)
+  tr_add_integer(job->arena, details, "microbatches", step->pipeline.microbatches);
+  if (step->pipeline.pp == 1)
     return;
   tr_add_integer(job->arena, details, "fullest_stage", figures->memory.stage);
+  const tr_pipeline_order *order = tr_order_of(tr_job_site(job), step);
   tr_node *list = tr_add_node(job->arena, details, "stage_layers", TR_NODE_LIST);
-  for (int stage = 0; stage < step->pp; stage++) {
+  for (int stage = 0; stage < step->pipeline.pp; stage++) {
     int layers = 0;
-    for (int lap = 0; lap < step->interleave; lap++)
-      layers += tr_chunk_layers(step, lap * step->pp + stage);
+    for (int chunk = 0; chunk < order->chunk_count; chunk++)
+      layers += order->chunks[chunk].stage == stage ? tr_chunk_layers(step, chunk) : 0;
     tr_add_integer(job->arena, list, NULL, layers);
   }
 }
@@ -132,6 +136,8 @@ static void add_notes(tr_job *job, const tr_step *step) {
   if (slice->mode == TR_MODE_1D && slice->tp > slice->model.kv_heads)
     tr_job_note(job, "tp is above kv_heads, so each key and value head is held by %d ranks.",
                 slice->tp / slice->model.kv_heads);
+  if (tr_has(job->row, TR_SHARD_SIZE) && !tr_int(job->row, TR_ZERO))
+    tr_job_note(job, "shard_size has no effect here: zero 0 shards nothing.");
   if (slice->dtype == TR_FP8)
     tr_job_note(job, "fp8 applies to the layers' projections and their traffic, with no cost for "
                      "scaling; everything else is in bf16.");
@@ -140,7 +146,7 @@ static void add_notes(tr_job *job, const tr_step *step) {
                 tr_tensor_mode_names[slice->mode]);
 }
 
-bool tr_explain_step(tr_job *job, const tr_step *step, const tr_step_figures *figures,
+bool tr_explain_step(tr_job *job, const tr_step *step, const tr_step_estimate *figures,
                      tr_error *error) {
   add_stages(job, step, figures);
   add_notes(job, step);

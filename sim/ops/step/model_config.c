@@ -1,5 +1,6 @@
 #include "sim/ops/step/model_config.h"
 
+#include "model/base/integer.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "sim/ops/question/field.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/base/node.h"
-#include "sim/schedule/step/table.h"
+#include "sim/schedule/step/model.h"
 
 /* GPT-2's details, or Llama's if the MLP is gated. The sizes are left at 0. */
 tr_transformer tr_usual_transformer(bool gated);

@@ -1,80 +1,12 @@
 /* From the fields of a question to a step. */
-#include "sim/ops/step/model_config.h"
+#include "model/base/concat.h"
+#include "model/base/text.h"
+#include "model/base/units.h"
 #include "sim/ops/step/step.h"
+#include "sim/schedule/step/recompute.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* ---- The model */
-
-static int *size_in(tr_transformer *model, tr_field_id field) {
-  int *const sizes[] = {&model->layers,   &model->hidden,   &model->ffn,  &model->heads,
-                        &model->kv_heads, &model->head_dim, &model->vocab};
-  _Static_assert(TR_VOCAB - TR_LAYERS + 1 == TR_COUNT(sizes), "the sizes follow the field table");
-  return sizes[field - TR_LAYERS];
-}
-
-void tr_override_model(const tr_row *row, tr_transformer *model) {
-  for (tr_field_id field = TR_LAYERS; field <= TR_VOCAB; field++)
-    if (tr_has(row, field))
-      *size_in(model, field) = tr_int(row, field);
-  if (tr_has(row, TR_MLP))
-    model->gated = tr_is(row, TR_MLP, "swiglu");
-}
-
-static bool recall_config(tr_job *job, tr_transformer *model, tr_error *error) {
-  const char *digest = tr_text(job->row, TR_INPUT_DIGEST);
-  void **place = digest ? tr_job_memo(job, digest, strlen(digest)) : NULL;
-  if (place && *place) {
-    *model = *(const tr_transformer *)*place;
-    return true;
-  }
-  if (!tr_read_model_config(job->question->model, model, error))
-    return tr_error_at(error, "%s", tr_text(job->row, TR_MODEL));
-  if (place)
-    *place = memcpy(TR_NEW(tr_job_memo_arena(job), tr_transformer), model, sizeof *model);
-  return true;
-}
-
-static bool require_sizes(const tr_row *row, tr_error *error) {
-  static const tr_field_id required[] = {TR_LAYERS, TR_HIDDEN, TR_FFN, TR_HEADS, TR_VOCAB};
-  for (int i = 0; i < TR_COUNT(required); i++)
-    if (!tr_has(row, required[i]))
-      return tr_refuse(error,
-                       "%s is required for step: give model, as llama3-8b or a config.json, or "
-                       "else layers, hidden, ffn, heads and vocab",
-                       tr_fields[required[i]].name);
-  return true;
-}
-
-static bool resolve_heads(tr_transformer *model, tr_error *error) {
-  if (!model->head_dim && model->hidden % model->heads)
-    return tr_impossible(error, "heads %d does not divide hidden %d; change one, or give head_dim",
-                         model->heads, model->hidden);
-  model->head_dim = model->head_dim ? model->head_dim : model->hidden / model->heads;
-  model->kv_heads = model->kv_heads ? model->kv_heads : model->heads;
-  return model->heads % model->kv_heads == 0 ||
-         tr_impossible(error, "kv_heads %d does not divide heads %d; change one", model->kv_heads,
-                       model->heads);
-}
-
-static bool read_model(tr_job *job, tr_transformer *model, tr_error *error) {
-  tr_row *row = job->row;
-  *model = tr_usual_transformer(tr_is(row, TR_MLP, "swiglu"));
-  if (job->question->model ? !recall_config(job, model, error) : !require_sizes(row, error))
-    return false;
-  tr_override_model(row, model);
-  if (!resolve_heads(model, error))
-    return false;
-  if (model->positions)
-    model->positions = (int)tr_max(model->positions, tr_int(row, TR_SEQ));
-  for (tr_field_id field = TR_LAYERS; field <= TR_VOCAB; field++)
-    tr_set_integer(row, field, *size_in(model, field));
-  tr_set_text(row, TR_MLP, model->gated ? "swiglu" : "gelu");
-  return true;
-}
-
-/* ---- The layout */
 
 static bool read_types(tr_job *job, tr_step *step, tr_error *error) {
   tr_row *row = job->row;
@@ -92,27 +24,143 @@ static bool read_types(tr_job *job, tr_step *step, tr_error *error) {
                        tr_dtype_names[peaks[dtype] > 0 ? rest : dtype]);
 }
 
-static bool read_replicas(tr_row *row, tr_step *step, tr_error *error) {
-  int ranks = tr_int(row, TR_RANKS), tp = step->slice.tp, batch = tr_int(row, TR_GLOBAL_BATCH);
-  tr_parallel_groups groups;
-  if (!tr_make_parallel_groups(ranks, step->pp, tp, step->order, &groups, error))
-    return tr_error_at(error, "pp and tp");
-  step->dp = groups.data.size;
-  if (tr_has(row, TR_DP) && tr_int(row, TR_DP) != step->dp)
-    return tr_impossible(error,
-                         "tp %d x pp %d x dp %d is not the %d ranks; leave dp out, and it is %d",
-                         tp, step->pp, tr_int(row, TR_DP), ranks, step->dp);
-  tr_set_integer(row, TR_DP, step->dp);
-  int64_t round = (int64_t)step->dp * step->slice.microbatch;
-  if (batch % round)
-    return tr_impossible(error,
-                         "global_batch %d is not a multiple of dp %d times microbatch %d; the "
-                         "next multiple is %" PRId64,
-                         batch, step->dp, step->slice.microbatch, tr_round_up(batch, round));
-  step->microbatches = (int)(batch / round);
-  step->zero = step->dp > 1 ? tr_int(row, TR_ZERO) : 0;
+/* ---- The mesh */
+
+static bool read_mesh(tr_row *row, tr_step *step, tr_error *error) {
+  int ranks = tr_int(row, TR_RANKS);
+  tr_mesh_sizes sizes = {step->slice.tp, tr_int(row, TR_CP), step->pipeline.pp, 1, step->slice.tp};
+  if (!tr_make_mesh(ranks, sizes, (tr_rank_order)tr_choice(row, TR_ORDER), &step->mesh, error))
+    return false;
+  int dp = tr_axis_size(&step->mesh, TR_DATA_AXIS);
+  if (tr_has(row, TR_DP) && tr_int(row, TR_DP) != dp)
+    return tr_impossible(
+        error, "tp %d x cp %d x pp %d x dp %d is not the %d ranks; leave dp out, and it is %d",
+        sizes.tp, sizes.cp, sizes.pp, tr_int(row, TR_DP), ranks, dp);
+  tr_set_integer(row, TR_DP, dp);
+  step->slice.context = step->mesh.groups[TR_CONTEXT_AXIS];
+  step->slice.cp_mode = sizes.cp > 1 ? (tr_cp_mode)tr_choice(row, TR_CP_MODE) : TR_CP_RING;
   return true;
 }
+
+static bool read_batch(const tr_row *row, tr_step *step, tr_error *error) {
+  int batch = tr_int(row, TR_GLOBAL_BATCH), dp = tr_int(row, TR_DP);
+  int64_t round = (int64_t)dp * step->slice.microbatch;
+  step->pipeline.microbatches = (int)(batch / round);
+  return batch % round == 0 ||
+         tr_impossible(error,
+                       "global_batch %d is not a multiple of dp %d times microbatch %d; the "
+                       "next multiple is %" PRId64,
+                       batch, dp, step->slice.microbatch, tr_round_up(batch, round));
+}
+
+static bool read_sharding(const tr_row *row, tr_step *step, tr_error *error) {
+  int copies = tr_axis_size(&step->mesh, TR_CONTEXT_DATA_AXIS);
+  int shards = tr_has(row, TR_SHARD_SIZE) ? tr_int(row, TR_SHARD_SIZE) : copies;
+  step->zero = shards > 1 ? tr_int(row, TR_ZERO) : 0;
+  step->shard_size = step->zero ? shards : 1;
+  step->grad_overlap = tr_flag(row, TR_GRAD_OVERLAP);
+  return copies % shards == 0 ||
+         tr_impossible(
+             error, "shard_size %d must divide the %d ranks of dp x cp; change it, or leave it out",
+             shards, copies);
+}
+
+static bool read_recomputation(const tr_row *row, tr_step *step, tr_error *error) {
+  tr_recompute recompute = (tr_recompute)tr_choice(row, TR_RECOMPUTE);
+  step->recompute_layers = tr_int(row, TR_RECOMPUTE_LAYERS);
+  if (step->recompute_layers && recompute != TR_RECOMPUTE_FULL)
+    return tr_impossible(error, "recompute_layers is for recompute full, not %s",
+                         tr_recompute_names[recompute]);
+  return tr_recomputed_tags(recompute, tr_text(row, TR_RECOMPUTE_MODULES), &step->slice.recomputed,
+                            error);
+}
+
+/* ---- The pipeline */
+
+static bool take_listed_order(tr_row *row, tr_step *step, tr_error *error) {
+  const tr_pipeline_order *order = step->listed;
+  tr_pipeline_spec *spec = &step->pipeline;
+  const char *file = tr_text(row, TR_PIPELINE_FILE);
+  int laps = (int)tr_ceil_div(order->chunk_count, order->stage_count);
+  if (spec->schedule)
+    return tr_impossible(error, "give pipeline_schedule or pipeline_file, not both");
+  if (order->stage_count != spec->pp)
+    return tr_impossible(error, "%s has rows for %d ranks, so pp must be %d, not %d", file,
+                         order->stage_count, order->stage_count, spec->pp);
+  if (order->microbatches != spec->microbatches)
+    return tr_impossible(
+        error, "%s has %d microbatches, and each replica here has %d; set global_batch to %" PRId64,
+        file, order->microbatches, spec->microbatches,
+        tr_integer(row, TR_GLOBAL_BATCH) / spec->microbatches * order->microbatches);
+  if (spec->interleave > 1 && spec->interleave != laps)
+    return tr_impossible(error, "%s has %d chunks on a rank, not %d; leave interleave out", file,
+                         laps, spec->interleave);
+  spec->interleave = laps;
+  step->digest = order->digest;
+  return true;
+}
+
+static void take_split(tr_step *step, const int *split) {
+  step->layer_split = split;
+  step->digest = tr_hash(step->digest + 1, split, (size_t)tr_count_chunks(step) * sizeof *split);
+}
+
+static bool read_split(tr_job *job, tr_step *step, tr_error *error) {
+  const char *text = tr_text(job->row, TR_LAYER_SPLIT);
+  TR_LIST(int) split = {0};
+  int64_t layers, total = 0;
+  for (const char *next = text;; next++) {
+    size_t length = strcspn(next, "+,");
+    if (!tr_parse_integer(tr_copy_text(job->arena, next, length), 0, tr_fields[TR_LAYERS].most,
+                          &layers, error))
+      return tr_error_at(error, "layer_split is balanced, or numbers joined by +");
+    total += *TR_PUSH(job->arena, &split) = (int)layers;
+    if (!*(next += length))
+      break;
+  }
+  if (split.count != tr_count_chunks(step))
+    return tr_impossible(error,
+                         "layer_split has %" PRId64
+                         " parts, and pp %d with interleave %d has %d chunks; give one for each",
+                         split.count, step->pipeline.pp, step->pipeline.interleave,
+                         tr_count_chunks(step));
+  take_split(step, split.items);
+  return total == step->slice.model.layers ||
+         tr_impossible(error, "layer_split adds up to %" PRId64 " layers, and the model has %d",
+                       total, step->slice.model.layers);
+}
+
+static bool is_balanced(const tr_row *row) {
+  return tr_is(row, TR_LAYER_SPLIT, "balanced");
+}
+
+static bool read_pipeline(tr_job *job, tr_step *step, tr_error *error) {
+  tr_row *row = job->row;
+  tr_pipeline_spec *spec = &step->pipeline;
+  if (spec->interleave == 1 && tr_fixed_interleave(spec->schedule))
+    spec->interleave = tr_fixed_interleave(spec->schedule);
+  if (step->listed && !take_listed_order(row, step, error))
+    return false;
+  tr_set_integer(row, TR_INTERLEAVE, spec->interleave);
+  return (!tr_has(row, TR_LAYER_SPLIT) || is_balanced(row) || read_split(job, step, error)) &&
+         tr_check_pipeline(step, error);
+}
+
+bool tr_settle_split(tr_job *job, tr_step *step, tr_error *error) {
+  if (!is_balanced(job->row))
+    return true;
+  const int *split = tr_balance_layers(tr_job_site(job), step, error);
+  if (!split)
+    return false;
+  take_split(step, split);
+  tr_string text = {job->arena};
+  for (int chunk = 0; chunk < tr_count_chunks(step); chunk++)
+    tr_concat(&text, "%s%d", chunk ? "+" : "", split[chunk]);
+  tr_set_text(job->row, TR_LAYER_SPLIT, tr_string_text(&text));
+  return true;
+}
+
+/* ---- The step */
 
 /* The field `mode` lists best before the layouts. */
 tr_tensor_mode tr_asked_mode(const tr_row *row) {
@@ -129,10 +177,11 @@ bool tr_read_step(tr_job *job, tr_step *step, tr_error *error) {
                      .schedule = (tr_schedule)tr_choice(row, TR_TP_OVERLAP),
                      .sequence_parallel = tr_flag(row, TR_SEQUENCE_PARALLEL),
                      .unfused = tr_is(row, TR_ATTENTION, "unfused")},
-                    .pp = tr_int(row, TR_PP),
-                    .interleave = tr_int(row, TR_INTERLEAVE),
-                    .order = (tr_rank_order)tr_choice(row, TR_ORDER),
-                    .recompute = (tr_recompute)tr_choice(row, TR_RECOMPUTE)};
-  return read_model(job, &step->slice.model, error) && read_types(job, step, error) &&
-         read_replicas(row, step, error) && tr_check_pipeline(step, error);
+                    .pipeline = {tr_choice(row, TR_PIPELINE_SCHEDULE), tr_int(row, TR_PP),
+                                 tr_int(row, TR_INTERLEAVE)},
+                    .listed = job->question->pipeline};
+  return tr_read_transformer(job, &step->slice.model, error) && read_types(job, step, error) &&
+         read_mesh(row, step, error) && read_batch(row, step, error) &&
+         read_sharding(row, step, error) && read_recomputation(row, step, error) &&
+         read_pipeline(job, step, error);
 }

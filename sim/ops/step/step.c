@@ -1,15 +1,9 @@
 /* The op `step`: one training step of a dense transformer. */
 #include "sim/ops/step/step.h"
-#include "sim/schedule/estimate.h"
-#include "sim/schedule/step/step_plan.h"
+#include "sim/schedule/step/memo.h"
+#include "sim/schedule/step/read/bounds.h"
 
 #include <math.h>
-
-/* About a minute of the engine's time. */
-static const double most_kernels = 2e8;
-
-/* About ten seconds. SUMMA does not fold, so a large model in 2d or 2.5d would take minutes. */
-static const double most_summa_messages = 2e7;
 
 static double usable_bytes(const tr_job *job) {
   return job->machine->chip.memory_bytes - (double)tr_integer(job->row, TR_MEMORY_RESERVE);
@@ -17,7 +11,7 @@ static double usable_bytes(const tr_job *job) {
 
 /* ---- Mode best */
 
-static bool is_better(const tr_job *job, const tr_step_figures *a, const tr_step_figures *b) {
+static bool is_better(const tr_job *job, const tr_step_estimate *a, const tr_step_estimate *b) {
   bool a_fits = a->memory.total_bytes <= usable_bytes(job);
   bool b_fits = b->memory.total_bytes <= usable_bytes(job);
   return a_fits != b_fits ? a_fits : a->work.time_s < b->work.time_s;
@@ -27,7 +21,7 @@ static bool is_better(const tr_job *job, const tr_step_figures *a, const tr_step
  * has apply to 1d alone. If none can run, the step stays in 1d, which will say why. */
 static void choose_mode(tr_job *job, tr_step *step) {
   const tr_step asked = *step;
-  tr_step_figures best = {{INFINITY}, {.total_bytes = INFINITY}}, figures;
+  tr_step_estimate best = {{INFINITY}, {.total_bytes = INFINITY}}, figures;
   tr_error declined;
   step->slice.depth = 0;
   for (tr_tensor_mode mode = TR_MODE_1D; mode <= TR_MODE_3D; mode++)
@@ -44,7 +38,7 @@ static void choose_mode(tr_job *job, tr_step *step) {
         slice->schedule = TR_SCHEDULE_SERIAL;
       }
       bool only_replicates = mode == TR_MODE_2_5D && slice->depth == slice->tp;
-      if (!only_replicates && tr_figure_step(job, &tried, &figures, &declined) &&
+      if (!only_replicates && tr_estimate_step(tr_job_site(job), &tried, &figures, &declined) &&
           is_better(job, &figures, &best)) {
         best = figures;
         *step = tried;
@@ -54,55 +48,35 @@ static void choose_mode(tr_job *job, tr_step *step) {
 
 /* ---- The answer */
 
-static bool check_effort(const tr_job *job, const tr_step *step, const tr_plan *plan,
-                         const tr_work *work, tr_error *error) {
-  bool folds = tr_is(job->row, TR_FOLD, "auto");
-  bool summa = step->slice.mode == TR_MODE_2D || step->slice.mode == TR_MODE_2_5D;
-  int ranks = folds ? tr_count_representatives(tr_job_site(job), plan) : plan->ranks;
-  if (summa && work->messages * ranks > most_summa_messages)
-    return tr_impossible(error,
-                         "mode %s does not fold, so this would simulate %.2g messages, and the "
-                         "limit is %.0g; use fidelity estimate",
-                         tr_tensor_mode_names[step->slice.mode], work->messages * ranks,
-                         most_summa_messages);
-  return work->kernels * ranks <= most_kernels ||
-         tr_impossible(error, "this would simulate %.2g kernels, and the limit is %.0g; use %s",
-                       work->kernels * ranks, most_kernels,
-                       folds ? "fidelity estimate" : "fold auto or fidelity estimate");
-}
-
-static bool simulate(tr_job *job, const tr_step *step, tr_work *work, tr_timing *timing,
-                     tr_error *error) {
-  tr_site site = tr_job_site(job);
-  tr_step_parts parts;
-  tr_plan *plan = tr_plan_step_parts(site, step, &parts, error)
-                      ? tr_plan_step(site, step, &parts, error)
-                      : NULL;
-  if (!plan)
-    return false;
-  plan->estimate = timing->summary;
-  if (!check_effort(job, step, plan, work, error) || !tr_job_time(job, plan, timing, error))
-    return false;
-  for (int account = 0; account < TR_ACCOUNT_COUNT; account++)
-    work->spent_s[account] = (double)timing->outcome->spent_ps[account] / 1e12;
-  /* A rank that has only its last message to finish has no other account open. */
-  work->spent_s[TR_PIPELINE_TRAFFIC_TIME] += work->spent_s[TR_TRAFFIC_TIME];
-  return true;
+static const tr_model_size *size_model(tr_job *job, const tr_model_slice *slice, tr_error *error) {
+  struct {
+    tr_transformer model;
+    int64_t seq;
+  } key;
+  memset(&key, 0, sizeof key);
+  key.model = slice->model;
+  key.seq = slice->seq;
+  void **known = tr_recall(tr_job_site(job), "model", &key, sizeof key);
+  tr_model_size size;
+  if (!*known && tr_size_model(job->arena, slice, &size, error))
+    *known = tr_keep(tr_job_memo_arena(job), &size, sizeof size);
+  return *known;
 }
 
 static int64_t whole_bytes(double bytes) {
   return (int64_t)fmax(fmin(bytes, 9e18), -9e18);
 }
 
-static void report(tr_job *job, const tr_step_figures *figures, tr_timing timing) {
+static void report(tr_job *job, const tr_step_estimate *figures, const tr_model_size *model,
+                   tr_timing timing) {
   tr_row *row = job->row;
   double tokens = (double)tr_integer(row, TR_GLOBAL_BATCH) * (double)tr_integer(row, TR_SEQ);
-  double rank_flops = tokens * figures->model.flops_per_token / job->cluster.ranks;
+  double rank_flops = tokens * model->flops_per_token / job->cluster.ranks;
   double bound_s = rank_flops / job->machine->chip.peak_flops[tr_job_dtype(job)];
   double time_s = timing.summary.time_s, headroom = usable_bytes(job) - figures->memory.total_bytes;
   timing.peak_bytes = whole_bytes(figures->memory.total_bytes);
   tr_job_report(job, &timing, bound_s);
-  tr_set_integer(row, TR_PARAMETERS, llround(figures->model.parameters));
+  tr_set_integer(row, TR_PARAMETERS, llround(model->parameters));
   tr_set_real(row, TR_TOKENS_PER_S, tokens / time_s);
   tr_set_real(row, TR_TFLOPS, rank_flops / time_s / 1e12);
   tr_set_real(row, TR_MFU, bound_s / time_s);
@@ -115,26 +89,46 @@ static void report(tr_job *job, const tr_step_figures *figures, tr_timing timing
   tr_set_integer(row, TR_FITS, headroom >= 0);
 }
 
-static bool answer(tr_job *job, tr_error *error) {
-  tr_step step;
-  tr_step_figures figures;
+static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error) {
+  tr_step_bound bound;
+  if (!tr_bound_step(tr_job_site(job), step, job->options.left_open, &bound, error))
+    return false;
+  tr_set_real(job->row, TR_TIME_US, tr_microseconds(bound.time_s));
+  tr_set_integer(job->row, TR_PEAK_MEMORY_BYTES, whole_bytes(bound.bytes));
+  tr_set_integer(job->row, TR_HEADROOM_BYTES, whole_bytes(usable_bytes(job) - bound.bytes));
+  tr_set_integer(job->row, TR_FITS, bound.bytes <= usable_bytes(job));
+  return true;
+}
+
+static bool settle_step(tr_job *job, tr_step *step, tr_error *error) {
   job->sustained = true;
   if (!tr_has(job->row, TR_MEMORY_RESERVE))
     tr_set_integer(job->row, TR_MEMORY_RESERVE, whole_bytes(job->machine->chip.reserve_bytes));
-  if (!tr_read_step(job, &step, error) || !tr_job_place(job, error))
+  if (!tr_read_step(job, step, error) || !tr_job_place(job, error))
     return false;
   if (tr_is(job->row, TR_MODE, "best")) {
-    choose_mode(job, &step);
-    if (step.slice.depth)
-      tr_set_integer(job->row, TR_DEPTH, step.slice.depth);
+    choose_mode(job, step);
+    if (step->slice.depth)
+      tr_set_integer(job->row, TR_DEPTH, step->slice.depth);
   }
-  tr_set_text(job->row, TR_CHOSEN_MODE, tr_tensor_mode_names[step.slice.mode]);
-  if (!tr_figure_step(job, &step, &figures, error))
+  tr_set_text(job->row, TR_CHOSEN_MODE, tr_tensor_mode_names[step->slice.mode]);
+  return tr_settle_split(job, step, error);
+}
+
+static bool answer(tr_job *job, tr_error *error) {
+  tr_step step;
+  tr_step_estimate figures;
+  if (!settle_step(job, &step, error))
     return false;
+  if (job->options.bounds)
+    return answer_with_bounds(job, &step, error);
+  if (!tr_estimate_step(tr_job_site(job), &step, &figures, error))
+    return false;
+  const tr_model_size *model = size_model(job, &step.slice, error);
   tr_timing timing = {.summary = tr_work_summary(&figures.work)};
-  if (!tr_job_estimates(job) && !simulate(job, &step, &figures.work, &timing, error))
+  if (!model || (!tr_job_estimates(job) && !tr_simulate_step(job, &step, &figures, &timing, error)))
     return false;
-  report(job, &figures, timing);
+  report(job, &figures, model, timing);
   return (!job->options.explain || tr_explain_step(job, &step, &figures, error)) &&
          (!job->options.verify || tr_verify_step(job, &step, error));
 }
@@ -161,16 +155,25 @@ const tr_op tr_step_op = {
             {TR_MICROBATCH, "1"},
             {TR_RANKS, .required = true},
             {TR_TP, "1"},
+            {TR_CP, "1"},
+            {TR_CP_MODE, "ring"},
             {TR_PP, "1"},
             {TR_DP},
             {TR_INTERLEAVE, "1"},
+            {TR_PIPELINE_SCHEDULE, "1f1b"},
+            {TR_PIPELINE_FILE},
+            {TR_LAYER_SPLIT},
             {TR_ORDER, "tp-dp-pp"},
             {TR_MODE, "1d"},
             {TR_DEPTH},
             {TR_SEQUENCE_PARALLEL, "false"},
             {TR_TP_OVERLAP, "serial"},
             {TR_RECOMPUTE, "none"},
+            {TR_RECOMPUTE_LAYERS},
+            {TR_RECOMPUTE_MODULES},
             {TR_ZERO, "0"},
+            {TR_SHARD_SIZE},
+            {TR_GRAD_OVERLAP, "true"},
             {TR_GRAD_DTYPE},
             {TR_MEMORY_RESERVE},
             TR_PLACEMENT_FIELDS,

@@ -2,41 +2,45 @@
 #pragma once
 
 #include "sim/ops/answer/job.h"
-#include "sim/schedule/step/memory.h"
+#include "sim/schedule/step/read/estimate.h"
 
-/* ---- step_question.c */
+/* ---- model.c */
 
-/* Reads the row, and writes back what it resolves. With mode best, the step is left in 1d. */
+/* Reads the row and the config.json, and writes back what it resolves. */
+bool tr_read_transformer(tr_job *job, tr_transformer *model, tr_error *error);
+
+/* Sets what the row gives. */
+void tr_override_model(const tr_row *row, tr_transformer *model);
+
+/* ---- question.c */
+
+/* Reads the row, and writes back what it resolves. With mode best, the step is left in 1d, and a
+ * balanced split is left even. */
 bool tr_read_step(tr_job *job, tr_step *step, tr_error *error);
+
+/* Balances the layers if the row asks for that. The job has been placed. */
+bool tr_settle_split(tr_job *job, tr_step *step, tr_error *error);
 
 /* Best, and no mode, are 1d. */
 tr_tensor_mode tr_asked_mode(const tr_row *row);
 
-/* Sets the sizes and the MLP that the row gives. */
-void tr_override_model(const tr_row *row, tr_transformer *model);
-
-/* ---- step_values.c */
+/* ---- values.c */
 
 bool tr_list_step_values(tr_arena *arena, const tr_question *question, tr_field_id field,
                          tr_values *values);
 
-/* ---- step_memo.c */
+/* ---- simulate.c */
 
-typedef struct {
-  tr_work work;
-  tr_step_memory memory;
-  tr_model_size model;
-} tr_step_figures;
+/* Runs the step in the engine, and replaces the estimate's figures. */
+bool tr_simulate_step(tr_job *job, const tr_step *step, tr_step_estimate *figures,
+                      tr_timing *timing, tr_error *error);
 
-/* Builds no plan that this workspace has priced before. */
-bool tr_figure_step(tr_job *job, const tr_step *step, tr_step_figures *figures, tr_error *error);
-
-/* ---- step_details.c */
+/* ---- details.c */
 
 /* The tables and the notes of an explained answer. */
-bool tr_explain_step(tr_job *job, const tr_step *step, const tr_step_figures *figures,
+bool tr_explain_step(tr_job *job, const tr_step *step, const tr_step_estimate *figures,
                      tr_error *error);
 
-/* ---- step_proof.c */
+/* ---- proof.c */
 
 bool tr_verify_step(tr_job *job, const tr_step *step, tr_error *error);

@@ -1,7 +1,8 @@
-/* Whether a tensor group can share a model, and why not. */
-#include "sim/schedule/step/table.h"
+#include "sim/schedule/step/slice.h"
 
 #include <math.h>
+
+const char *const tr_cp_mode_names[] = {"ring", "all_gather", "all_to_all", NULL};
 
 /* In any one tensor, and in all the weights. Byte counts then stay exact in a double. */
 static const double most_elements = 1e14;
@@ -21,28 +22,13 @@ static bool check_size(const tr_model_slice *slice, tr_error *error) {
                        most_elements);
 }
 
-static bool check_cut(const char *what, int size, int parts, const tr_model_slice *slice,
-                      tr_error *error) {
-  return size % parts == 0 ||
+/* Each rank takes an early and a late part of every sequence, which evens out the causal mask. */
+static bool check_context(const tr_model_slice *slice, tr_error *error) {
+  int cp = slice->context.size;
+  return cp == 1 || slice->seq % (2 * cp) == 0 ||
          tr_impossible(error,
-                       "tp %d in mode %s cuts %s into %d parts, which does not divide %d; "
-                       "change tp or %s",
-                       slice->tp, tr_tensor_mode_names[slice->mode], what, parts, size, what);
-}
-
-/* Attention needs whole heads and whole sequences. With fewer key heads than parts, each is held
- * by several ranks. */
-static bool check_cuts(const tr_model_slice *slice, const tr_tensor_grid *grid, tr_error *error) {
-  const tr_transformer *model = &slice->model;
-  int side = grid->side;
-  if (!check_cut("heads", model->heads, side, slice, error) ||
-      (side % model->kv_heads && !check_cut("kv_heads", model->kv_heads, side, slice, error)) ||
-      !check_cut("ffn", model->ffn, side, slice, error))
-    return false;
-  if (slice->mode == TR_MODE_1D)
-    return !slice->sequence_parallel || check_cut("seq", slice->seq, side, slice, error);
-  return check_cut("hidden", model->hidden, side, slice, error) &&
-         check_cut("microbatch", slice->microbatch, slice->tp / side, slice, error);
+                       "cp %d cuts seq into %d parts, which does not divide %d; change cp or seq",
+                       cp, 2 * cp, slice->seq);
 }
 
 bool tr_check_slice(const tr_model_slice *slice, tr_tensor_grid *grid, tr_error *error) {
@@ -53,5 +39,19 @@ bool tr_check_slice(const tr_model_slice *slice, tr_tensor_grid *grid, tr_error 
   if (slice->mode != TR_MODE_1D && slice->schedule > TR_SCHEDULE_SERIAL)
     return tr_impossible(error, "tp_overlap is for mode 1d; %s has its own schedule", mode);
   return tr_make_tensor_grid(slice->mode, slice->tp, slice->depth, grid, error) &&
-         check_cuts(slice, grid, error) && check_size(slice, error);
+         check_context(slice, error) && check_size(slice, error);
+}
+
+tr_layer tr_projection(const tr_model_slice *slice, tr_style style, int64_t n, int64_t k) {
+  return (tr_layer){slice->mode,
+                    slice->depth,
+                    style,
+                    slice->schedule,
+                    slice->sequence_parallel,
+                    .swapped = slice->mode == TR_MODE_3D && style == TR_STYLE_ROW,
+                    .accumulate = true,
+                    .dtype = slice->dtype,
+                    .m = (int64_t)slice->microbatch * tr_local_seq(slice),
+                    .n = n,
+                    .k = k};
 }

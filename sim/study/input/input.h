@@ -3,6 +3,7 @@
 
 #include "model/base/entries.h"
 #include "model/base/node.h"
+#include "sim/schedule/step/pipeline/order.h"
 
 /* A CSV file of src,dst,bytes. Ranks count from 0, and the matrix is square, up to the highest
  * that is named. Rows of one pair add up, and pairs of 0 bytes are left out. Entries from a rank
@@ -21,6 +22,10 @@ const tr_entries *tr_read_pattern(tr_arena *arena, const char *path, tr_error *e
 /* For tr_parse_pattern: the entries as listed. `line` is that of an error. */
 bool tr_parse_smtx(tr_arena *arena, const char *text, tr_entries *pattern, int *line,
                    tr_error *error);
+/* A pipeline schedule in PyTorch's CSV form: a row for each rank. */
+const tr_pipeline_order *tr_parse_pipeline(tr_arena *arena, const char *name, const char *text,
+                                           tr_error *error);
+const tr_pipeline_order *tr_read_pipeline(tr_arena *arena, const char *path, tr_error *error);
 
 /* The built-in models' names, then NULL. */
 const char *const *tr_model_names(tr_arena *arena);

@@ -1,0 +1,105 @@
+/* The blocks that units are made of, one a file. Each takes tensors, adds nodes to a graph, and
+ * returns its result. The kernels are Megatron-LM's, and their traffic is counted in passes over a
+ * tensor. A block that cannot be cut notes that and goes on, so that blocks need no error paths. */
+#pragma once
+
+#include "sim/schedule/step/graph.h"
+#include "sim/schedule/step/recompute.h"
+
+enum { TR_FP32_BYTES = 4, TR_MASK_BYTES = 1 };
+
+typedef struct {
+  tr_arena *arena;
+  const tr_model_slice *slice;
+  const tr_transformer *model;
+  tr_tensor_grid grid;
+  tr_graph *graph;
+  tr_error *error;
+  bool failed;
+
+  unsigned tags;      /* of the nodes that are being added */
+  tr_account account; /* of their element-wise kernels */
+  int matmuls;        /* so far, for TR_TAG_CHEAP */
+
+  double element_bytes;
+  int64_t sequences;    /* that the rank's attention sees */
+  double tokens;        /* of those, on this rank of the context group */
+  double residual;      /* the rank's elements of the residual stream */
+  double hidden;        /* and its columns */
+  tr_group rows_cut_by; /* the ranks that share a token's residual; alone in 1d */
+} tr_graph_writer;
+
+/* ---- nodes.c */
+
+tr_tensor tr_add_tensor(tr_graph_writer *w, double elements);
+tr_graph_node *tr_add_graph_node(tr_graph_writer *w, tr_graph_node node);
+
+/* Notes the first failure. */
+#define tr_decline(w, ...)                                                                         \
+  ((void)((w)->failed || tr_impossible((w)->error, __VA_ARGS__)), (void)((w)->failed = true))
+
+/* What is left of `size` when the tensor grid cuts it into `parts`, which must divide it. */
+int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int parts);
+
+/* A kernel that makes so many passes over a tensor; no task for 0. */
+tr_step_task tr_passes_task(tr_graph_writer *w, const char *name, double elements, double passes);
+
+/* An element-wise node from `x` to `y`, with the passes of each direction over `elements`. */
+tr_graph_node *tr_add_passes(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
+                             double elements, double forward, double backward);
+
+/* A collective each way; `group` is of the world. */
+typedef struct {
+  tr_group group;
+  tr_account account;
+  tr_collective_kind forward, backward;
+  double forward_bytes, backward_bytes;
+} tr_both_ways;
+tr_graph_node *tr_add_collective_node(tr_graph_writer *w, const char *name, tr_tensor x,
+                                      tr_tensor y, tr_both_ways exchange);
+
+/* Of weights that act on a whole token of the residual stream. */
+tr_weight_kind tr_residual_weight_kind(const tr_graph_writer *w);
+
+/* ---- projection.c */
+
+typedef struct {
+  const char *name;
+  tr_style style;
+  int64_t n, k;
+  bool has_bias;
+  bool stays_wide; /* it is never narrower than the activations */
+  bool follows;    /* another column projection of the same input does the gathering and summing */
+  bool borrows;    /* its weights are counted elsewhere */
+} tr_projection_spec;
+
+tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec);
+
+/* Does each of q, k and v, and of the MLP's gate and up, have a GEMM of its own? */
+static inline bool tr_projects_apart(const tr_graph_writer *w) {
+  return w->slice->recomputed & TR_TAG_CHEAP;
+}
+
+/* ---- residual.c */
+
+tr_tensor tr_normalise(tr_graph_writer *w, tr_tensor x);
+tr_tensor tr_add_to_residual(tr_graph_writer *w, tr_tensor residual, tr_tensor branch);
+
+/* ---- attention_core.c: `shape` is that of the rank's own heads, on whole sequences */
+
+typedef struct {
+  tr_tensor q, k, v;
+} tr_qkv;
+
+tr_tensor tr_attend(tr_graph_writer *w, tr_qkv in, tr_attention shape);
+
+/* ---- The rest, each in the file of its name */
+
+tr_tensor tr_attention_block(tr_graph_writer *w, tr_tensor x);
+tr_tensor tr_mlp_block(tr_graph_writer *w, tr_tensor x);
+tr_tensor tr_embedding_block(tr_graph_writer *w, tr_tensor tokens);
+tr_tensor tr_head_block(tr_graph_writer *w, tr_tensor x);
+
+/* The ranks that hold the same columns of the residual stream for different tokens. */
+tr_group tr_vocabulary_group(const tr_tensor_grid *grid);
+int64_t tr_padded_vocab(const tr_model_slice *slice, const tr_tensor_grid *grid);

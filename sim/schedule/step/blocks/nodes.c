@@ -1,0 +1,59 @@
+/* The plain nodes that every block uses. */
+#include "sim/schedule/step/blocks/blocks.h"
+
+#include "sim/schedule/step/memo.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+tr_tensor tr_add_tensor(tr_graph_writer *w, double elements) {
+  *TR_PUSH(w->arena, &w->graph->bytes) = ceil(elements * w->element_bytes);
+  return (tr_tensor)w->graph->bytes.count - 1;
+}
+
+tr_graph_node *tr_add_graph_node(tr_graph_writer *w, tr_graph_node node) {
+  node.tags |= w->tags;
+  return *TR_PUSH(w->arena, &w->graph->nodes) = tr_keep(w->arena, &node, sizeof node);
+}
+
+int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int parts) {
+  if (size % parts)
+    tr_decline(w,
+               "tp %d in mode %s cuts %s into %d parts, which does not divide %" PRId64
+               "; change tp or %s",
+               w->slice->tp, tr_tensor_mode_names[w->slice->mode], what, parts, size, what);
+  return tr_ceil_div(size, parts);
+}
+
+tr_step_task tr_passes_task(tr_graph_writer *w, const char *name, double elements, double passes) {
+  int64_t bytes = llround(elements * w->element_bytes * passes);
+  return bytes ? tr_kernel_task(w->arena,
+                                (tr_kernel){TR_KERNEL_STREAM, name, w->account, .bytes = bytes})
+               : (tr_step_task){0};
+}
+
+tr_graph_node *tr_add_passes(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
+                             double elements, double forward, double backward) {
+  return tr_add_graph_node(
+      w, (tr_graph_node){name,
+                         {x},
+                         y,
+                         .forward = tr_passes_task(w, name, elements, forward),
+                         .input_gradient = tr_passes_task(w, name, elements, backward)});
+}
+
+tr_graph_node *tr_add_collective_node(tr_graph_writer *w, const char *name, tr_tensor x,
+                                      tr_tensor y, tr_both_ways e) {
+  return tr_add_graph_node(
+      w, (tr_graph_node){name,
+                         {x},
+                         y,
+                         .forward = tr_collective_task(w->arena, e.forward, e.group,
+                                                       e.forward_bytes, e.account),
+                         .input_gradient = tr_collective_task(w->arena, e.backward, e.group,
+                                                              e.backward_bytes, e.account)});
+}
+
+tr_weight_kind tr_residual_weight_kind(const tr_graph_writer *w) {
+  return w->slice->sequence_parallel ? TR_COPIED_WEIGHTS : TR_SHARDED_WEIGHTS;
+}

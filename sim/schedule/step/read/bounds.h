@@ -1,0 +1,19 @@
+/* Lower bounds on a step's time and memory, for a search to rule layouts out by. The time is the
+ * busiest stream's sum. The memory is the memory itself, once the pipeline is settled. */
+#pragma once
+
+#include "sim/schedule/step/step.h"
+
+/* What a bound leaves open, and so also holds for every other choice of. */
+enum {
+  TR_ANY_PIPELINE = 1, /* the schedule, interleave, and the even or the balanced split */
+  TR_ANY_OVERLAP = 2,  /* tp_overlap and ep_overlap; with the first */
+};
+
+typedef struct {
+  double time_s, bytes;
+} tr_step_bound;
+
+/* The site's group is the world. */
+bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, tr_step_bound *bound,
+                   tr_error *error);

@@ -1,0 +1,58 @@
+/* A slice is what one rank runs of a unit on one microbatch: the model, and every choice that bears
+ * on its kernels. It says nothing of the pipeline or the replicas, so its costs serve them all. */
+#pragma once
+
+#include "sim/schedule/layout/layout.h"
+#include "sim/schedule/step/model.h"
+
+typedef enum { TR_CP_RING, TR_CP_ALL_GATHER, TR_CP_ALL_TO_ALL } tr_cp_mode;
+
+extern const char *const tr_cp_mode_names[]; /* by mode, then NULL */
+
+/* It has no padding, so that it can be a key. */
+typedef struct {
+  tr_transformer model;
+  int seq, microbatch;
+  tr_dtype dtype;
+  tr_tensor_mode mode;
+  int tp, depth;
+  tr_schedule schedule; /* of 1d's collective matmuls */
+  tr_group context;     /* of the world */
+  tr_cp_mode cp_mode;
+  unsigned recomputed; /* the tags of what a recomputed layer runs again */
+  bool sequence_parallel, unfused;
+  char zeroes[2];
+} tr_model_slice;
+
+/* TR_IMPOSSIBLE if the tensor group has no such grid, or the sizes are beyond all limits. The
+ * blocks check what they cut. */
+bool tr_check_slice(const tr_model_slice *slice, tr_tensor_grid *grid, tr_error *error);
+
+/* From k to n columns. A column projection is always followed by a row projection, or the loss. */
+tr_layer tr_projection(const tr_model_slice *slice, tr_style style, int64_t n, int64_t k);
+
+/* fp8 is for the projections of the layers; all else stays in 16 bits. */
+static inline tr_dtype tr_activation_dtype(const tr_model_slice *slice) {
+  return tr_is_narrow(slice->dtype) ? TR_BF16 : slice->dtype;
+}
+
+/* Of each sequence, on one rank of the context group. */
+static inline int tr_local_seq(const tr_model_slice *slice) {
+  return slice->seq / slice->context.size;
+}
+
+/* Does each rank of the tensor group hold all of the residual stream? */
+static inline bool tr_copies_residual(const tr_model_slice *slice) {
+  return slice->mode == TR_MODE_1D && !slice->sequence_parallel;
+}
+
+/* One rank's even share of the residual stream. */
+static inline double tr_residual_share_bytes(const tr_model_slice *slice) {
+  return (double)slice->microbatch * tr_local_seq(slice) * slice->model.hidden / slice->tp *
+         (double)tr_dtype_bytes(tr_activation_dtype(slice));
+}
+
+/* What a rank holds of it. */
+static inline double tr_residual_bytes(const tr_model_slice *slice) {
+  return tr_residual_share_bytes(slice) * (tr_copies_residual(slice) ? slice->tp : 1);
+}
