@@ -129,7 +129,7 @@ static bool print_axes(tr_arena *arena, const tr_arguments *arguments, tr_error 
   tr_string axes = {arena}, models = {arena};
   tr_concat_item(&axes, "dp");
   for (int i = 0; i < TR_LAYOUT_AXES; i++)
-    tr_concat_item(&axes, tr_fields[tr_layout_axes[i]].name);
+    tr_concat_item(&axes, tr_fields[tr_layout_axis(i)].name);
   for (const char *const *name = tr_model_names(arena); *name; name++)
     tr_concat_item(&models, *name);
   tr_print_wrapped(

@@ -12,18 +12,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { FLAG_LINE = 96 };
-
-/* The table always has the sizes, and the other choices where its rows differ in them. */
-static const tr_field_id sizes[] = {TR_TP, TR_PP, TR_DP};
-static const tr_field_id choices[] = {TR_MODE,      TR_DEPTH, TR_MICROBATCH,        TR_INTERLEAVE,
-                                      TR_RECOMPUTE, TR_ZERO,  TR_SEQUENCE_PARALLEL, TR_TP_OVERLAP,
-                                      TR_ORDER};
-static const tr_field_id memory_kinds[] = {TR_WEIGHTS_BYTES, TR_GRADIENTS_BYTES, TR_OPTIMISER_BYTES,
-                                           TR_ACTIVATIONS_BYTES, TR_BUFFERS_BYTES};
+enum { FLAG_LINE = 96, LONGEST_CELL = 11 };
 
 static const char *value_of(tr_arena *arena, const tr_row *row, tr_field_id field) {
-  return tr_format_value(arena, field, row->values[field]);
+  bool is_split =
+      field == TR_LAYER_SPLIT && tr_has(row, field) && strlen(tr_text(row, field)) > LONGEST_CELL;
+  return is_split ? "uneven" : tr_format_value(arena, field, row->values[field]);
 }
 
 static const char *bytes_of(tr_arena *arena, const tr_row *row, tr_field_id field) {
@@ -61,23 +55,43 @@ static bool differs(tr_arena *arena, const tr_exploration *found, tr_field_id fi
   return false;
 }
 
+static bool is_rank_axis(tr_field_id field) {
+  return tr_fields[field].roles & TR_ROLE_RANK_AXIS;
+}
+
+/* Every table has the axes of the mesh that are in use, and the choices in which its rows differ.
+ */
+static bool has_column(tr_arena *arena, const tr_exploration *found, tr_field_id field) {
+  bool is_usual = field == TR_TP || field == TR_PP || field == TR_DP;
+  return is_usual || differs(arena, found, field) ||
+         (is_rank_axis(field) && tr_int(&found->best.items[0].row, field) > 1);
+}
+
+static const char *short_heading(tr_field_id field) {
+  return field == TR_SEQUENCE_PARALLEL   ? "seq. par."
+         : field == TR_PIPELINE_SCHEDULE ? "schedule"
+                                         : NULL;
+}
+
 static void add_cell(tr_arena *arena, tr_node *line, const tr_row *row, tr_field_id field,
                      const char *heading) {
   tr_node *cell = tr_add_field(arena, line, row, field);
   (cell ? cell : tr_add_node(arena, line, NULL, TR_NODE_NULL))->key =
       heading ? heading : tr_fields[field].name;
+  if (cell && cell->kind == TR_NODE_TEXT)
+    cell->text = value_of(arena, row, field);
 }
 
 static void add_line(tr_arena *arena, const tr_exploration *found, int64_t index, tr_node *table) {
   const tr_finalist *own = &found->best.items[index];
   tr_node *line = tr_add_node(arena, table, NULL, TR_NODE_MAP);
   tr_add_integer(arena, line, "#", index + 1);
-  for (int i = 0; i < TR_COUNT(sizes); i++)
-    add_cell(arena, line, &own->row, sizes[i], NULL);
-  for (int i = 0; i < TR_COUNT(choices); i++)
-    if (differs(arena, found, choices[i]))
-      add_cell(arena, line, &own->row, choices[i],
-               choices[i] == TR_SEQUENCE_PARALLEL ? "seq. par." : NULL);
+  TR_EACH_FIELD (axis, TR_ROLE_RANK_AXIS)
+    if (has_column(arena, found, axis))
+      add_cell(arena, line, &own->row, axis, NULL);
+  for (int i = 0; i < TR_LAYOUT_AXES; i++)
+    if (!is_rank_axis(tr_layout_axis(i)) && has_column(arena, found, tr_layout_axis(i)))
+      add_cell(arena, line, &own->row, tr_layout_axis(i), short_heading(tr_layout_axis(i)));
   add_cell(arena, line, &own->row, TR_TIME_US, "step_us");
   add_cell(arena, line, &own->row, TR_MFU, NULL);
   add_cell(arena, line, &own->row, TR_PEAK_MEMORY_BYTES, "memory_bytes");
@@ -94,9 +108,12 @@ static void print_layouts(tr_arena *arena, const tr_exploration *found) {
   for (int64_t i = 0; i < found->best.count; i++)
     add_line(arena, found, i, table);
   tr_print_table(arena, table);
-  for (int i = 0; i < TR_COUNT(choices); i++)
-    if (tr_has(first, choices[i]) && !differs(arena, found, choices[i]))
-      tr_concat(&shared, " %s=%s", tr_fields[choices[i]].name, value_of(arena, first, choices[i]));
+  for (int i = 0; i < TR_LAYOUT_AXES; i++) {
+    tr_field_id field = tr_layout_axis(i);
+    if (tr_has(first, field) && !is_rank_axis(field) && !differs(arena, found, field) &&
+        tr_has_effect(first, i))
+      tr_concat(&shared, " %s=%s", tr_fields[field].name, value_of(arena, first, field));
+  }
   if (shared.length)
     tr_print_wrapped(
         tr_format(arena, "  %swith%s", found->best.count > 1 ? "all " : "", shared.bytes), 2);
@@ -162,10 +179,10 @@ static void print_setups(tr_arena *arena, const tr_layout_problem *problem,
 
 static void print_advice(tr_arena *arena, const tr_exploration *found) {
   tr_string kinds = {arena};
-  for (int i = 0; i < TR_COUNT(memory_kinds); i++)
-    tr_concat_item(&kinds, tr_format(arena, "%s of %s",
-                                     bytes_of(arena, &found->best.items[0].row, memory_kinds[i]),
-                                     tr_fields[memory_kinds[i]].help));
+  TR_EACH_FIELD (kind, TR_ROLE_MEMORY_KIND)
+    tr_concat_item(&kinds,
+                   tr_format(arena, "%s of %s", bytes_of(arena, &found->best.items[0].row, kind),
+                             tr_fields[kind].help));
   tr_print_wrapped(tr_format(arena, "\nLayout 1 needs %s.", kinds.bytes), 0);
   printf("\nAny one of these would make a layout fit:\n");
   for (int64_t i = 0; i < found->advice.count; i++)

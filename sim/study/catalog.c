@@ -14,11 +14,12 @@ struct tr_catalog {
   TR_LIST(char) key; /* the field's name, the source and any settings, each with its NUL */
 };
 
-/* A model, a traffic matrix or a pattern. */
+/* What a field of the role TR_ROLE_INPUT names. */
 typedef struct {
   const char *source; /* a built-in in its proper spelling, or the path as typed */
   const tr_entries *entries;
   const tr_node *model;
+  const tr_pipeline_order *pipeline;
   const char *digest; /* of what was read, so that spacing and line ends do not count */
 } input;
 
@@ -72,6 +73,8 @@ const tr_machine *tr_catalog_machine(tr_catalog *catalog, const char *source,
 }
 
 static uint64_t hash_of(tr_arena *arena, const input *read) {
+  if (read->pipeline)
+    return read->pipeline->digest;
   if (read->model) {
     const char *json = tr_format_json(arena, read->model);
     return tr_hash(0, json, strlen(json));
@@ -93,13 +96,25 @@ static input *load_input(tr_catalog *catalog, tr_field_id field, const char *sou
     int built_in = tr_find_name(names, source);
     read->source = built_in < 0 ? read->source : names[built_in];
     read->model = tr_read_model(arena, read->source, error);
+  } else if (field == TR_PIPELINE_FILE) {
+    read->pipeline = tr_read_pipeline(arena, source, error);
   } else {
     read->entries = (field == TR_MATRIX ? tr_read_traffic : tr_read_pattern)(arena, source, error);
   }
-  if (!read->model && !read->entries)
+  if (!read->model && !read->entries && !read->pipeline)
     return NULL;
   read->digest = tr_format(arena, "%016" PRIx64, hash_of(arena, read));
   return read;
+}
+
+/* A question with one file has that file's digest. */
+static const char *join_digests(tr_catalog *catalog, const char *so_far, const char *next) {
+  if (!so_far)
+    return next;
+  void **place = place_of(catalog, TR_INPUT_DIGEST, so_far, &(tr_setting){next, ""}, 1);
+  if (!*place)
+    *place = tr_format(catalog->arena, "%s+%s", so_far, next);
+  return *place;
 }
 
 static bool attach_input(tr_catalog *catalog, tr_question *question, tr_field_id field,
@@ -113,20 +128,24 @@ static bool attach_input(tr_catalog *catalog, tr_question *question, tr_field_id
   const input *read = *place;
   if (!read)
     return false;
-  question->entries = read->entries;
-  question->model = read->model;
+  question->entries = read->entries ? read->entries : question->entries;
+  question->model = read->model ? read->model : question->model;
+  question->pipeline = read->pipeline ? read->pipeline : question->pipeline;
   tr_set_text(&question->row, field, read->source);
-  tr_set_text(&question->row, TR_INPUT_DIGEST, read->digest);
+  tr_set_text(&question->row, TR_INPUT_DIGEST,
+              join_digests(catalog, tr_text(&question->row, TR_INPUT_DIGEST), read->digest));
   return true;
 }
 
 bool tr_catalog_attach_inputs(tr_catalog *catalog, tr_question *question, tr_error *error) {
   question->entries = NULL;
   question->model = NULL;
+  question->pipeline = NULL;
   tr_set_text(&question->row, TR_INPUT_DIGEST, NULL);
-  return attach_input(catalog, question, TR_MODEL, error) &&
-         attach_input(catalog, question, TR_MATRIX, error) &&
-         attach_input(catalog, question, TR_PATTERN, error);
+  TR_EACH_FIELD (field, TR_ROLE_INPUT)
+    if (!attach_input(catalog, question, field, error))
+      return false;
+  return true;
 }
 
 bool tr_catalog_attach(tr_catalog *catalog, tr_question *question, const tr_setting *settings,

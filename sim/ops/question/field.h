@@ -28,6 +28,7 @@ typedef enum {
   TR_ROLE_TIME_PART = 1 << 5, /* these add up to the time, and so do the next */
   TR_ROLE_TIME_KIND = 1 << 6,
   TR_ROLE_MEMORY_KIND = 1 << 7, /* these add up to the peak memory */
+  TR_ROLE_INPUT = 1 << 8,       /* it names a file, or something built in, that the caller loads */
 } tr_role;
 
 typedef struct {

@@ -1,5 +1,4 @@
 /* From the fields of a question to a step. */
-#include "model/base/concat.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "sim/ops/step/step.h"
@@ -146,17 +145,30 @@ static bool read_pipeline(tr_job *job, tr_step *step, tr_error *error) {
          tr_check_pipeline(step, error);
 }
 
+static const char *spell_split(tr_arena *arena, const int *split, int chunks) {
+  char *text = TR_ARRAY(arena, char, chunks * (int64_t)sizeof "4096"), *end = text;
+  for (int chunk = 0; chunk < chunks; chunk++) {
+    for (int place = 1000; place; place /= 10) /* a search spells thousands: no printf */
+      if (split[chunk] >= place || place == 1)
+        *end++ = (char)('0' + split[chunk] / place % 10);
+    *end++ = chunk + 1 < chunks ? '+' : '\0';
+  }
+  return text;
+}
+
 bool tr_settle_split(tr_job *job, tr_step *step, tr_error *error) {
   if (!is_balanced(job->row))
     return true;
   const int *split = tr_balance_layers(tr_job_site(job), step, error);
   if (!split)
     return false;
-  take_split(step, split);
-  tr_string text = {job->arena};
+  bool is_even = true;
   for (int chunk = 0; chunk < tr_count_chunks(step); chunk++)
-    tr_concat(&text, "%s%d", chunk ? "+" : "", split[chunk]);
-  tr_set_text(job->row, TR_LAYER_SPLIT, tr_string_text(&text));
+    is_even &= split[chunk] == tr_chunk_layers(step, chunk);
+  tr_set_text(job->row, TR_LAYER_SPLIT,
+              is_even ? NULL : spell_split(job->arena, split, tr_count_chunks(step)));
+  if (!is_even)
+    take_split(step, split);
   return true;
 }
 

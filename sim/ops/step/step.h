@@ -18,7 +18,8 @@ void tr_override_model(const tr_row *row, tr_transformer *model);
  * balanced split is left even. */
 bool tr_read_step(tr_job *job, tr_step *step, tr_error *error);
 
-/* Balances the layers if the row asks for that. The job has been placed. */
+/* Balances the layers if the row asks for that, and writes the split back unless it is the even
+ * one. The job has been placed. */
 bool tr_settle_split(tr_job *job, tr_step *step, tr_error *error);
 
 /* Best, and no mode, are 1d. */

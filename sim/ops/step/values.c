@@ -3,12 +3,15 @@
 #include "sim/ops/step/model_config.h"
 #include "sim/ops/step/step.h"
 
+#include <math.h>
+
 /* A size that is not known is 0, which everything divides. */
 typedef struct {
   tr_transformer model;
   tr_tensor_mode mode;
   bool any_mode;
-  int ranks, tp, pp, dp, depth, batch, microbatch;
+  int ranks, tp, cp, pp, dp, depth, seq, batch, microbatch;
+  int fixed_interleave; /* by the schedule; else 0 */
 } known;
 
 static int or_one(int size) {
@@ -20,8 +23,13 @@ static int left_of(int whole, int a, int b) {
   return (int)tr_max(whole / ((int64_t)or_one(a) * or_one(b)), 1);
 }
 
+/* The ranks that tp, pp and dp share out. */
+static int beside_cp(const known *k) {
+  return left_of(k->ranks, k->cp, 1);
+}
+
 static int replicas(const known *k) {
-  return k->dp ? k->dp : k->tp && k->pp ? left_of(k->ranks, k->tp, k->pp) : 0;
+  return k->dp ? k->dp : k->tp && k->pp ? left_of(beside_cp(k), k->tp, k->pp) : 0;
 }
 
 /* A grid's side cuts the heads and the MLP, and the rest of it cuts the microbatch. */
@@ -47,10 +55,14 @@ static bool has_any_grid(const known *k, int tp, int microbatch) {
 static int multiple_of(const known *k, tr_field_id field) {
   switch (field) {
   case TR_TP:
-    return left_of(k->ranks, k->pp, k->dp);
+    return left_of(beside_cp(k), k->pp, k->dp);
   case TR_PP:
-    return left_of(k->ranks, k->tp, k->dp);
+    return left_of(beside_cp(k), k->tp, k->dp);
   case TR_DP:
+    return left_of(beside_cp(k), k->tp, k->pp);
+  case TR_CP:
+    return left_of(left_of(k->ranks, k->tp, k->pp), k->dp, 1);
+  case TR_SHARD_SIZE:
     return left_of(k->ranks, k->tp, k->pp);
   case TR_DEPTH:
     return or_one(k->tp ? k->tp : k->ranks);
@@ -62,6 +74,8 @@ static int multiple_of(const known *k, tr_field_id field) {
 }
 
 static int most_interleave(const known *k) {
+  if (k->fixed_interleave)
+    return k->fixed_interleave;
   bool uneven_rounds = k->pp && k->microbatch && replicas(k) &&
                        left_of(k->batch, replicas(k), k->microbatch) % k->pp;
   return k->pp == 1 || uneven_rounds ? 1 : (k->model.layers + 2) / (int)tr_max(k->pp, 2);
@@ -73,6 +87,10 @@ static bool may_be(const known *k, tr_field_id field, int value) {
     return has_any_grid(k, value, k->microbatch);
   case TR_PP:
     return !k->model.layers || value <= k->model.layers;
+  case TR_CP:
+    return value == 1 || k->seq % (2 * value) == 0;
+  case TR_INTERLEAVE:
+    return !k->fixed_interleave || value == k->fixed_interleave;
   case TR_DP:
     return k->batch % value == 0;
   case TR_DEPTH:
@@ -90,16 +108,32 @@ static known read_known(const tr_question *question) {
              .any_mode = tr_is(row, TR_MODE, "best"),
              .ranks = tr_int(row, TR_RANKS),
              .tp = tr_int(row, TR_TP),
+             .cp = tr_int(row, TR_CP),
+             .seq = tr_int(row, TR_SEQ),
+             .fixed_interleave =
+                 tr_fixed_interleave((int)tr_max(tr_choice(row, TR_PIPELINE_SCHEDULE), 0)),
              .pp = tr_int(row, TR_PP),
              .dp = tr_int(row, TR_DP),
              .depth = tr_int(row, TR_DEPTH),
              .batch = tr_int(row, TR_GLOBAL_BATCH),
              .microbatch = tr_int(row, TR_MICROBATCH)};
   tr_error ignored; /* the questions themselves will say what is wrong with the file */
-  if (question->model)
+  if (question->model && !(tr_has(row, TR_LAYERS) && tr_has(row, TR_HEADS) && tr_has(row, TR_FFN)))
     tr_read_model_config(question->model, &k.model, &ignored);
   tr_override_model(row, &k.model);
   return k;
+}
+
+/* Beyond the square root, each is the partner of a smaller one. */
+static int next_divisor(int multiple, int value) {
+  for (int64_t next = value + 1; !multiple || next * next <= multiple; next++)
+    if (multiple % next == 0)
+      return (int)next;
+  for (int partner = (int)tr_min(multiple / value - 1, (int64_t)sqrt(multiple)); partner > 0;
+       partner--)
+    if (multiple % partner == 0)
+      return multiple / partner;
+  return multiple + 1;
 }
 
 static void list_sizes(tr_arena *arena, const tr_question *question, tr_field_id field,
@@ -107,8 +141,8 @@ static void list_sizes(tr_arena *arena, const tr_question *question, tr_field_id
   known k = read_known(question);
   int multiple = multiple_of(&k, field);
   int64_t most = tr_min(multiple ? multiple : most_interleave(&k), tr_fields[field].most);
-  for (int value = 1; value <= most; value++)
-    if (multiple % value == 0 && may_be(&k, field, value))
+  for (int value = 1; value <= most; value = next_divisor(multiple, value))
+    if (may_be(&k, field, value))
       *TR_PUSH(arena, values) = (tr_value){true, .integer = value};
   if (!values->count) /* so that a row says why nothing can run */
     *TR_PUSH(arena, values) = (tr_value){true, .integer = 1};
@@ -130,8 +164,10 @@ bool tr_list_step_values(tr_arena *arena, const tr_question *question, tr_field_
       list_sizes(arena, question, field, values);
     return true;
   case TR_TP:
+  case TR_CP:
   case TR_PP:
   case TR_DP:
+  case TR_SHARD_SIZE:
   case TR_MICROBATCH:
   case TR_INTERLEAVE:
     list_sizes(arena, question, field, values);

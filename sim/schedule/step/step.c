@@ -26,10 +26,8 @@ const tr_pipeline_order *tr_order_of(tr_site site, const tr_step *step) {
 }
 
 int tr_chunk_layers(const tr_step *step, int chunk) {
-  int chunks = tr_count_chunks(step), layers = step->slice.model.layers;
-  if (step->layer_split)
-    return step->layer_split[chunk];
-  return layers / chunks + (chunk < chunks - 1 && chunk >= chunks - 1 - layers % chunks);
+  return step->layer_split ? step->layer_split[chunk]
+                           : tr_even_layers(step->slice.model.layers, tr_count_chunks(step), chunk);
 }
 
 /* ---- A balanced split */

@@ -37,8 +37,6 @@ bool tr_check_pipeline(const tr_step *step, tr_error *error);
 /* The step's own, from the site's memo. */
 const tr_pipeline_order *tr_order_of(tr_site site, const tr_step *step);
 
-/* In the even split, the short chunks are the last, which has the head, and the first ones, which
- * keep their activations longest. */
 int tr_chunk_layers(const tr_step *step, int chunk);
 
 /* The split that gives the stages the most even times, a layer at a time. NULL after an error. */

@@ -1,6 +1,7 @@
 #include "sim/study/explore/advice.h"
 
 #include "model/base/text.h"
+#include "sim/study/explore/preparation.h"
 #include "sim/study/plot/axis.h"
 
 #include <inttypes.h>
@@ -28,6 +29,7 @@ static bool try_remedy(const adviser *a, tr_layout_problem changed, const char *
   tr_estimates found;
   tr_error error = {0};
   changed.store = NULL;
+  tr_pin_implied(&changed);
   be_frugal(&changed.question.row);
   bool answered = tr_estimate_layouts(scratch, &changed, 1, TR_FIND_A_FIT, &found, &error);
   bool helps = answered && found.ranked.items[0].fits;
@@ -44,7 +46,7 @@ static void try_unpinning(const adviser *a) {
   tr_layout_problem free_of_all = *a->problem;
   int64_t pins = 0, before = a->advice->count;
   for (int axis = 0; axis <= TR_LAYOUT_AXES; axis++) {
-    tr_field_id field = axis < TR_LAYOUT_AXES ? tr_layout_axes[axis] : TR_DP;
+    tr_field_id field = axis < TR_LAYOUT_AXES ? tr_layout_axis(axis) : TR_DP;
     if (!tr_has(row, field))
       continue;
     tr_layout_problem changed = *a->problem;

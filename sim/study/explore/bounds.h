@@ -1,31 +1,30 @@
-/* Lower bounds on a layout's time and memory, so cheap that a million layouts can have one.
- *
- * They rest on pilots: estimates of the same tensor grid and kernels without a pipeline, for the
- * whole model and for one layer. Those give what a microbatch costs in each layer. */
+/* The best that a branch of layouts can hope for, from the step's own lower bounds. A choice that
+ * is still open is taken at its best for time, and at its best for memory. */
 #pragma once
 
-#include "model/base/map.h"
-#include "sim/study/explore/layouts.h"
+#include "sim/study/explore/problem.h"
 
 typedef struct {
-  double time_us;
-  int64_t peak_bytes;
-  bool may_fit;
-} tr_bound;
-
-/* Zero it, and set `workspace` and the map's arena. It serves the layouts of one problem. */
-typedef struct {
-  tr_workspace *workspace;
-  tr_map pilots;
+  const tr_layout_problem *problem;
+  const tr_question *open;   /* the problem's, with the model's sizes */
+  tr_question question;      /* a copy of that to work on */
+  tr_layouts recomputations; /* the choices of that level that the framework has, fastest first */
 } tr_bounder;
 
-typedef enum {
-  TR_ROUGH_BOUND, /* takes any overlap schedule to hide all its traffic, and so needs no pilot of it
-                   */
-  TR_CLOSE_BOUND,
-} tr_bound_kind;
+bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const tr_question *open,
+                      tr_bounder *bounder, tr_error *error);
 
-/* `question` has the layout applied, and gives `layers`. If the op refuses the pilot, the layout is
- * TR_IMPOSSIBLE. */
-bool tr_bound_layout(tr_bounder *bounder, const tr_question *question, const tr_layout *layout,
-                     tr_bound_kind kind, tr_bound *bound, tr_error *error);
+/* The layout with the choices of recomputation number `index`. */
+tr_layout tr_with_recomputation(const tr_bounder *bounder, tr_layout layout, int64_t index);
+
+/* Rates a layout whose levels before `level` are settled. If the op refuses it, or it is the same
+ * as another, the whole branch is TR_IMPOSSIBLE. */
+bool tr_bound_branch(tr_bounder *bounder, tr_layout_level level, tr_rated_layout *branch,
+                     tr_error *error);
+
+/* For a whole layout that fits with every layer recomputed: the same with the fewest that fit. It
+ * is TR_IMPOSSIBLE if that is all of them, or if the question leaves no such choice. */
+bool tr_recompute_fewest(tr_bounder *bounder, tr_rated_layout *layout, tr_error *error);
+
+/* Did it ask for a balanced split, and get the even one? */
+bool tr_repeats_even_split(const tr_row *pinned, const tr_row *question, const tr_row *answer);

@@ -2,6 +2,7 @@
 
 #include "sim/study/explore/advice.h"
 #include "sim/study/explore/finalists.h"
+#include "sim/study/explore/preparation.h"
 #include "sim/study/explore/reason.h"
 
 #include <math.h>
@@ -33,8 +34,10 @@ static void warn_of_a_tight_fit(tr_arena *arena, tr_exploration *found) {
         "Layout 1 fits with under 2% to spare. For a safer one, raise --memory-reserve.";
 }
 
-bool tr_explore(tr_arena *arena, const tr_layout_problem *problem, int top, bool exhaustive,
+bool tr_explore(tr_arena *arena, const tr_layout_problem *asked, int top, bool exhaustive,
                 tr_exploration *found, tr_error *error) {
+  tr_layout_problem implied = *asked, *problem = &implied;
+  tr_pin_implied(problem);
   tr_reach reach = exhaustive ? TR_FIND_ALL : problem->store ? TR_FIND_EACH_SPLIT : TR_FIND_THE_TOP;
   tr_estimates estimates;
   if (!tr_estimate_layouts(arena, problem, top, reach, &estimates, error))
@@ -43,7 +46,7 @@ bool tr_explore(tr_arena *arena, const tr_layout_problem *problem, int top, bool
   if (!tr_judge_finalists(arena, problem, &estimates, top, found, error))
     return false;
   if (!found->best.items[0].candidate.fits)
-    return tr_advise(arena, problem, &found->best.items[0].row, &found->advice, error);
+    return tr_advise(arena, asked, &found->best.items[0].row, &found->advice, error);
   compare_with_the_winner(arena, problem->question.machine, found);
   warn_of_a_tight_fit(arena, found);
   return true;

@@ -3,7 +3,7 @@
  * has the rules. */
 #pragma once
 
-#include "sim/study/explore/estimates.h"
+#include "sim/study/explore/search.h"
 
 typedef struct {
   tr_rated_layout candidate;
@@ -25,5 +25,5 @@ typedef struct {
 
 /* Gives the `top` best layouts, and the best runnable one if it is not among these.
  * `exhaustive` also estimates the layouts that their bounds rule out. */
-bool tr_explore(tr_arena *arena, const tr_layout_problem *problem, int top, bool exhaustive,
+bool tr_explore(tr_arena *arena, const tr_layout_problem *asked, int top, bool exhaustive,
                 tr_exploration *found, tr_error *error);

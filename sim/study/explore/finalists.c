@@ -16,7 +16,8 @@ static bool takes_part(const tr_exploration *found, const tr_rated_layout *candi
                        bool or_its_split) {
   for (int64_t i = 0; i < found->best.count; i++) {
     const tr_rated_layout *own = &found->best.items[i].candidate;
-    if (own->layout == candidate->layout || (or_its_split && own->split == candidate->split))
+    if (!tr_compare_layouts(&own->layout, &candidate->layout) ||
+        (or_its_split && own->split == candidate->split))
       return true;
   }
   return false;
@@ -106,11 +107,11 @@ typedef struct {
   tr_exploration *found;
   trial *trials;
   int64_t count;
-} heat;
+} trial_batch;
 
 static bool keep_answers(void *context, tr_error *error) {
-  const heat *h = context;
-  for (const trial *t = h->trials; t < h->trials + h->count; t++) {
+  const trial_batch *batch = context;
+  for (const trial *t = batch->trials; t < batch->trials + batch->count; t++) {
     if (!t->answered) {
       *error = t->error;
       return false;
@@ -119,33 +120,33 @@ static bool keep_answers(void *context, tr_error *error) {
     *row = t->answer.row;
     for (tr_field_id id = 0; id < TR_FIELD_COUNT; id++)
       if (tr_has(row, id) && tr_fields[id].type == TR_TYPE_TEXT)
-        tr_set_text(row, id, tr_format(h->arena, "%s", tr_text(row, id)));
-    h->found->simulated += tr_is(row, TR_FIDELITY, "event");
-    if (t->refusal.status && !h->found->notes.count)
-      *TR_PUSH(h->arena, &h->found->notes) =
-          tr_format(h->arena, "A finalist keeps its estimate, because %s.", t->refusal.message);
-    if (!tr_take_answer(h->problem, &t->question, row, &t->finalist->candidate, error))
+        tr_set_text(row, id, tr_format(batch->arena, "%s", tr_text(row, id)));
+    batch->found->simulated += tr_is(row, TR_FIDELITY, "event");
+    if (t->refusal.status && !batch->found->notes.count)
+      *TR_PUSH(batch->arena, &batch->found->notes) =
+          tr_format(batch->arena, "A finalist keeps its estimate, because %s.", t->refusal.message);
+    if (!tr_take_answer(batch->problem, &t->question, row, &t->finalist->candidate, error))
       return false;
   }
-  return !h->problem->store || tr_store_commit(h->problem->store, error);
+  return !batch->problem->store || tr_store_commit(batch->problem->store, error);
 }
 
-static bool run_heat(heat *h, int64_t first, tr_error *error) {
-  for (int64_t i = 0; i < h->count; i++) {
-    trial *t = &h->trials[i];
-    tr_finalist *own = &h->found->best.items[first + i];
-    *t = (trial){own, most_events(h->problem, h->found, first + i),
-                 tr_layout_question(h->problem, own->candidate.layout), tr_workspace_new()};
+static bool run_batch(trial_batch *batch, int64_t first, tr_error *error) {
+  for (int64_t i = 0; i < batch->count; i++) {
+    trial *t = &batch->trials[i];
+    tr_finalist *own = &batch->found->best.items[first + i];
+    *t = (trial){own, most_events(batch->problem, batch->found, first + i),
+                 tr_layout_question(batch->problem, &own->candidate.layout), tr_workspace_new()};
     t->threaded = pthread_create(&t->thread, NULL, run_trial, t) == 0;
   }
-  for (trial *t = h->trials; t < h->trials + h->count; t++)
+  for (trial *t = batch->trials; t < batch->trials + batch->count; t++)
     if (t->threaded)
       pthread_join(t->thread, NULL);
     else
       run_trial(t);
-  bool kept = tr_guard(h->arena, keep_answers, h, error);
-  for (int64_t i = 0; i < h->count; i++)
-    tr_workspace_free(h->trials[i].workspace);
+  bool kept = tr_guard(batch->arena, keep_answers, batch, error);
+  for (int64_t i = 0; i < batch->count; i++)
+    tr_workspace_free(batch->trials[i].workspace);
   return kept;
 }
 
@@ -153,12 +154,12 @@ bool tr_judge_finalists(tr_arena *arena, const tr_layout_problem *problem,
                         const tr_estimates *estimates, int top, tr_exploration *found,
                         tr_error *error) {
   int64_t threads = tr_max(1, tr_min(sysconf(_SC_NPROCESSORS_ONLN), MOST_THREADS));
-  heat h = {arena, problem, found, TR_ARRAY(arena, trial, threads)};
+  trial_batch batch = {arena, problem, found, TR_ARRAY(arena, trial, threads)};
   choose(arena, estimates, top, found);
   put_in_order(found);
-  for (int64_t done = 0; done < found->best.count; done += h.count) {
-    h.count = tr_min(threads, found->best.count - done);
-    if (!run_heat(&h, done, error))
+  for (int64_t done = 0; done < found->best.count; done += batch.count) {
+    batch.count = tr_min(threads, found->best.count - done);
+    if (!run_batch(&batch, done, error))
       return false;
   }
   put_in_order(found);

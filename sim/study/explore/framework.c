@@ -7,6 +7,7 @@
 #include "sim/study/explore/layouts.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static bool is_other_than(const tr_row *row, tr_field_id field, const char *value) {
   return tr_has(row, field) && !tr_is(row, field, value);
@@ -22,10 +23,13 @@ static bool shards_sequences(const tr_row *row) {
 
 /* ---- Megatron-LM */
 
-/* Its chunks are equal, but the loss and then the embedding may each count as a layer. */
-static int64_t missing_layers(const tr_row *row) {
-  int64_t layers = tr_integer(row, TR_LAYERS);
-  return tr_round_up(layers, tr_size_of(row, TR_PP) * tr_size_of(row, TR_INTERLEAVE)) - layers;
+static int count_chunks(const tr_row *row) {
+  return (int)(tr_size_of(row, TR_PP) * tr_size_of(row, TR_INTERLEAVE));
+}
+
+static bool has_other_schedule(const tr_row *row) {
+  return tr_has(row, TR_PIPELINE_FILE) ||
+         (tr_size_of(row, TR_PP) > 1 && is_other_than(row, TR_PIPELINE_SCHEDULE, "1f1b"));
 }
 
 static const char *megatron_objection(const tr_row *row) {
@@ -37,8 +41,10 @@ static const char *megatron_objection(const tr_row *row) {
     return "its --tp-comm-overlap is taken to be the ring schedule";
   if (overlaps(row) && !shards_sequences(row))
     return "it overlaps tensor traffic only with sequence parallelism";
-  if (missing_layers(row) > 2)
-    return "it needs pp times interleave to divide the layers, or the layers plus 1 or 2";
+  if (has_other_schedule(row))
+    return "its pipeline runs 1f1b only";
+  if (tr_is(row, TR_RECOMPUTE, "per_op"))
+    return "it recomputes modules or layers, not operations";
   if (tr_integer(row, TR_KV_HEADS) % tr_size_of(row, TR_TP))
     return "it needs tp to divide the key and value heads";
   if (shards_sequences(row) && tr_integer(row, TR_SEQ) % tr_size_of(row, TR_TP))
@@ -59,28 +65,69 @@ static void put_megatron_types(tr_string *flags, const tr_row *row) {
     tr_concat(flags, " --fp8-format hybrid");
 }
 
+/* Its chunks are equal, but the loss and then the embedding may each count as a layer. Any other
+ * split is spelt out. */
+static void put_megatron_split(tr_string *flags, const tr_row *row) {
+  int layers = tr_int(row, TR_LAYERS), chunks = count_chunks(row),
+      missing = (int)tr_round_up(layers, chunks) - layers;
+  const char *split = tr_text(row, TR_LAYER_SPLIT);
+  if (!split && missing <= 2) {
+    if (tr_int(row, TR_INTERLEAVE) > 1)
+      tr_concat(flags, " --num-layers-per-virtual-pipeline-stage %d", (layers + missing) / chunks);
+    tr_concat(flags, "%s%s", missing > 1 ? " --account-for-embedding-in-pipeline-split" : "",
+              missing ? " --account-for-loss-in-pipeline-split" : "");
+    return;
+  }
+  tr_concat(flags, " --pipeline-model-parallel-layout 'E");
+  for (int chunk = 0; chunk < chunks; chunk++) {
+    char *end = NULL;
+    long own = split ? strtol(split, &end, 10) : tr_even_layers(layers, chunks, chunk);
+    split = end ? end + (*end != 0) : NULL;
+    tr_concat(flags, own > 1 ? "%st*%ld" : own ? "%st" : "%s", chunk ? "|" : "", own);
+  }
+  tr_concat(flags, "L'");
+}
+
+static void put_megatron_recomputation(tr_string *flags, const tr_row *row) {
+  if (is_other_than(row, TR_RECOMPUTE, "none"))
+    tr_concat(flags, " --recompute-granularity %s", tr_text(row, TR_RECOMPUTE));
+  if (tr_is(row, TR_RECOMPUTE, "full"))
+    tr_concat(flags, " --recompute-method %s --recompute-num-layers %" PRId64,
+              tr_has(row, TR_RECOMPUTE_LAYERS) ? "block" : "uniform",
+              tr_size_of(row, TR_RECOMPUTE_LAYERS));
+  if (!tr_has(row, TR_RECOMPUTE_MODULES))
+    return;
+  tr_concat(flags, " --recompute-modules ");
+  for (const char *letter = tr_text(row, TR_RECOMPUTE_MODULES); *letter; letter++)
+    tr_concat(flags, "%c", *letter == '+' || *letter == ',' ? ' ' : *letter);
+}
+
+static void put_megatron_sharding(tr_string *flags, const tr_row *row) {
+  int64_t copies = tr_weight_copies(row);
+  bool overlap = tr_flag(row, TR_GRAD_OVERLAP);
+  if (copies > 1 && overlap)
+    tr_concat(flags, " --overlap-grad-reduce");
+  if (copies > 1 && tr_int(row, TR_ZERO))
+    tr_concat(flags, " --use-distributed-optimizer%s", overlap ? " --overlap-param-gather" : "");
+  if (tr_int(row, TR_ZERO) && tr_has(row, TR_SHARD_SIZE))
+    tr_concat(flags, " --num-distributed-optimizer-instances %" PRId64,
+              copies / tr_integer(row, TR_SHARD_SIZE));
+}
+
 static const char *megatron_setup(tr_arena *arena, const tr_row *row) {
   tr_string flags = {arena};
   tr_concat(&flags, "--tensor-model-parallel-size %d --pipeline-model-parallel-size %d",
             tr_int(row, TR_TP), tr_int(row, TR_PP));
-  if (tr_int(row, TR_INTERLEAVE) > 1)
-    tr_concat(&flags, " --num-layers-per-virtual-pipeline-stage %" PRId64,
-              tr_ceil_div(tr_integer(row, TR_LAYERS),
-                          tr_integer(row, TR_PP) * tr_integer(row, TR_INTERLEAVE)));
-  if (missing_layers(row))
-    tr_concat(&flags, "%s --account-for-loss-in-pipeline-split",
-              missing_layers(row) > 1 ? " --account-for-embedding-in-pipeline-split" : "");
+  put_megatron_split(&flags, row);
+  if (tr_int(row, TR_CP) > 1)
+    tr_concat(&flags, " --context-parallel-size %d --cp-comm-type %s", tr_int(row, TR_CP),
+              (const char *[]){"p2p", "all_gather", "a2a"}[tr_choice(row, TR_CP_MODE)]);
   tr_concat(&flags, " --micro-batch-size %d --global-batch-size %d --seq-length %d",
             tr_int(row, TR_MICROBATCH), tr_int(row, TR_GLOBAL_BATCH), tr_int(row, TR_SEQ));
   if (shards_sequences(row))
     tr_concat(&flags, " --sequence-parallel%s", overlaps(row) ? " --tp-comm-overlap" : "");
-  if (is_other_than(row, TR_RECOMPUTE, "none"))
-    tr_concat(&flags, " --recompute-granularity %s", tr_text(row, TR_RECOMPUTE));
-  if (tr_is(row, TR_RECOMPUTE, "full"))
-    tr_concat(&flags, " --recompute-method uniform --recompute-num-layers 1");
-  if (tr_replicas(row) > 1)
-    tr_concat(&flags, " --overlap-grad-reduce%s",
-              tr_int(row, TR_ZERO) ? " --use-distributed-optimizer --overlap-param-gather" : "");
+  put_megatron_recomputation(&flags, row);
+  put_megatron_sharding(&flags, row);
   tr_concat(&flags, " --attention-backend %s", tr_text(row, TR_ATTENTION));
   put_megatron_types(&flags, row);
   return tr_string_text(&flags);
@@ -93,8 +140,13 @@ static const char *colossal_objection(const tr_row *row) {
     return "its 1d mode has no sequence parallelism";
   if (overlaps(row))
     return "it does not overlap tensor traffic with the matmul that needs it";
-  if (tr_is(row, TR_RECOMPUTE, "selective"))
-    return "it recomputes whole layers or nothing";
+  if (tr_is(row, TR_RECOMPUTE, "selective") || tr_is(row, TR_RECOMPUTE, "per_op") ||
+      tr_has(row, TR_RECOMPUTE_LAYERS))
+    return "it recomputes all layers or nothing";
+  if (tr_size_of(row, TR_CP) > 1 || tr_has(row, TR_SHARD_SIZE))
+    return "its configuration files offer no context parallelism or partial sharding";
+  if (has_other_schedule(row) || tr_has(row, TR_LAYER_SPLIT))
+    return "its pipeline runs 1f1b on an even split only";
   if (tr_integer(row, TR_ZERO) == 1 || tr_integer(row, TR_ZERO) == 2)
     return "its configuration files offer ZeRO 3 or none";
   if (tr_integer(row, TR_LAYERS) % tr_size_of(row, TR_INTERLEAVE))
@@ -139,7 +191,7 @@ const char *tr_objection(const tr_framework *framework, const tr_machine *machin
   const char *own = framework->objection(row);
   if (own)
     return own;
-  if (tr_size_of(row, TR_PP) > 1 && tr_replicas(row) > 1 &&
+  if (tr_size_of(row, TR_PP) > 1 && tr_weight_copies(row) > 1 &&
       is_other_than(row, TR_ORDER, framework->order))
     return "it numbers the ranks in the other order";
   if (tr_size_of(row, TR_INTERLEAVE) > 1 && tr_microbatches(row) % tr_size_of(row, TR_PP))

@@ -1,23 +1,9 @@
 #include "sim/study/explore/layouts.h"
 
 #include "model/base/integer.h"
+#include "model/base/text.h"
 
-#include <string.h>
-
-/* Each axis's values may depend on those before it. */
-const tr_field_id tr_layout_axes[TR_LAYOUT_AXES] = {
-    TR_MODE,       TR_TP,    TR_DEPTH,     TR_PP,   TR_MICROBATCH,
-    TR_INTERLEAVE, TR_ORDER, TR_RECOMPUTE, TR_ZERO, TR_SEQUENCE_PARALLEL,
-    TR_TP_OVERLAP};
-
-typedef struct {
-  tr_arena *arena;
-  tr_arena *scratch[TR_LAYOUT_AXES]; /* for each axis's values */
-  const tr_row *pinned;
-  tr_question question; /* these two have the axes chosen so far */
-  tr_layout layout;
-  tr_layouts *found;
-} lister;
+/* ---- Sizes */
 
 int64_t tr_size_of(const tr_row *row, tr_field_id field) {
   return tr_max(1, tr_integer(row, field));
@@ -27,8 +13,12 @@ static int64_t exact_quotient(int64_t whole, int64_t part) {
   return part && whole % part == 0 ? whole / part : 0;
 }
 
-int64_t tr_replicas(const tr_row *row) {
+int64_t tr_weight_copies(const tr_row *row) {
   return exact_quotient(tr_integer(row, TR_RANKS), tr_size_of(row, TR_TP) * tr_size_of(row, TR_PP));
+}
+
+int64_t tr_replicas(const tr_row *row) {
+  return exact_quotient(tr_weight_copies(row), tr_size_of(row, TR_CP));
 }
 
 int64_t tr_microbatches(const tr_row *row) {
@@ -41,118 +31,255 @@ double tr_usable_bytes(const tr_row *answer) {
          (double)tr_integer(answer, TR_HEADROOM_BYTES);
 }
 
-void tr_apply_layout(const tr_layout *layout, tr_row *row) {
-  for (int i = 0; i < TR_LAYOUT_AXES; i++) {
-    tr_field_id field = tr_layout_axes[i];
-    if (layout->values[i] < 0)
-      row->values[field] = (tr_value){0};
-    else if (tr_fields[field].choices)
-      tr_set_text(row, field, tr_fields[field].choices[layout->values[i]]);
-    else
-      tr_set_integer(row, field, layout->values[i]);
-  }
+/* ---- Which choices have an effect */
+
+static bool has_depth(const tr_row *row) {
+  return tr_is(row, TR_MODE, "2.5d");
 }
 
-bool tr_same_split(const tr_layout *a, const tr_layout *b) {
-  return memcmp(a->values, b->values, TR_SPLIT_AXES * sizeof *a->values) == 0;
+static bool shards_1d(const tr_row *row) {
+  return tr_size_of(row, TR_TP) > 1 && tr_is(row, TR_MODE, "1d");
 }
 
-static bool has_effect(const tr_row *row, tr_field_id field) {
-  switch (field) {
-  case TR_DEPTH:
-    return tr_is(row, TR_MODE, "2.5d");
-  case TR_INTERLEAVE:
-    return tr_integer(row, TR_PP) > 1;
-  case TR_ORDER:
-    return tr_integer(row, TR_PP) > 1 && tr_replicas(row) > 1;
-  case TR_ZERO:
-    return tr_replicas(row) > 1;
-  case TR_SEQUENCE_PARALLEL:
-  case TR_TP_OVERLAP:
-    return tr_integer(row, TR_TP) > 1 && tr_is(row, TR_MODE, "1d");
-  default:
+static bool shares_sequences(const tr_row *row) {
+  return tr_size_of(row, TR_CP) > 1;
+}
+
+static bool has_copies(const tr_row *row) {
+  return tr_weight_copies(row) > 1;
+}
+
+static bool has_shards(const tr_row *row) {
+  return tr_int(row, TR_ZERO) > 0;
+}
+
+static bool has_stages(const tr_row *row) {
+  return tr_size_of(row, TR_PP) > 1;
+}
+
+static bool has_stages_and_copies(const tr_row *row) {
+  return has_stages(row) && has_copies(row);
+}
+
+static bool has_own_schedule(const tr_row *row) {
+  return has_stages(row) && !tr_has(row, TR_PIPELINE_FILE);
+}
+
+static bool has_laps(const tr_row *row) {
+  return has_own_schedule(row) && !tr_fixed_interleave(tr_choice(row, TR_PIPELINE_SCHEDULE));
+}
+
+static bool is_selective(const tr_row *row) {
+  return tr_is(row, TR_RECOMPUTE, "selective");
+}
+
+static bool recomputes_some(const tr_row *row) {
+  return tr_has(row, TR_RECOMPUTE_LAYERS);
+}
+
+/* ---- Which values are worth a try, unless they are pinned */
+
+/* One rank is 1d, one layer of 2.5d is 2d, and layers of one rank each are replicas. */
+static bool is_new_grid(const tr_question *q) {
+  int64_t depth = tr_size_of(&q->row, TR_DEPTH);
+  return tr_is(&q->row, TR_MODE, "1d") ||
+         (tr_integer(&q->row, TR_TP) > depth && (!has_depth(&q->row) || depth > 1));
+}
+
+/* With fewer tokens on a rank, its kernels are too short to hide the ring. */
+static bool leaves_enough_tokens(const tr_question *q) {
+  enum { LEAST_TOKENS = 1024 };
+  return !shares_sequences(&q->row) ||
+         tr_integer(&q->row, TR_SEQ) / tr_size_of(&q->row, TR_CP) >= LEAST_TOKENS;
+}
+
+/* Shards pay to stay within a node, or 8 or 64 of them. ZeRO 2 has nothing over 1 and 3 there. */
+static bool follows_the_nodes(const tr_question *q) {
+  const tr_row *row = &q->row;
+  if (!tr_has(row, TR_SHARD_SIZE))
     return true;
-  }
+  int64_t node = tr_has(row, TR_RANKS_PER_NODE) ? tr_integer(row, TR_RANKS_PER_NODE)
+                                                : q->machine->levels[0].size;
+  int64_t shards = tr_integer(row, TR_SHARD_SIZE), span = shards * tr_size_of(row, TR_TP);
+  while (span > node && span % 8 == 0)
+    span /= 8;
+  return shards > 1 && shards < tr_weight_copies(row) && tr_int(row, TR_ZERO) != 2 &&
+         span <= node && 2 * span > node;
 }
 
-/* Does another mode give the same grid? One rank is 1d, one layer of 2.5d is 2d, and layers of one
- * rank each are replicas. */
-static bool repeats_a_grid(const lister *l) {
-  const tr_row *row = &l->question.row;
-  int64_t depth = tr_max(1, tr_integer(row, TR_DEPTH));
-  if (tr_has(l->pinned, TR_MODE) || tr_is(row, TR_MODE, "1d"))
-    return false;
-  return tr_integer(row, TR_TP) <= depth || (tr_is(row, TR_MODE, "2.5d") && depth == 1);
+/* GPipe takes 1F1B's time and more memory. DualPipeV loses to ZB-V unless its pairs overlap. */
+static bool may_win(const tr_question *q) {
+  return !tr_is(&q->row, TR_PIPELINE_SCHEDULE, "gpipe") &&
+         (!tr_is(&q->row, TR_PIPELINE_SCHEDULE, "dualpipe_v") || tr_size_of(&q->row, TR_EP) > 1);
 }
 
 /* More chunks shrink the bubble only if the longest gets shorter, or the head gets its own. */
-static bool is_useful_interleave(const tr_row *row) {
-  int64_t layers = tr_integer(row, TR_LAYERS), pp = tr_size_of(row, TR_PP);
-  int64_t chunks = pp * tr_size_of(row, TR_INTERLEAVE);
+static bool shortens_the_chunks(const tr_question *q) {
+  int64_t layers = tr_integer(&q->row, TR_LAYERS), pp = tr_size_of(&q->row, TR_PP);
+  int64_t chunks = pp * tr_size_of(&q->row, TR_INTERLEAVE);
   return chunks == pp || chunks > layers ||
          tr_ceil_div(layers, chunks) < tr_ceil_div(layers, chunks - pp);
 }
 
-/* Is it worth going on, now that the field has its value? */
-static bool admits(const lister *l, tr_field_id field) {
-  const tr_row *row = &l->question.row;
-  switch (field) {
-  case TR_DEPTH:
-    return !repeats_a_grid(l);
-  case TR_MICROBATCH:
-    return tr_microbatches(row) &&
-           (!tr_has(row, TR_DP) || tr_integer(row, TR_DP) == tr_replicas(row));
-  case TR_INTERLEAVE:
-    return tr_size_of(row, field) == 1 ||
-           (tr_integer(row, TR_PP) > 1 && tr_microbatches(row) % tr_integer(row, TR_PP) == 0 &&
-            (tr_has(l->pinned, field) || is_useful_interleave(row)));
-  default:
-    return true;
+/* ---- The axes. Each one's values may depend on those before it. */
+
+typedef struct {
+  tr_field_id field;
+  tr_layout_level level;
+  bool (*has_effect)(const tr_row *row);     /* NULL if it always has */
+  bool (*is_worth)(const tr_question *with); /* NULL if every value is */
+  bool may_be_unset;                         /* which is tried first */
+  const char *const *texts; /* its values, if the field has no choices of its own */
+} layout_axis;
+
+#define TEXTS(...)                                                                                 \
+  .may_be_unset = true, .texts = (const char *const[]) {                                           \
+    __VA_ARGS__, NULL                                                                              \
   }
+
+enum { SPLIT_AXES = 5 };
+
+static const layout_axis axes[] = {
+    {TR_MODE},
+    {TR_TP},
+    {TR_DEPTH, .has_effect = has_depth},
+    {TR_CP, .is_worth = leaves_enough_tokens},
+    {TR_PP},
+    {TR_MICROBATCH},
+    {TR_SEQUENCE_PARALLEL, .has_effect = shards_1d},
+    {TR_CP_MODE, .has_effect = shares_sequences},
+    {TR_TP_OVERLAP, TR_OVERLAP_LEVEL, shards_1d},
+    {TR_ZERO, TR_SHARDING_LEVEL, has_copies},
+    {TR_SHARD_SIZE, TR_SHARDING_LEVEL, has_shards, follows_the_nodes, .may_be_unset = true},
+    {TR_ORDER, TR_SHARDING_LEVEL, has_stages_and_copies},
+    {TR_PIPELINE_SCHEDULE, TR_PIPELINE_LEVEL, has_own_schedule, may_win},
+    {TR_INTERLEAVE, TR_PIPELINE_LEVEL, has_laps, shortens_the_chunks},
+    {TR_LAYER_SPLIT, TR_PIPELINE_LEVEL, has_stages, TEXTS("balanced")},
+    {TR_RECOMPUTE, TR_RECOMPUTE_LEVEL},
+    {TR_RECOMPUTE_MODULES, TR_RECOMPUTE_LEVEL, is_selective, TEXTS("layernorm", "layernorm+mlp")},
+    {TR_RECOMPUTE_LAYERS, TR_RECOMPUTE_LEVEL,
+     recomputes_some}, /* the search finds the fewest that fit */
+};
+
+_Static_assert(TR_COUNT(axes) == TR_LAYOUT_AXES, "the header counts the axes");
+
+tr_field_id tr_layout_axis(int axis) {
+  return axes[axis].field;
 }
 
-/* One value, which may be "not given", if the axis is pinned, has no effect or has no valid one. */
-static bool values_of(lister *l, int axis, tr_values *values, tr_error *error) {
-  tr_field_id field = tr_layout_axes[axis];
-  tr_arena_reset(l->scratch[axis]);
-  *values = (tr_values){0};
-  if (!tr_has(l->pinned, field) && has_effect(&l->question.row, field) &&
-      !tr_all_values(l->scratch[axis], &l->question, field, values, error) &&
-      error->status != TR_IMPOSSIBLE)
-    return false;
-  if (!values->count)
-    *TR_PUSH(l->scratch[axis], values) = l->pinned->values[field];
+bool tr_has_effect(const tr_row *row, int axis) {
+  return !axes[axis].has_effect || axes[axis].has_effect(row);
+}
+
+static const char *const *texts_of(const layout_axis *axis) {
+  return axis->texts ? axis->texts : tr_fields[axis->field].choices;
+}
+
+static void apply_axis(const layout_axis *axis, int32_t value, const tr_row *pinned, tr_row *row) {
+  if (value == TR_UNSET)
+    row->values[axis->field] = pinned->values[axis->field];
+  else if (texts_of(axis))
+    tr_set_text(row, axis->field, texts_of(axis)[value]);
+  else
+    tr_set_integer(row, axis->field, value);
+}
+
+void tr_apply_layout(const tr_layout *layout, const tr_row *pinned, tr_row *row) {
+  for (int i = 0; i < TR_LAYOUT_AXES; i++)
+    apply_axis(&axes[i], layout->values[i], pinned, row);
+}
+
+tr_layout tr_open_layout(void) {
+  tr_layout layout;
+  for (int i = 0; i < TR_LAYOUT_AXES; i++)
+    layout.values[i] = TR_UNSET;
+  return layout;
+}
+
+void tr_set_layout(tr_layout *layout, tr_field_id field, int value) {
+  for (int i = 0; i < TR_LAYOUT_AXES; i++)
+    if (axes[i].field == field)
+      layout->values[i] = value;
+}
+
+static int compare_first(const tr_layout *a, const tr_layout *b, int count) {
+  for (int i = 0; i < count; i++)
+    if (a->values[i] != b->values[i])
+      return a->values[i] < b->values[i] ? -1 : 1;
+  return 0;
+}
+
+bool tr_same_split(const tr_layout *a, const tr_layout *b) {
+  return compare_first(a, b, SPLIT_AXES) == 0;
+}
+
+int tr_compare_layouts(const tr_layout *a, const tr_layout *b) {
+  return compare_first(a, b, TR_LAYOUT_AXES);
+}
+
+/* ---- Listing */
+
+typedef TR_LIST(int32_t) axis_values;
+
+typedef struct {
+  tr_arena *arena;
+  const tr_row *pinned;
+  tr_layout_level level;
+  tr_question question; /* these two have the axes chosen so far */
+  tr_layout layout;
+  tr_layouts *found;
+} lister;
+
+/* Is it worth going on, now that the field has its value? */
+static bool admits(const lister *l, const layout_axis *axis, bool is_free) {
+  const tr_row *row = &l->question.row;
+  if (axis->field == TR_DEPTH)
+    return tr_has(l->pinned, TR_MODE) || is_new_grid(&l->question);
+  if (axis->field == TR_MICROBATCH)
+    return tr_microbatches(row) &&
+           (!tr_has(row, TR_DP) || tr_integer(row, TR_DP) == tr_replicas(row));
+  return !is_free || !axis->is_worth || axis->is_worth(&l->question);
+}
+
+static bool list_values(lister *l, const layout_axis *axis, axis_values *values, tr_error *error) {
+  tr_values all = {0};
+  if (axis->may_be_unset)
+    *TR_PUSH(l->arena, values) = TR_UNSET;
+  for (int i = 0; axis->texts && axis->texts[i]; i++)
+    *TR_PUSH(l->arena, values) = i;
+  if (!axis->texts && !tr_all_values(l->arena, &l->question, axis->field, &all, error))
+    return error->status == TR_IMPOSSIBLE;
+  for (int64_t i = 0; i < all.count; i++)
+    *TR_PUSH(l->arena, values) = texts_of(axis) ? tr_find_name(texts_of(axis), all.items[i].text)
+                                                : (int32_t)all.items[i].integer;
   return true;
 }
 
-static bool list_from(lister *l, int axis, tr_error *error) {
-  if (axis == TR_LAYOUT_AXES) {
+static bool list_from(lister *l, int index, tr_error *error) {
+  if (index == TR_LAYOUT_AXES || axes[index].level > l->level) {
     *TR_PUSH(l->arena, l->found) = l->layout;
-    return l->found->count <= TR_MOST_LAYOUTS ||
-           tr_refuse(error,
-                     "there are over %d layouts; pin a field, as in --microbatch 1 or --mode 1d",
-                     TR_MOST_LAYOUTS);
+    return true;
   }
-  tr_field_id field = tr_layout_axes[axis];
+  const layout_axis *axis = &axes[index];
   tr_row *row = &l->question.row;
-  tr_values values;
-  bool listed = values_of(l, axis, &values, error);
-  for (int64_t i = 0; listed && i < values.count; i++) {
-    row->values[field] = values.items[i];
-    l->layout.values[axis] = !tr_has(row, field)        ? -1
-                             : tr_fields[field].choices ? tr_choice(row, field)
-                                                        : tr_int(row, field);
-    listed = !admits(l, field) || list_from(l, axis + 1, error);
+  bool is_free = !tr_has(l->pinned, axis->field) && tr_has_effect(row, index);
+  axis_values values = {0};
+  bool listed = !is_free || list_values(l, axis, &values, error);
+  for (int64_t i = 0; listed && i < tr_max(values.count, 1); i++) {
+    l->layout.values[index] = values.count ? values.items[i] : TR_UNSET;
+    apply_axis(axis, l->layout.values[index], l->pinned, row);
+    listed = !admits(l, axis, is_free) || list_from(l, index + 1, error);
   }
-  row->values[field] = l->pinned->values[field];
+  apply_axis(axis, l->layout.values[index] = TR_UNSET, l->pinned, row);
   return listed;
 }
 
-bool tr_list_layouts(tr_arena *arena, const tr_question *problem, tr_layouts *layouts,
-                     tr_error *error) {
-  lister l = {arena, .pinned = &problem->row, .question = *problem, .found = layouts};
-  for (int axis = 0; axis < TR_LAYOUT_AXES; axis++)
-    l.scratch[axis] = tr_arena_new(arena);
-  *layouts = (tr_layouts){0};
-  return list_from(&l, 0, error);
+bool tr_list_layouts(tr_arena *arena, const tr_question *problem, const tr_layout *parent,
+                     tr_layout_level level, tr_layouts *layouts, tr_error *error) {
+  lister l = {arena, &problem->row, level, *problem, *parent, layouts};
+  int first = 0;
+  while (axes[first].level < level)
+    first++;
+  tr_apply_layout(parent, l.pinned, &l.question.row);
+  return list_from(&l, first, error);
 }

@@ -18,28 +18,33 @@ typedef struct {
 typedef struct {
   tr_field_id time;
   const char *words;
-  cause causes[7]; /* the weightiest first; a zeroed one ends them */
+  cause causes[9]; /* the weightiest first; a zeroed one ends them */
 } kind;
 
 // clang-format off
 static const kind kinds[] = {
     {TR_GEMM_US, "GEMM time",
-     {{TR_RECOMPUTE, HIGHER}, {TR_MODE, ANY}, {TR_TP, HIGHER}, {TR_MICROBATCH, LOWER},
+     {{TR_RECOMPUTE, HIGHER}, {TR_RECOMPUTE_LAYERS, HIGHER}, {TR_MODE, ANY}, {TR_TP, HIGHER},
+      {TR_CP, HIGHER}, {TR_MICROBATCH, LOWER},
       {TR_TP_OVERLAP, ANY}}},
     {TR_ATTENTION_US, "attention",
-     {{TR_RECOMPUTE, HIGHER}, {TR_TP, HIGHER}, {TR_MICROBATCH, LOWER}}},
+     {{TR_RECOMPUTE, HIGHER}, {TR_CP, HIGHER}, {TR_CP_MODE, ANY}, {TR_TP, HIGHER},
+      {TR_MICROBATCH, LOWER}}},
     {TR_OTHER_KERNELS_US, "in other kernels",
      {{TR_SEQUENCE_PARALLEL, LOWER}, {TR_RECOMPUTE, HIGHER}, {TR_ZERO, LOWER}, {TR_TP, HIGHER},
       {TR_MICROBATCH, LOWER}, {TR_TP_OVERLAP, ANY}}},
     {TR_TENSOR_COMM_US, "tensor traffic",
      {{TR_MODE, ANY}, {TR_TP, HIGHER}, {TR_DEPTH, ANY}, {TR_TP_OVERLAP, ANY},
       {TR_SEQUENCE_PARALLEL, ANY}, {TR_RECOMPUTE, HIGHER}}},
+    {TR_CONTEXT_COMM_US, "context traffic", {{TR_CP, HIGHER}, {TR_CP_MODE, ANY}, {TR_TP, ANY}}},
     {TR_PIPELINE_COMM_US, "pipeline traffic",
      {{TR_PP, HIGHER}, {TR_INTERLEAVE, HIGHER}, {TR_ORDER, ANY}, {TR_TP, LOWER}}},
     {TR_DATA_COMM_US, "data-parallel traffic",
-     {{TR_ZERO, ANY}, {TR_DP, HIGHER}, {TR_ORDER, ANY}, {TR_PP, LOWER}, {TR_INTERLEAVE, LOWER}}},
+     {{TR_ZERO, ANY}, {TR_SHARD_SIZE, ANY}, {TR_DP, HIGHER}, {TR_ORDER, ANY}, {TR_PP, LOWER},
+      {TR_INTERLEAVE, LOWER}}},
     {TR_BUBBLE_US, "bubble",
-     {{TR_PP, HIGHER}, {TR_MICROBATCH, HIGHER}, {TR_INTERLEAVE, LOWER}, {TR_DP, HIGHER}}},
+     {{TR_PP, HIGHER}, {TR_PIPELINE_SCHEDULE, ANY}, {TR_MICROBATCH, HIGHER},
+      {TR_INTERLEAVE, LOWER}, {TR_DP, HIGHER}}},
     {TR_LAUNCH_US, "launch time",
      {{TR_MICROBATCH, LOWER}, {TR_TP_OVERLAP, ANY}, {TR_MODE, ANY}, {TR_TP, HIGHER}}},
 };

@@ -145,10 +145,10 @@ bool tr_varies(tr_rows rows, const tr_variable *variable) {
 /* Do some rows name the same input file, but from when it had another content? */
 static bool has_changed_input(const tr_table *table, tr_rows rows) {
   const tr_variable *digest = tr_table_field(table, TR_INPUT_DIGEST);
-  const tr_variable *files[] = {tr_table_field(table, TR_MODEL), tr_table_field(table, TR_MATRIX),
-                                tr_table_field(table, TR_PATTERN)};
-  return tr_varies(rows, digest) &&
-         !tr_follows(table->arena, rows, (tr_variables){files, TR_COUNT(files)}, digest);
+  tr_variables files = {0};
+  TR_EACH_FIELD (input, TR_ROLE_INPUT)
+    *TR_PUSH(table->arena, &files) = tr_table_field(table, input);
+  return tr_varies(rows, digest) && !tr_follows(table->arena, rows, files, digest);
 }
 
 tr_variables tr_varying(const tr_table *table, tr_rows rows) {

@@ -6,6 +6,8 @@
 #include "sim/study/store/quantity.h"
 #include "sim/study/store/schema.h"
 
+#include <string.h>
+
 struct tr_store {
   tr_arena *arena;
   tr_database file;
@@ -178,16 +180,19 @@ bool tr_store_machine(tr_store *store, const tr_variant *variant, int64_t *id, t
 
 bool tr_store_check_input(tr_store *store, const tr_row *attached, tr_error *error) {
   const char *digest = tr_text(attached, TR_INPUT_DIGEST);
-  tr_field_id field = tr_has(attached, TR_MODEL)    ? TR_MODEL
-                      : tr_has(attached, TR_MATRIX) ? TR_MATRIX
-                                                    : TR_PATTERN;
+  tr_field_id field = TR_OP;
+  TR_EACH_FIELD (input, TR_ROLE_INPUT)
+    field = tr_has(attached, input) ? input : field;
   const char *name = tr_text(attached, field);
-  if (!digest || seen_before(store, tr_hash_text(tr_hash_text(0, name), digest)))
+  /* With several files, the digest cannot say which has changed. */
+  if (!digest || strchr(digest, '+') ||
+      seen_before(store, tr_hash_text(tr_hash_text(0, name), digest)))
     return true;
   int64_t differs;
   if (!tr_sql_run(&store->file,
                   tr_format(store->arena,
-                            "SELECT 1 FROM answers WHERE %s = ? AND input_digest <> ?",
+                            "SELECT 1 FROM answers WHERE %s = ? AND input_digest <> ? AND "
+                            "instr(input_digest, '+') = 0",
                             tr_fields[field].name),
                   (tr_cell[]){tr_text_cell(name), tr_text_cell(digest)}, &differs, error))
     return false;

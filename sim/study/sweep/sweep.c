@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-const tr_field_id tr_source_fields[TR_SOURCE_COUNT] = {TR_MACHINE, TR_MODEL, TR_MATRIX, TR_PATTERN};
+const tr_field_id tr_source_fields[TR_SOURCE_COUNT] = {TR_MACHINE, TR_MODEL, TR_MATRIX, TR_PATTERN,
+                                                       TR_PIPELINE_FILE};
 
 /* The axes that the top of the file gives, or those and a case's. */
 typedef struct {
@@ -219,6 +220,7 @@ static bool load_grid(reader *in, const scope *axes, int64_t number, tr_grid *gr
   grid->variant = (tr_variant){*base, question.machine, settings, count};
   grid->entries = question.entries;
   grid->model = question.model;
+  grid->pipeline = question.pipeline;
   grid->input_digest = tr_text(&question.row, TR_INPUT_DIGEST);
   for (int i = 0; i < TR_SOURCE_COUNT; i++)
     grid->sources[i] = moved[i] ? moved[i] : tr_text(&question.row, tr_source_fields[i]);
@@ -314,8 +316,10 @@ tr_sweep *tr_sweep_load(tr_arena *arena, const char *source, tr_error *error) {
 }
 
 tr_question tr_grid_question(const tr_grid *grid) {
-  tr_question question = {
-      .machine = grid->variant.machine, .entries = grid->entries, .model = grid->model};
+  tr_question question = {.machine = grid->variant.machine,
+                          .entries = grid->entries,
+                          .model = grid->model,
+                          .pipeline = grid->pipeline};
   for (int i = 0; i < TR_SOURCE_COUNT; i++)
     tr_set_text(&question.row, tr_source_fields[i], grid->sources[i]);
   tr_set_text(&question.row, TR_INPUT_DIGEST, grid->input_digest);

@@ -15,13 +15,14 @@ enum { TR_MAX_GRIDS = 50000 };
 typedef TR_LIST(const tr_axis *) tr_axes;
 
 /* The fields that name a file, or something built in. */
-enum { TR_SOURCE_COUNT = 4 };
+enum { TR_SOURCE_COUNT = 5 };
 extern const tr_field_id tr_source_fields[TR_SOURCE_COUNT];
 
 typedef struct {
   tr_variant variant;
   const tr_entries *entries;
   const tr_node *model;
+  const tr_pipeline_order *pipeline;
   const char *sources[TR_SOURCE_COUNT]; /* as the rows name them; the machine by its own name */
   const char *input_digest;
   tr_axes axes;

@@ -103,6 +103,12 @@ static inline bool tr_next_pass(tr_pass_cursor *at, tr_stage_pass *pass) {
   return true;
 }
 
+/* In the even split, the short chunks are the last, which has the head, and the first ones, which
+ * keep their activations longest. */
+static inline int tr_even_layers(int layers, int chunks, int chunk) {
+  return layers / chunks + (chunk < chunks - 1 && chunk >= chunks - 1 - layers % chunks);
+}
+
 /* ---- The built-in schedules: schedules.c */
 
 extern const char *const tr_pipeline_schedule_names[]; /* then NULL */

@@ -1,0 +1,41 @@
+#include "sim/study/explore/problem.h"
+
+/* In a tie, the layout listed first wins: it asks for the least of the framework. */
+int tr_compare_rated_layouts(const void *left, const void *right) {
+  const tr_rated_layout *a = left, *b = right;
+  if (a->fits != b->fits)
+    return b->fits - a->fits;
+  if (!a->fits && a->peak_bytes != b->peak_bytes)
+    return a->peak_bytes < b->peak_bytes ? -1 : 1;
+  if (a->time_us != b->time_us)
+    return a->time_us < b->time_us ? -1 : 1;
+  return tr_compare_layouts(&a->layout, &b->layout);
+}
+
+bool tr_is_runnable(const tr_layout_problem *problem, const tr_row *row) {
+  for (const tr_framework *own = tr_frameworks; own < tr_frameworks + TR_FRAMEWORK_COUNT; own++)
+    if ((!problem->framework || problem->framework == own) &&
+        !tr_objection(own, problem->question.machine, row))
+      return true;
+  return false;
+}
+
+tr_question tr_layout_question(const tr_layout_problem *problem, const tr_layout *layout) {
+  tr_question question = problem->question;
+  tr_apply_layout(layout, &problem->question.row, &question.row);
+  tr_set_text(&question.row, TR_FIDELITY, "estimate");
+  return question;
+}
+
+void tr_rate_by_answer(const tr_row *answer, tr_rated_layout *candidate) {
+  candidate->time_us = tr_real(answer, TR_TIME_US);
+  candidate->peak_bytes = tr_integer(answer, TR_PEAK_MEMORY_BYTES);
+  candidate->fits = tr_flag(answer, TR_FITS);
+}
+
+bool tr_take_answer(const tr_layout_problem *problem, const tr_question *question,
+                    const tr_row *answer, tr_rated_layout *candidate, tr_error *error) {
+  tr_record record = {question, problem->settings, problem->setting_count, answer};
+  tr_rate_by_answer(answer, candidate);
+  return !problem->store || tr_store_add(problem->store, &record, error);
+}

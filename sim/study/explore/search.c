@@ -1,0 +1,247 @@
+#include "sim/study/explore/search.h"
+
+#include "sim/study/explore/bounds.h"
+#include "sim/study/explore/preparation.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { ROWS_A_COMMIT = 1024, FEW_LAYOUTS = 10000 };
+
+/* The best few so far, in order. The last is what a newcomer must beat. */
+typedef struct {
+  tr_rated_layout *places;
+  int count;
+} leaders;
+
+typedef struct {
+  tr_arena *arena;
+  tr_arena *scratch[TR_LAYOUT_LEVELS];
+  const tr_layout_problem *problem;
+  tr_reach reach;
+  tr_question open;     /* the problem's, with the model's sizes */
+  tr_question question; /* the problem's own, with the layout in hand */
+  tr_bounder bounder;
+  tr_rated_layouts split_bests; /* by split */
+  leaders layouts, splits, runnable;
+  tr_estimates *found;
+} search;
+
+/* ---- The leaders */
+
+static const tr_rated_layout hopeless = {.time_us = INFINITY, .peak_bytes = INT64_MAX, .split = -1};
+
+static bool beats(const tr_rated_layout *a, const tr_rated_layout *b) {
+  return tr_compare_rated_layouts(a, b) < 0;
+}
+
+static leaders new_leaders(tr_arena *arena, int count) {
+  leaders none = {TR_ARRAY(arena, tr_rated_layout, count), count};
+  for (int i = 0; i < count; i++)
+    none.places[i] = hopeless;
+  return none;
+}
+
+static bool reaches(const tr_rated_layout *candidate, leaders among) {
+  return beats(candidate, &among.places[among.count - 1]);
+}
+
+/* It pushes out the last, or with `by_split`, the one of its own split. */
+static void step_up(leaders among, tr_rated_layout candidate, bool by_split) {
+  if (!reaches(&candidate, among))
+    return;
+  int place = 0;
+  while (place < among.count - 1 && !(by_split && among.places[place].split == candidate.split))
+    place++;
+  for (; place && beats(&candidate, &among.places[place - 1]); place--)
+    among.places[place] = among.places[place - 1];
+  among.places[place] = candidate;
+}
+
+static bool is_worth_a_look(const search *s, const tr_rated_layout *hope) {
+  if (s->reach == TR_FIND_A_FIT)
+    return hope->fits && !s->layouts.places[0].fits;
+  return s->reach == TR_FIND_ALL || reaches(hope, s->layouts) ||
+         (hope->runnable && hope->fits && reaches(hope, s->runnable)) ||
+         (beats(hope, &s->split_bests.items[hope->split]) &&
+          (s->reach == TR_FIND_EACH_SPLIT || reaches(hope, s->splits)));
+}
+
+static void record(search *s, tr_rated_layout candidate) {
+  tr_rated_layout *split_best = &s->split_bests.items[candidate.split];
+  *TR_PUSH(s->arena, &s->found->ranked) = candidate;
+  step_up(s->layouts, candidate, false);
+  if (candidate.runnable)
+    step_up(s->runnable, candidate, false);
+  if (beats(&candidate, split_best)) {
+    step_up(s->splits, candidate, true);
+    *split_best = candidate;
+  }
+}
+
+/* ---- Whole layouts */
+
+/* A layout that cannot run is no failure of the search. */
+static bool goes_on(bool succeeded, const tr_error *error) {
+  return succeeded || error->status == TR_IMPOSSIBLE;
+}
+
+static bool is_runnable(search *s, const tr_layout *layout) {
+  tr_apply_layout(layout, &s->open.row, &s->bounder.question.row);
+  return tr_is_runnable(s->problem, &s->bounder.question.row);
+}
+
+static bool estimate(search *s, tr_rated_layout *candidate, tr_error *error) {
+  const tr_layout_problem *problem = s->problem;
+  tr_answer answer;
+  tr_apply_layout(&candidate->layout, &s->open.row, &s->question.row);
+  if (!tr_ask(problem->workspace, &s->question, (tr_ask_options){0}, &answer, error))
+    return false;
+  if (tr_repeats_even_split(&s->open.row, &s->question.row, &answer.row))
+    return tr_impossible(error, "the even split is balanced");
+  if (!tr_take_answer(problem, &s->question, &answer.row, candidate, error))
+    return false;
+  record(s, *candidate);
+  if (s->found->ranked.count > TR_MOST_LAYOUTS)
+    return tr_refuse(error,
+                     "there are over %d layouts; pin a field, as in --microbatch 1 or --mode 1d",
+                     TR_MOST_LAYOUTS);
+  return !problem->store || s->found->ranked.count % ROWS_A_COMMIT ||
+         tr_store_commit(problem->store, error);
+}
+
+/* Rates it in any case, by its bounds or by its estimate. */
+static bool consider(search *s, tr_rated_layout *candidate, bool is_bounded, tr_error *error) {
+  s->found->layouts++;
+  candidate->runnable = is_runnable(s, &candidate->layout);
+  if (!is_bounded && s->reach != TR_FIND_ALL &&
+      !tr_bound_branch(&s->bounder, TR_LAYOUT_LEVELS, candidate, error))
+    return false;
+  return !is_worth_a_look(s, candidate) || estimate(s, candidate, error);
+}
+
+/* A layout that fits as it is gains nothing by recomputing. */
+static bool try_recomputations(search *s, tr_rated_layout branch, tr_error *error) {
+  bool first_fits = false;
+  for (int64_t i = 0;
+       i < s->bounder.recomputations.count && (!first_fits || s->reach == TR_FIND_ALL); i++) {
+    tr_rated_layout whole = branch;
+    whole.layout = tr_with_recomputation(&s->bounder, branch.layout, i);
+    if (!consider(s, &whole, !i && branch.fits && s->bounder.recomputations.count == 1, error)) {
+      if (!i || !goes_on(false, error))
+        return false;
+      continue;
+    }
+    first_fits |= !i && whole.fits;
+    if (!first_fits && !goes_on(tr_recompute_fewest(&s->bounder, &whole, error) &&
+                                    consider(s, &whole, true, error),
+                                error))
+      return false;
+  }
+  return true;
+}
+
+/* ---- Branches */
+
+static int number_split(search *s, const tr_layout *layout, const tr_rated_layouts *siblings) {
+  if (!siblings->count || !tr_same_split(layout, &siblings->items[siblings->count - 1].layout))
+    *TR_PUSH(s->arena, &s->split_bests) = hopeless;
+  return (int)s->split_bests.count - 1;
+}
+
+/* The parent's branches that can run, the most hopeful first. */
+static bool rate_branches(search *s, const tr_rated_layout *parent, tr_layout_level level,
+                          tr_rated_layouts *rated, tr_error *error) {
+  tr_arena *arena = s->scratch[level];
+  tr_layouts layouts = {0};
+  tr_arena_reset(arena);
+  if (!tr_list_layouts(arena, &s->open, &parent->layout, level, &layouts, error))
+    return false;
+  for (int64_t i = 0; i < layouts.count; i++) {
+    tr_rated_layout branch = *parent;
+    branch.layout = layouts.items[i];
+    branch.runnable = is_runnable(s, &branch.layout);
+    if (s->problem->framework && !branch.runnable)
+      continue;
+    bool needs_bound = s->reach != TR_FIND_ALL || level < TR_SHARDING_LEVEL;
+    if (!needs_bound || tr_bound_branch(&s->bounder, level + 1, &branch, error)) {
+      branch.split = level ? parent->split : number_split(s, &branch.layout, rated);
+      *TR_PUSH(arena, rated) = branch;
+    } else if (!goes_on(false, error)) {
+      return false;
+    }
+  }
+  if (rated->count)
+    qsort(rated->items, (size_t)rated->count, sizeof(tr_rated_layout), tr_compare_rated_layouts);
+  return true;
+}
+
+static bool descend(search *s, const tr_rated_layout *parent, tr_layout_level level,
+                    tr_error *error) {
+  if (level == TR_RECOMPUTE_LEVEL)
+    return goes_on(try_recomputations(s, *parent, error), error);
+  tr_rated_layouts branches = {0};
+  if (!rate_branches(s, parent, level, &branches, error))
+    return false;
+  for (int64_t i = 0; i < branches.count; i++)
+    if (!is_worth_a_look(s, &branches.items[i]))
+      s->found->layouts++;
+    else if (!descend(s, &branches.items[i], level + 1, error))
+      return false;
+  return true;
+}
+
+/* Stops counting beyond FEW_LAYOUTS. */
+static bool count_layouts(search *s, const tr_layout *parent, tr_layout_level level, int64_t *count,
+                          tr_error *error) {
+  if (level == TR_RECOMPUTE_LEVEL) {
+    *count += s->bounder.recomputations.count;
+    return true;
+  }
+  tr_layouts layouts = {0};
+  tr_arena_reset(s->scratch[level]);
+  bool counted = tr_list_layouts(s->scratch[level], &s->open, parent, level, &layouts, error);
+  for (int64_t i = 0; counted && i < layouts.count && *count <= FEW_LAYOUTS; i++)
+    if (!s->problem->framework || is_runnable(s, &layouts.items[i]))
+      counted = count_layouts(s, &layouts.items[i], level + 1, count, error);
+  return counted;
+}
+
+static bool start_search(search *s, tr_error *error) {
+  tr_layout root = tr_open_layout();
+  bool may_fit;
+  int64_t count = 0;
+  for (int level = 0; level < TR_LAYOUT_LEVELS; level++)
+    s->scratch[level] = tr_arena_new(s->arena);
+  if (!tr_prepare_search(s->arena, s->problem, &s->open, &may_fit, error) ||
+      !tr_start_bounder(s->arena, s->problem, &s->open, &s->bounder, error) ||
+      (s->reach == TR_FIND_EACH_SPLIT && !count_layouts(s, &root, TR_MESH_LEVEL, &count, error)))
+    return false;
+  if (s->reach == TR_FIND_EACH_SPLIT && count <= FEW_LAYOUTS)
+    s->reach = TR_FIND_ALL;
+  s->question = tr_layout_question(s->problem, &root);
+  s->question.row.values[TR_MAPPING] = s->open.row.values[TR_MAPPING];
+  return s->reach != TR_FIND_A_FIT || may_fit ||
+         tr_impossible(error, "the model's state alone does not fit");
+}
+
+bool tr_estimate_layouts(tr_arena *arena, const tr_layout_problem *problem, int top, tr_reach reach,
+                         tr_estimates *found, tr_error *error) {
+  search s = {arena,
+              .problem = problem,
+              reach,
+              .layouts = new_leaders(arena, top),
+              .splits = new_leaders(arena, top),
+              .runnable = new_leaders(arena, 1),
+              .found = found};
+  tr_rated_layout root = {tr_open_layout()};
+  *found = (tr_estimates){0};
+  if (!start_search(&s, error) || !descend(&s, &root, TR_MESH_LEVEL, error) ||
+      (problem->store && !tr_store_commit(problem->store, error)))
+    return false;
+  if (!found->ranked.count)
+    return tr_explain_lack(problem, s.open, error);
+  qsort(found->ranked.items, (size_t)found->ranked.count, sizeof(tr_rated_layout),
+        tr_compare_rated_layouts);
+  return true;
+}
