@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* Beyond this the memo starts again, which keeps a sweep's memory flat. */
-enum { MOST_MEMOS = 20000 };
+enum { MOST_MEMOS = 100000 };
 static const size_t most_bytes = (size_t)8 << 30; /* of one question */
 
 struct tr_workspace {

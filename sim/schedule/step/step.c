@@ -3,6 +3,8 @@
 
 #include "sim/schedule/step/memo.h"
 
+#include <math.h>
+
 bool tr_check_pipeline(const tr_step *step, tr_error *error) {
   int layers = step->slice.model.layers, pp = step->pipeline.pp;
   if (!step->layer_split && pp > layers)
@@ -32,49 +34,72 @@ int tr_chunk_layers(const tr_step *step, int chunk) {
 
 /* ---- A balanced split */
 
-/* Of the units in [from, to), forward and backward. */
-static bool add_times(tr_pieces *pieces, int from, int to, double *time_s, tr_error *error) {
-  for (int position = from; position < to; position++)
-    for (tr_phase phase = TR_FORWARD_PHASE; phase <= TR_BACKWARD_PHASE; phase++) {
-      tr_unit unit = tr_unit_at(&pieces->slice.model, position);
-      const tr_cost *cost =
-          tr_cost_pieces(pieces, &(tr_piece_set){1, {{unit, phase, tr_is_layer(unit)}}}, error);
+/* Forward and backward, of all that comes before the layers, of a mean layer, and of all after. */
+typedef struct {
+  double before_s, layer_s, after_s;
+} unit_times;
+
+static bool time_units(tr_pieces *pieces, unit_times *times, tr_error *error) {
+  for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++)
+    for (tr_phase phase = TR_FORWARD_PHASE; pieces->units[unit].count && phase <= TR_BACKWARD_PHASE;
+         phase++) {
+      tr_piece_id id = {unit, phase, pieces->slice.recomputed && tr_is_layer(unit)};
+      const tr_cost *cost = tr_cost_pieces(pieces, &(tr_piece_set){1, {id}}, error);
       if (!cost)
         return false;
-      *time_s += cost->work.time_s;
+      *(tr_is_layer(unit)           ? &times->layer_s
+        : unit == TR_EMBEDDING_UNIT ? &times->before_s
+                                    : &times->after_s) +=
+          pieces->units[unit].count * cost->work.time_s;
     }
+  times->layer_s /= pieces->slice.model.layers;
   return true;
 }
 
-/* The lightest chunk of the lightest stage; in a tie the last, whose activations go soonest. */
-static int lightest(const tr_pipeline_order *order, const double *chunk_s, const double *stage_s) {
-  int best = 0;
-  for (int chunk = 1; chunk < order->chunk_count; chunk++) {
-    double gap_s = stage_s[order->chunks[chunk].stage] - stage_s[order->chunks[best].stage];
-    if (gap_s < 0 || (gap_s == 0 && chunk_s[chunk] <= chunk_s[best]))
-      best = chunk;
+/* Gives out `layers` one at a time, each to the lightest of the loads; in a tie to the last, whose
+ * activations go soonest. To save time, each is first filled to a level that all are sure to reach.
+ */
+static void give_out(int layers, double layer_s, double *loads_s, int count, int *given) {
+  double total_s = 0;
+  for (int i = 0; i < count; i++)
+    total_s += loads_s[i];
+  double level = floor(fmax(layers - ceil(total_s / layer_s), 0) / count);
+  for (int i = 0; i < count; i++) {
+    layers -= given[i] = (int)fmax(level - ceil(loads_s[i] / layer_s), 0);
+    loads_s[i] += given[i] * layer_s;
   }
-  return best;
+  for (; layers; layers--) {
+    int lightest = 0;
+    for (int i = 1; i < count; i++)
+      lightest = loads_s[i] <= loads_s[lightest] + 1e-9 * layer_s ? i : lightest;
+    given[lightest]++;
+    loads_s[lightest] += layer_s;
+  }
 }
 
 const int *tr_balance_layers(tr_site site, const tr_step *step, tr_error *error) {
   const tr_pipeline_order *order = tr_order_of(site, step);
-  int layers = step->slice.model.layers, last = order->chunk_count - 1;
-  int *split = TR_ARRAY(site.arena, int, order->chunk_count);
-  double *chunk_s = TR_ARRAY(site.arena, double, order->chunk_count), layers_s = 0;
-  double *stage_s = TR_ARRAY(site.arena, double, order->stage_count);
+  int stages = order->stage_count, last = order->chunk_count - 1, most_laps = 0;
+  unit_times times = {0};
   tr_pieces *pieces = tr_open_pieces(site, &step->slice, error);
-  if (!pieces || !add_times(pieces, 0, 1, &chunk_s[0], error) ||
-      !add_times(pieces, 1, layers + 1, &layers_s, error) ||
-      !add_times(pieces, layers + 1, tr_count_units(&step->slice.model), &chunk_s[last], error))
+  if (!pieces || !time_units(pieces, &times, error))
     return NULL;
+  int *laps = TR_ARRAY(site.arena, int, stages), *stage_layers = TR_ARRAY(site.arena, int, stages);
   for (int chunk = 0; chunk <= last; chunk++)
-    stage_s[order->chunks[chunk].stage] += chunk_s[chunk];
-  for (int layer = 0; layer < layers; layer++) {
-    int chunk = lightest(order, chunk_s, stage_s);
-    split[chunk]++;
-    chunk_s[chunk] += layers_s / layers;
-    stage_s[order->chunks[chunk].stage] += layers_s / layers;
+    most_laps = (int)tr_max(most_laps, ++laps[order->chunks[chunk].stage]);
+  double *stage_s = TR_ARRAY(site.arena, double, stages);
+  double *lap_s = TR_ARRAY(site.arena, double, (int64_t)stages *most_laps);
+  int *lap_layers = TR_ARRAY(site.arena, int, (int64_t)stages *most_laps),
+      *split = TR_ARRAY(site.arena, int, last + 1);
+  for (int end = 0; end < 2; end++) {
+    tr_chunk_place at = order->chunks[end ? last : 0];
+    stage_s[at.stage] += end ? times.after_s : times.before_s;
+    lap_s[at.stage * most_laps + at.lap] += end ? times.after_s : times.before_s;
   }
+  give_out(step->slice.model.layers, times.layer_s, stage_s, stages, stage_layers);
+  for (int stage = 0, first = 0; stage < stages; stage++, first += most_laps)
+    give_out(stage_layers[stage], times.layer_s, lap_s + first, laps[stage], lap_layers + first);
+  for (int chunk = 0; chunk <= last; chunk++)
+    split[chunk] = lap_layers[order->chunks[chunk].stage * most_laps + order->chunks[chunk].lap];
   return split;
 }

@@ -51,15 +51,18 @@ static void shard_all(tr_bounder *b) {
 }
 
 /* The layout's recomputation is settled, whatever else is. */
-static bool ask_bound(tr_bounder *b, tr_layout_level level, tr_rated_layout *rated,
-                      double *usable_bytes, tr_error *error) {
+static bool ask_bound(tr_bounder *b, tr_rated_layout *rated, double *usable_bytes,
+                      tr_error *error) {
   tr_ask_options options = {.bounds = true};
+  tr_layout_level level = rated->level;
   tr_answer answer;
   apply(b, &rated->layout);
   if (level <= TR_SHARDING_LEVEL)
     shard_all(b);
-  options.left_open = (level <= TR_PIPELINE_LEVEL ? TR_ANY_PIPELINE : 0U) |
-                      (level <= TR_OVERLAP_LEVEL ? TR_ANY_OVERLAP : 0U);
+  options.left_open = (level <= TR_SHARDING_LEVEL ? TR_ANY_SHARDING : 0U) |
+                      (level <= TR_PIPELINE_LEVEL ? TR_ANY_PIPELINE : 0U) |
+                      (level <= TR_OVERLAP_LEVEL ? TR_ANY_OVERLAP : 0U) |
+                      (rated->is_rough ? TR_ROUGHLY : 0U);
   if (!tr_ask(b->problem->workspace, &b->question, options, &answer, error))
     return false;
   tr_rate_by_answer(&answer.row, rated);
@@ -74,14 +77,13 @@ static bool may_recompute_fewer(const tr_bounder *b) {
 
 /* If the fastest recomputation may fit, no other can do better. Recomputing some of the layers lies
  * on the line from none to all, though a stage that needs none may set the pace. */
-static bool bound_recomputations(tr_bounder *b, tr_layout_level level, tr_rated_layout *branch,
-                                 tr_error *error) {
+static bool bound_recomputations(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
   tr_rated_layout first = *branch, best = *branch;
   for (int64_t i = 0; i < b->recomputations.count && (!i || !first.fits); i++) {
     tr_rated_layout tried = *branch;
     double usable_bytes;
     tried.layout = tr_with_recomputation(b, branch->layout, i);
-    if (!ask_bound(b, level, &tried, &usable_bytes, error)) {
+    if (!ask_bound(b, &tried, &usable_bytes, error)) {
       if (!i || error->status == TR_FAILED)
         return false;
       continue;
@@ -98,11 +100,24 @@ static bool bound_recomputations(tr_bounder *b, tr_layout_level level, tr_rated_
   return true;
 }
 
-bool tr_bound_branch(tr_bounder *b, tr_layout_level level, tr_rated_layout *branch,
-                     tr_error *error) {
+bool tr_bound_roughly(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
+  tr_rated_layout first = *branch;
   double usable_bytes;
-  return level == TR_LAYOUT_LEVELS ? ask_bound(b, level, branch, &usable_bytes, error)
-                                   : bound_recomputations(b, level, branch, error);
+  first.layout = tr_with_recomputation(b, branch->layout, 0);
+  first.is_rough = true;
+  if (!ask_bound(b, &first, &usable_bytes, error))
+    return false;
+  branch->time_us = fmax(first.time_us, branch->fits ? branch->time_us : 0);
+  branch->is_rough = !first.fits || branch->level > TR_PIPELINE_LEVEL;
+  branch->fits = true;
+  return true;
+}
+
+bool tr_bound_branch(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
+  double usable_bytes;
+  branch->is_rough = false;
+  return branch->level == TR_LAYOUT_LEVELS ? ask_bound(b, branch, &usable_bytes, error)
+                                           : bound_recomputations(b, branch, error);
 }
 
 bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, tr_error *error) {
@@ -117,7 +132,7 @@ bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, tr_error *error
   for (bool may = layout->fits && may_recompute_fewer(b); may && enough - too_few > 1;) {
     int layers = (too_few + enough) / 2;
     tr_set_layout(&tried.layout, TR_RECOMPUTE_LAYERS, layers);
-    if (!tr_bound_branch(b, TR_LAYOUT_LEVELS, &tried, error))
+    if (!tr_bound_branch(b, &tried, error))
       return false;
     *(tried.fits ? &enough : &too_few) = layers;
     *layout = tried.fits ? tried : *layout;

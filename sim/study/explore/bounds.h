@@ -17,10 +17,13 @@ bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const t
 /* The layout with the choices of recomputation number `index`. */
 tr_layout tr_with_recomputation(const tr_bounder *bounder, tr_layout layout, int64_t index);
 
-/* Rates a layout whose levels before `level` are settled. If the op refuses it, or it is the same
+/* A first rating of a branch, by one quick bound. It takes for granted that some recomputation
+ * will make it fit. */
+bool tr_bound_roughly(tr_bounder *bounder, tr_rated_layout *branch, tr_error *error);
+
+/* Rates a branch, or a whole layout. If the op refuses it, or it is the same
  * as another, the whole branch is TR_IMPOSSIBLE. */
-bool tr_bound_branch(tr_bounder *bounder, tr_layout_level level, tr_rated_layout *branch,
-                     tr_error *error);
+bool tr_bound_branch(tr_bounder *bounder, tr_rated_layout *branch, tr_error *error);
 
 /* For a whole layout that fits with every layer recomputed: the same with the fewest that fit. It
  * is TR_IMPOSSIBLE if that is all of them, or if the question leaves no such choice. */

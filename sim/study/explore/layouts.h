@@ -8,8 +8,8 @@
 typedef enum {
   TR_MESH_LEVEL, /* and the microbatch */
   TR_OVERLAP_LEVEL,
-  TR_SHARDING_LEVEL,
   TR_PIPELINE_LEVEL,
+  TR_SHARDING_LEVEL,
   TR_RECOMPUTE_LEVEL,
   TR_LAYOUT_LEVELS,
 } tr_layout_level;

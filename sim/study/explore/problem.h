@@ -19,7 +19,9 @@ typedef struct {
   tr_layout layout;
   double time_us;
   int64_t peak_bytes;
-  int split; /* the same for the layouts of one split */
+  tr_layout_level level; /* the first that is open */
+  int split;             /* the same for the layouts of one split */
+  bool is_rough;         /* closer bounds are to be had */
   bool fits;
   bool runnable; /* by some framework */
 } tr_rated_layout;

@@ -16,12 +16,13 @@ typedef struct {
 
 typedef struct {
   tr_arena *arena;
-  tr_arena *scratch[TR_LAYOUT_LEVELS];
+  tr_arena *scratch;
   const tr_layout_problem *problem;
   tr_reach reach;
   tr_question open;     /* the problem's, with the model's sizes */
   tr_question question; /* the problem's own, with the layout in hand */
   tr_bounder bounder;
+  tr_rated_layouts waiting;     /* branches, as a heap */
   tr_rated_layouts split_bests; /* by split */
   leaders layouts, splits, runnable;
   tr_estimates *found;
@@ -114,8 +115,7 @@ static bool estimate(search *s, tr_rated_layout *candidate, tr_error *error) {
 static bool consider(search *s, tr_rated_layout *candidate, bool is_bounded, tr_error *error) {
   s->found->layouts++;
   candidate->runnable = is_runnable(s, &candidate->layout);
-  if (!is_bounded && s->reach != TR_FIND_ALL &&
-      !tr_bound_branch(&s->bounder, TR_LAYOUT_LEVELS, candidate, error))
+  if (!is_bounded && s->reach != TR_FIND_ALL && !tr_bound_branch(&s->bounder, candidate, error))
     return false;
   return !is_worth_a_look(s, candidate) || estimate(s, candidate, error);
 }
@@ -126,8 +126,9 @@ static bool try_recomputations(search *s, tr_rated_layout branch, tr_error *erro
   for (int64_t i = 0;
        i < s->bounder.recomputations.count && (!first_fits || s->reach == TR_FIND_ALL); i++) {
     tr_rated_layout whole = branch;
+    whole.level = TR_LAYOUT_LEVELS;
     whole.layout = tr_with_recomputation(&s->bounder, branch.layout, i);
-    if (!consider(s, &whole, !i && branch.fits && s->bounder.recomputations.count == 1, error)) {
+    if (!consider(s, &whole, false, error)) {
       if (!i || !goes_on(false, error))
         return false;
       continue;
@@ -143,51 +144,89 @@ static bool try_recomputations(search *s, tr_rated_layout branch, tr_error *erro
 
 /* ---- Branches */
 
-static int number_split(search *s, const tr_layout *layout, const tr_rated_layouts *siblings) {
-  if (!siblings->count || !tr_same_split(layout, &siblings->items[siblings->count - 1].layout))
+/* To find all, the deepest goes first, which keeps few waiting. */
+static bool goes_before(const search *s, const tr_rated_layout *a, const tr_rated_layout *b) {
+  return s->reach == TR_FIND_ALL && a->level != b->level ? a->level > b->level : beats(a, b);
+}
+
+static void put_off(search *s, tr_rated_layout branch) {
+  int64_t place = s->waiting.count;
+  (void)TR_PUSH(s->arena, &s->waiting);
+  for (; place && goes_before(s, &branch, &s->waiting.items[(place - 1) / 2]);
+       place = (place - 1) / 2)
+    s->waiting.items[place] = s->waiting.items[(place - 1) / 2];
+  s->waiting.items[place] = branch;
+}
+
+static tr_rated_layout take_up(search *s) {
+  tr_rated_layout *heap = s->waiting.items, first = heap[0], last = heap[--s->waiting.count];
+  int64_t place = 0;
+  for (int64_t child; (child = 2 * place + 1) < s->waiting.count; place = child) {
+    child += child + 1 < s->waiting.count && goes_before(s, &heap[child + 1], &heap[child]);
+    if (!goes_before(s, &heap[child], &last))
+      break;
+    heap[place] = heap[child];
+  }
+  heap[place] = last;
+  return first;
+}
+
+/* The layouts of one split are listed together. */
+static int number_split(search *s, const tr_layouts *listed, int64_t index) {
+  if (!index || !tr_same_split(&listed->items[index], &listed->items[index - 1]))
     *TR_PUSH(s->arena, &s->split_bests) = hopeless;
   return (int)s->split_bests.count - 1;
 }
 
-/* The parent's branches that can run, the most hopeful first. */
-static bool rate_branches(search *s, const tr_rated_layout *parent, tr_layout_level level,
-                          tr_rated_layouts *rated, tr_error *error) {
-  tr_arena *arena = s->scratch[level];
-  tr_layouts layouts = {0};
-  tr_arena_reset(arena);
-  if (!tr_list_layouts(arena, &s->open, &parent->layout, level, &layouts, error))
+/* A first bound also finds out if the op refuses the branch. Sharding has no quick one. */
+static bool rate_branch(search *s, tr_rated_layout *branch, int64_t siblings, tr_error *error) {
+  if (s->reach == TR_FIND_ALL)
+    return branch->level > TR_PIPELINE_LEVEL || tr_bound_roughly(&s->bounder, branch, error);
+  branch->is_rough = siblings > 1;
+  return branch->level > TR_SHARDING_LEVEL || tr_bound_roughly(&s->bounder, branch, error);
+}
+
+static bool branch_out(search *s, const tr_rated_layout *parent, tr_error *error) {
+  tr_layouts listed = {0};
+  tr_arena_reset(s->scratch);
+  if (!tr_list_layouts(s->scratch, &s->open, &parent->layout, parent->level, &listed, error))
     return false;
-  for (int64_t i = 0; i < layouts.count; i++) {
+  for (int64_t i = 0; i < listed.count; i++) {
     tr_rated_layout branch = *parent;
-    branch.layout = layouts.items[i];
+    branch.layout = listed.items[i];
+    branch.split = branch.level++ ? parent->split : number_split(s, &listed, i);
     branch.runnable = is_runnable(s, &branch.layout);
     if (s->problem->framework && !branch.runnable)
       continue;
-    bool needs_bound = s->reach != TR_FIND_ALL || level < TR_SHARDING_LEVEL;
-    if (!needs_bound || tr_bound_branch(&s->bounder, level + 1, &branch, error)) {
-      branch.split = level ? parent->split : number_split(s, &branch.layout, rated);
-      *TR_PUSH(arena, rated) = branch;
-    } else if (!goes_on(false, error)) {
+    if (rate_branch(s, &branch, listed.count, error))
+      put_off(s, branch);
+    else if (!goes_on(false, error))
       return false;
-    }
   }
-  if (rated->count)
-    qsort(rated->items, (size_t)rated->count, sizeof(tr_rated_layout), tr_compare_rated_layouts);
   return true;
 }
 
-static bool descend(search *s, const tr_rated_layout *parent, tr_layout_level level,
-                    tr_error *error) {
-  if (level == TR_RECOMPUTE_LEVEL)
-    return goes_on(try_recomputations(s, *parent, error), error);
-  tr_rated_layouts branches = {0};
-  if (!rate_branches(s, parent, level, &branches, error))
-    return false;
-  for (int64_t i = 0; i < branches.count; i++)
-    if (!is_worth_a_look(s, &branches.items[i]))
-      s->found->layouts++;
-    else if (!descend(s, &branches.items[i], level + 1, error))
+static bool follow_up(search *s, tr_rated_layout branch, tr_error *error) {
+  if (branch.is_rough && s->reach != TR_FIND_ALL) {
+    if (!tr_bound_branch(&s->bounder, &branch, error))
       return false;
+    put_off(s, branch);
+    return true;
+  }
+  return branch.level == TR_RECOMPUTE_LEVEL ? try_recomputations(s, branch, error)
+                                            : branch_out(s, &branch, error);
+}
+
+static bool run_search(search *s, tr_error *error) {
+  if (!branch_out(s, &(tr_rated_layout){tr_open_layout()}, error))
+    return false;
+  while (s->waiting.count) {
+    tr_rated_layout branch = take_up(s);
+    if (!is_worth_a_look(s, &branch))
+      s->found->layouts++;
+    else if (!goes_on(follow_up(s, branch, error), error))
+      return false;
+  }
   return true;
 }
 
@@ -199,8 +238,7 @@ static bool count_layouts(search *s, const tr_layout *parent, tr_layout_level le
     return true;
   }
   tr_layouts layouts = {0};
-  tr_arena_reset(s->scratch[level]);
-  bool counted = tr_list_layouts(s->scratch[level], &s->open, parent, level, &layouts, error);
+  bool counted = tr_list_layouts(s->scratch, &s->open, parent, level, &layouts, error);
   for (int64_t i = 0; counted && i < layouts.count && *count <= FEW_LAYOUTS; i++)
     if (!s->problem->framework || is_runnable(s, &layouts.items[i]))
       counted = count_layouts(s, &layouts.items[i], level + 1, count, error);
@@ -211,8 +249,6 @@ static bool start_search(search *s, tr_error *error) {
   tr_layout root = tr_open_layout();
   bool may_fit;
   int64_t count = 0;
-  for (int level = 0; level < TR_LAYOUT_LEVELS; level++)
-    s->scratch[level] = tr_arena_new(s->arena);
   if (!tr_prepare_search(s->arena, s->problem, &s->open, &may_fit, error) ||
       !tr_start_bounder(s->arena, s->problem, &s->open, &s->bounder, error) ||
       (s->reach == TR_FIND_EACH_SPLIT && !count_layouts(s, &root, TR_MESH_LEVEL, &count, error)))
@@ -228,15 +264,15 @@ static bool start_search(search *s, tr_error *error) {
 bool tr_estimate_layouts(tr_arena *arena, const tr_layout_problem *problem, int top, tr_reach reach,
                          tr_estimates *found, tr_error *error) {
   search s = {arena,
-              .problem = problem,
+              tr_arena_new(arena),
+              problem,
               reach,
               .layouts = new_leaders(arena, top),
               .splits = new_leaders(arena, top),
               .runnable = new_leaders(arena, 1),
               .found = found};
-  tr_rated_layout root = {tr_open_layout()};
   *found = (tr_estimates){0};
-  if (!start_search(&s, error) || !descend(&s, &root, TR_MESH_LEVEL, error) ||
+  if (!start_search(&s, error) || !run_search(&s, error) ||
       (problem->store && !tr_store_commit(problem->store, error)))
     return false;
   if (!found->ranked.count)

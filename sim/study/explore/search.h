@@ -1,5 +1,5 @@
-/* The first round of an exploration: a branch and bound. Branches are taken in the order of their
- * bounds, and one whose bound shows that it cannot be among the best is passed over. */
+/* The first round of an exploration: a branch and bound. Branches are taken up in the order of
+ * their bounds, and one whose bound shows that it cannot be among the best is passed over. */
 #pragma once
 
 #include "sim/study/explore/problem.h"

@@ -1,47 +1,99 @@
 #include "sim/schedule/step/read/bounds.h"
 
 #include "sim/schedule/step/read/memory.h"
+#include "sim/schedule/step/read/prices.h"
 
 #include <math.h>
 
-/* ---- A settled pipeline */
+/* ---- From the lowering */
+
+typedef struct {
+  double compute_s, data_s; /* the sums of its two streams */
+  double after_s;           /* what is left to do when its last pass ends */
+} stage_sums;
+
+/* A pass's sums queue up behind each other, and what is left at its end is exposed. */
+static double backlog_after(const tr_tour *tour, const tr_stage_prices *prices) {
+  double backlog_s = 0;
+  for (int turn = 0; turn < tour->count; turn++) {
+    const tr_bucket_visit *visit = tour->visits[turn];
+    backlog_s = fmax(backlog_s - prices->visits[visit->index].data_done_s, 0) +
+                prices->buckets[visit->buckets[visit->buckets[1] != NULL]->index].sum.time_s;
+  }
+  return backlog_s;
+}
+
+static void add_data(const tr_lowering *lowering, const tr_step_prices *prices, stage_sums *sums) {
+  const tr_pipeline_order *order = lowering->order;
+  double gathers = lowering->policy.gathers == TR_EVERY_PASS ? 2.0 * order->microbatches : 1;
+  double summings = lowering->policy.sums == TR_EVERY_PASS ? order->microbatches : 1;
+  for (int chunk = 0; chunk < order->chunk_count; chunk++) {
+    int stage = tr_stage_of_chunk(lowering, chunk);
+    const tr_chunk_shape *shape = lowering->chunks[chunk].shape;
+    for (int i = 0; i < shape->bucket_count; i++) {
+      const tr_bucket_price *price = &prices->stages[stage].buckets[shape->buckets[i]->index];
+      sums[stage].data_s +=
+          gathers * price->gather.time_s + summings * price->sum.time_s + price->update.time_s;
+      sums[stage].after_s += price->update.time_s;
+    }
+  }
+  for (int stage = 0; stage < order->stage_count; stage++) {
+    const tr_stage_order *own = &order->stages[stage];
+    const tr_tour *last = lowering->courses[own->passes.items[own->passes.count - 1].kind].tour;
+    sums[stage].after_s += backlog_after(last, &prices->stages[stage]);
+  }
+}
 
 /* A stage starts when a microbatch has come through the chunks before its first. Unless weight
- * gradients fill the gap, its last backward pass then has to go back through them. */
-static double busiest_stage_s(const tr_lowering *lowering) {
+ * gradients fill the gap, its last backward pass then has to go back through them. `prices` may be
+ * NULL. */
+static double busiest_stream_s(const tr_lowering *lowering, const tr_step_prices *prices) {
   const tr_pipeline_order *order = lowering->order;
   tr_arena *arena = lowering->pieces->site.arena;
-  double *stage_s = TR_ARRAY(arena, double, order->stage_count);
+  stage_sums *sums = TR_ARRAY(arena, stage_sums, order->stage_count);
   double(*lone_s)[TR_PHASE_COUNT] = tr_allocate(arena, order->chunk_count, sizeof *lone_s);
   for (const tr_course *course = lowering->courses; course < lowering->courses + order->kinds.count;
        course++) {
     tr_chunk_pass first = course->kind->halves[0];
     double time_s = course->tour->cost.work.time_s;
-    stage_s[tr_stage_of_chunk(lowering, first.chunk)] += (double)course->kind->times * time_s;
+    sums[tr_stage_of_chunk(lowering, first.chunk)].compute_s +=
+        (double)course->kind->times * time_s;
     lone_s[first.chunk][first.phase] += course->kind->count == 1 ? time_s : 0;
   }
-  double most_s = 0, way_s = 0;
+  int first = tr_stage_of_chunk(lowering, 0);
+  double most_s = 0, there_s = 0, back_s = 0;
+  if (prices) {
+    add_data(lowering, prices, sums);
+    there_s =
+        prices->stages[first].buckets[lowering->chunks[0].shape->buckets[0]->index].gather.time_s;
+  }
   for (int chunk = 0; chunk < order->chunk_count; chunk++) {
+    const stage_sums *own = &sums[order->chunks[chunk].stage];
+    double after_s = fmax(own->after_s, order->splits ? 0 : back_s + sums[first].after_s);
     if (!order->chunks[chunk].lap)
-      most_s = fmax(most_s, way_s + stage_s[order->chunks[chunk].stage]);
-    way_s +=
-        lone_s[chunk][TR_FORWARD_PHASE] + (order->splits ? 0 : lone_s[chunk][TR_BACKWARD_PHASE]);
+      most_s = fmax(most_s, fmax(there_s + own->compute_s + after_s, own->data_s));
+    double hop_s = prices && prices->hops ? prices->hops[chunk].time_s : 0;
+    there_s += lone_s[chunk][TR_FORWARD_PHASE] + hop_s;
+    back_s += lone_s[chunk][TR_BACKWARD_PHASE] + hop_s;
   }
   return most_s;
 }
 
-/* ---- Any pipeline */
+/* ---- From the units alone */
 
 typedef struct {
-  double time_s, kept_bytes, state_bytes; /* for one microbatch */
+  double time_s, forward_s, kept_bytes, state_bytes; /* for one microbatch */
 } load;
 
 /* Overlap can hide traffic and launches, but the links still have to carry it. Another carrier is
  * taken to be at most twice as quick as the library. */
-static double least_time_s(const tr_work *work, unsigned open) {
-  if (!(open & TR_ANY_OVERLAP))
+static double least_time_s(const tr_step *step, const tr_work *work, unsigned open) {
+  if (!(open & TR_ANY_OVERLAP) && !step->pipeline.pairs)
     return work->time_s;
   double time_s = tr_work_summary(work).compute_s + work->spent_s[TR_CONTEXT_TRAFFIC_TIME];
+  if (!(open & TR_ANY_OVERLAP))
+    return fmax(time_s + work->spent_s[TR_TENSOR_TRAFFIC_TIME],
+                work->spent_s[TR_EXPERT_TRAFFIC_TIME]);
   for (int tier = 0; tier < TR_MAX_LEVELS; tier++)
     time_s = fmax(time_s, work->link_s[tier] / 2);
   return time_s;
@@ -57,39 +109,78 @@ static bool load_of(const tr_step *step, tr_pieces *pieces, tr_unit unit, unsign
     if (!cost)
       return false;
     tr_add_work(&work, &cost->work, 1);
+    own->forward_s = least_time_s(step, &cost->work, open);
     own->kept_bytes = cost->footprint.net[TR_ACTIVATION_BYTES];
   }
   tr_count_state(step, &pieces->units[unit].weights, 0, state);
-  own->time_s = least_time_s(&work, open);
+  own->time_s = least_time_s(step, &work, open);
   own->state_bytes =
       state[TR_WEIGHT_MEMORY] + state[TR_GRADIENT_MEMORY] + state[TR_OPTIMISER_MEMORY];
   return true;
 }
 
-/* Some stage has the mean share of everything, and some the most layers. The first holds the
- * activations of pp microbatches, for all but at most two of an even share of the layers. */
-static bool bound_any_pipeline(const tr_step *step, tr_pieces *pieces, unsigned open,
-                               tr_step_bound *bound, tr_error *error) {
-  load all = {0}, layer = {INFINITY, INFINITY, INFINITY}, own;
+typedef struct {
+  load all, head; /* the second is all that follows the layers */
+  load layer;     /* the least of any */
+} model_load;
+
+static bool load_model(const tr_step *step, tr_pieces *pieces, unsigned open, model_load *m,
+                       tr_error *error) {
+  *m = (model_load){.layer = {INFINITY, INFINITY, INFINITY, INFINITY}};
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++) {
     double count = pieces->units[unit].count;
+    load own, *least = &m->layer;
     if (!count)
       continue;
     if (!load_of(step, pieces, unit, open, &own, error))
       return false;
-    all = (load){all.time_s + count * own.time_s, all.kept_bytes + count * own.kept_bytes,
-                 all.state_bytes + count * own.state_bytes};
+    m->all.time_s += count * own.time_s;
+    m->all.kept_bytes += count * own.kept_bytes;
+    m->all.state_bytes += count * own.state_bytes;
     if (tr_is_layer(unit))
-      layer = (load){fmin(layer.time_s, own.time_s), fmin(layer.kept_bytes, own.kept_bytes),
-                     fmin(layer.state_bytes, own.state_bytes)};
+      *least = (load){fmin(least->time_s, own.time_s), fmin(least->forward_s, own.forward_s),
+                      fmin(least->kept_bytes, own.kept_bytes),
+                      fmin(least->state_bytes, own.state_bytes)};
+    else if (unit != TR_EMBEDDING_UNIT)
+      m->head.time_s += count * own.time_s;
   }
+  return true;
+}
+
+/* Some stage has the mean share of everything, and some the most layers. The first holds the
+ * activations of pp microbatches, for all but at most two of an even share of the layers. */
+static tr_step_bound bound_any_pipeline(const tr_step *step, const model_load *m) {
   double pp = step->pipeline.pp, microbatches = step->pipeline.microbatches;
   double layers = step->slice.model.layers / pp;
   double first_bytes =
-      (floor(layers) - 2) * (layer.state_bytes + fmin(microbatches, pp) * layer.kept_bytes);
-  *bound = (tr_step_bound){
-      microbatches * fmax(all.time_s / pp, ceil(layers) * layer.time_s),
-      fmax((all.state_bytes + all.kept_bytes) / pp, step->layer_split ? 0 : first_bytes)};
+      (floor(layers) - 2) * (m->layer.state_bytes + fmin(microbatches, pp) * m->layer.kept_bytes);
+  return (tr_step_bound){
+      microbatches * fmax(m->all.time_s / pp, ceil(layers) * m->layer.time_s),
+      fmax((m->all.state_bytes + m->all.kept_bytes) / pp, step->layer_split ? 0 : first_bytes)};
+}
+
+/* As busiest_stream_s, by counting layers. */
+static double busiest_stage_s(tr_site site, const tr_step *step, const model_load *m) {
+  const tr_pipeline_order *order = tr_order_of(site, step);
+  double *stage_s = TR_ARRAY(site.arena, double, order->stage_count), most_s = 0, way_s = 0;
+  stage_s[order->chunks[order->chunk_count - 1].stage] = m->head.time_s;
+  for (int chunk = 0; chunk < order->chunk_count; chunk++)
+    stage_s[order->chunks[chunk].stage] += tr_chunk_layers(step, chunk) * m->layer.time_s;
+  for (int chunk = 0; chunk < order->chunk_count && !order->chunks[chunk].lap; chunk++) {
+    most_s = fmax(most_s, way_s + order->microbatches * stage_s[order->chunks[chunk].stage]);
+    way_s += tr_chunk_layers(step, chunk) * (order->splits ? m->layer.forward_s : m->layer.time_s);
+  }
+  return most_s;
+}
+
+static bool bound_roughly(const tr_step *step, tr_pieces *pieces, unsigned open,
+                          tr_step_bound *bound, tr_error *error) {
+  model_load model;
+  if (!load_model(step, pieces, open, &model, error))
+    return false;
+  *bound = bound_any_pipeline(step, &model);
+  if (!(open & TR_ANY_PIPELINE))
+    bound->time_s = fmax(bound->time_s, busiest_stage_s(pieces->site, step, &model));
   return true;
 }
 
@@ -98,10 +189,13 @@ bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, tr_step_bou
   tr_pieces *pieces = tr_open_pieces(site, &step->slice, error);
   if (!pieces)
     return false;
-  if (open)
-    return bound_any_pipeline(step, pieces, open, bound, error);
+  if (open & (TR_ANY_PIPELINE | TR_ROUGHLY))
+    return bound_roughly(step, pieces, open, bound, error);
   const tr_lowering *lowering = tr_lower_step(step, pieces, error);
-  if (lowering)
-    *bound = (tr_step_bound){busiest_stage_s(lowering), tr_count_step_memory(lowering).total_bytes};
-  return lowering;
+  tr_step_prices prices;
+  if (!lowering || (!open && !tr_price_step(lowering, &prices, error)))
+    return false;
+  *bound = (tr_step_bound){busiest_stream_s(lowering, open ? NULL : &prices),
+                           tr_count_step_memory(lowering).total_bytes};
+  return true;
 }

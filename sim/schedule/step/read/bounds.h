@@ -6,8 +6,10 @@
 
 /* What a bound leaves open, and so also holds for every other choice of. */
 enum {
-  TR_ANY_PIPELINE = 1, /* the schedule, interleave, and the even or the balanced split */
-  TR_ANY_OVERLAP = 2,  /* tp_overlap and ep_overlap; with the first */
+  TR_ANY_SHARDING = 1, /* ZeRO's stage, up to the step's own; shard_size; the order of the ranks */
+  TR_ANY_PIPELINE = 2, /* also the schedule, interleave, and the even or the balanced split */
+  TR_ANY_OVERLAP = 4,  /* also tp_overlap and ep_overlap */
+  TR_ROUGHLY = 8,      /* without a lowering, which is far quicker */
 };
 
 typedef struct {
