@@ -42,7 +42,8 @@ static bool refuse_unknown(tr_arena *arena, const tr_machine *machine, const tr_
       tr_nearest_offer(&nearest, paths[j]);
     }
   }
-  return tr_refuse(error, "unknown key '%.200s'; did you mean '%s'?", typed, nearest.name);
+  tr_refuse(error, "unknown key '%.200s'", typed);
+  return tr_suggest(&nearest, "`tilerank machines --help` lists the keys", error);
 }
 
 static bool resolve_path(tr_arena *arena, const tr_machine *machine, const tr_slots *slots,

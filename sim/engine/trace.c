@@ -39,6 +39,8 @@ static const char *shape_of(tr_arena *arena, const tr_kernel *kernel) {
                    a->batch, a->heads, a->queries, a->keys, a->head_dim);
 }
 
+static const char exchange_track[] = "tiles, exchange";
+
 tr_span tr_kernel_span(tr_engine *engine, const tr_kernel *kernel) {
   const char *track = (const char *[]){"chip", "SMs", "tiles"}[engine->machine->chip.kind];
   tr_span span = {0, track, kernel->name, kernel->account,
@@ -47,8 +49,10 @@ tr_span tr_kernel_span(tr_engine *engine, const tr_kernel *kernel) {
     return span;
   if (kernel->tiles.worker != TR_ALL_WORKERS)
     span.track = tr_format(engine->trace_arena, "tiles, worker %d", kernel->tiles.worker);
-  if (kernel->tiles.exchanging)
-    span.track = "tiles, exchange";
+  if (kernel->tiles.exchanging) {
+    span.track = exchange_track;
+    span.account = TR_TRAFFIC_TIME;
+  }
   if (kernel->tiles.count > 1)
     span.name = tr_format(engine->trace_arena, "%s, %d tiles", kernel->name, kernel->tiles.count);
   return span;
@@ -96,7 +100,7 @@ static void blame_the_chip(const tr_trace *trace, int64_t index) {
     return;
   for (int64_t i = index - 1; i >= 0 && spans[i].end_ps >= span->start_ps; i--)
     if (spans[i].end_ps == span->start_ps && spans[i].rank == span->rank &&
-        spans[i].account < TR_LAUNCH_TIME)
+        (spans[i].account < TR_LAUNCH_TIME || spans[i].track == exchange_track))
       span->cause = i;
 }
 

@@ -72,3 +72,8 @@ Test(inputs, only_a_near_name_is_suggested) {
   assert_refused(GEMM " --machine a800", "did you mean 'a800-sxm'");
   assert_refused(GEMM " --machine idael", "did you mean 'ideal'");
 }
+
+Test(inputs, only_a_near_machine_key_is_suggested) {
+  assert_refused(GEMM " --machine ideal --set colour=red", "lists the keys");
+  assert_refused(GEMM " --machine ideal --set fabric.0.latncy=1us", "mean 'fabric.0.latency'");
+}

@@ -89,3 +89,16 @@ Test(trace, a_large_one_keeps_the_critical_rank_and_says_what_is_left_out) {
   cr_assert_eq(laid.tracks.items[0]->spans.count + laid.tracks.items[1]->spans.count, 20);
   assert_holds(laid.notes.items[0], "first 20");
 }
+
+Test(trace, an_exchange_between_tiles_is_traffic) {
+  const tr_node *events =
+      events_of("sim sparse --machine ipu-bow --m 256 --k 256 --n 16 --density 0.1");
+  int spreads = 0;
+  for (int64_t i = 0; i < tr_node_length(events); i++) {
+    if (strncmp(text_at(tr_node_item(events, i), "name"), "spread", strlen("spread")) != 0)
+      continue;
+    cr_assert_str_eq(text_at(tr_node_item(events, i), "cat"), "traffic");
+    spreads++;
+  }
+  cr_assert_gt(spreads, 0);
+}

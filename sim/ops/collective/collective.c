@@ -1,6 +1,6 @@
 /* The seven collective ops. A buffer's rows are bytes, so any size can be asked. */
 #include "model/base/text.h"
-#include "sim/ops/answer/shortlist.h"
+#include "sim/ops/answer/search.h"
 #include "sim/ops/collective/proof.h"
 
 static bool read_spec(const tr_job *job, tr_collective *spec, tr_error *error) {
@@ -28,11 +28,10 @@ static const tr_candidate *search_algorithms(tr_job *job, tr_collective spec, tr
   tr_algorithm last = all ? TR_ALGORITHM_COUNT - 1 : spec.algorithm;
   for (spec.algorithm += all; spec.algorithm <= last; spec.algorithm++) {
     const tr_collective_plan *built = tr_plan_collective(tr_job_site(job), spec, error);
-    if (!tr_shortlist_add(&search, tr_algorithm_names[spec.algorithm], (const tr_plan *)built,
-                          error))
+    if (!tr_search_try(&search, tr_algorithm_names[spec.algorithm], (const tr_plan *)built, error))
       return NULL;
   }
-  return tr_shortlist_time(&search, NULL, error) ? tr_search_finish(&search, 0, error) : NULL;
+  return tr_search_finish(&search, 0, error);
 }
 
 /* What the busiest rank sends or receives. */
@@ -121,5 +120,6 @@ const tr_op tr_broadcast_op = {"broadcast", "every rank gets the first rank's bu
 const tr_op tr_reduce_op = {"reduce", "the first rank gets the sum of all the buffers",
                             example,  fields,
                             answer,   .takes_custom = true};
-const tr_op tr_sendrecv_op = {"sendrecv", "each rank sends its buffer to the next", example, fields,
-                              answer};
+const tr_op tr_sendrecv_op = {"sendrecv", "each rank sends its buffer to the next",
+                              example,    fields,
+                              answer,     .takes_custom = true};

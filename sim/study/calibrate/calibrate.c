@@ -36,9 +36,10 @@ static bool mark_under(calibrator *c, const char *start, bool movable, tr_error 
       found = true;
     }
   }
-  return found ||
-         tr_refuse(error, "--%s: no fitted parameter is under '%.100s'; did you mean '%s'?",
-                   movable ? "fit" : "keep", start, nearest.name);
+  if (found)
+    return true;
+  tr_refuse(error, "--%s: no fitted parameter is under '%.100s'", movable ? "fit" : "keep", start);
+  return tr_suggest(&nearest, "`tilerank machines NAME` shows them", error);
 }
 
 static bool find_movable(calibrator *c, tr_error *error) {
