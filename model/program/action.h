@@ -9,6 +9,7 @@
 
 #include "model/machine/links.h"
 #include "model/program/kernel.h"
+#include "model/program/phase.h"
 
 enum { TR_MAX_WAITS = 2, TR_NO_COUNTER = -1 };
 
@@ -42,8 +43,9 @@ typedef enum {
 
 /* A place in a training step, for a trace. It has no effect on the run. */
 typedef struct {
-  const char *name;  /* of the operation, or NULL */
-  const char *phase; /* of the pass; NULL outside one */
+  const char *name; /* of the operation, or NULL */
+  bool in_pass;     /* else the rest means nothing */
+  tr_phase phase;
   int chunk, microbatch;
   int layer; /* -1 for the embedding or the head */
 } tr_mark;

@@ -54,7 +54,9 @@ void tr_chips_add_traffic(tr_chips *chips, tr_chip_state *state, int64_t rate) {
 void tr_chips_add(tr_chips *chips, tr_chip_state *state, tr_running_kernel *kernel) {
   int64_t now_ps = chips->queue->now_ps;
   tr_running_kernel **link = &state->kernels;
-  while (*link && ((*link)->ready_ps < now_ps || (*link)->priority <= kernel->priority))
+  bool goes_first = kernel->priced->kernel->kind == TR_KERNEL_EXCHANGE; /* as communication does */
+  while (*link && !goes_first &&
+         ((*link)->ready_ps < now_ps || (*link)->priority <= kernel->priority))
     link = &(*link)->next;
   kernel->next = *link;
   kernel->grant = (tr_grant){0};

@@ -20,6 +20,8 @@ const tr_mark *tr_mark_of(const tr_stream *stream) {
 
 void tr_record_span(tr_engine *engine, tr_span span) {
   span.end_ps = engine->queue.now_ps;
+  if (span.mark && span.mark->name && span.account == TR_GEMM_TIME)
+    span.name = span.mark->name; /* the projection's says more than "gemm" */
   engine->walker->cause = engine->trace->spans.count;
   *TR_PUSH(engine->trace_arena, &engine->trace->spans) = span;
 }
@@ -104,11 +106,35 @@ static void blame_the_chip(const tr_trace *trace, int64_t index) {
       span->cause = i;
 }
 
+/* A span for each pass of each rank, from its first kernel to its last. */
+static void add_passes(tr_engine *engine) {
+  tr_trace *trace = engine->trace;
+  tr_map passes = {engine->arena};
+  for (int64_t i = 0, count = trace->spans.count; i < count; i++) {
+    tr_span span = trace->spans.items[i];
+    const tr_mark *mark = span.mark;
+    if (!mark || !mark->in_pass || span.account > TR_LAUNCH_TIME)
+      continue;
+    const int key[] = {span.rank, (int)mark->phase, mark->chunk, mark->microbatch};
+    void **known = tr_map_at(&passes, key, sizeof key);
+    if (!*known) {
+      *(int64_t *)(*known = TR_NEW(engine->arena, int64_t)) = trace->spans.count;
+      const char *name =
+          tr_format(engine->trace_arena, "%c%d", TR_PHASE_LETTERS[mark->phase], mark->microbatch);
+      *TR_PUSH(engine->trace_arena, &trace->spans) =
+          (tr_span){span.rank,   "passes",        name,        .start_ps = span.start_ps,
+                    .cause = -1, .is_pass = true, .mark = mark};
+    }
+    trace->spans.items[*(int64_t *)*known].end_ps = span.end_ps;
+  }
+}
+
 void tr_finish_trace(tr_engine *engine) {
   tr_trace *trace = engine->trace;
   for (int64_t i = trace->spans.count - 1; i >= 0; i = trace->spans.items[i].cause) {
     trace->spans.items[i].critical = true;
     blame_the_chip(trace, i);
   }
+  add_passes(engine);
   sort_spans(engine);
 }

@@ -12,6 +12,7 @@ typedef struct {
   int64_t bytes;       /* of a message */
   int64_t cause;       /* the index of the span whose end let this one start, or -1 */
   bool critical;       /* on the chain of causes that ends the run */
+  bool is_pass;        /* it covers the kernels of one pass of a training step */
   const tr_mark *mark; /* or NULL */
   const char *shape;   /* of a GEMM or of attention; else NULL */
 } tr_span;

@@ -43,7 +43,9 @@ Test(explore, ranks_different_splits_and_sim_agrees_with_the_winner) {
 }
 
 Test(explore, a_pinned_field_holds_and_the_reason_names_the_cause) {
-  const tr_node *best = list_at(tilerank_json(EXPLORE "--tp 1 --interleave 1 --top 4"), "best");
+  const tr_node *best = list_at(
+      tilerank_json(EXPLORE "--tp 1 --cp 1 --pipeline-schedule 1f1b --interleave 1 --top 4"),
+      "best");
   for (int i = 0; i < 4; i++)
     cr_assert_eq(number_at(best->children.items[i], "tp"), 1);
   assert_holds(text_at(best->children.items[3], "reason"), "more bubble (pp 8, not ");
@@ -51,15 +53,43 @@ Test(explore, a_pinned_field_holds_and_the_reason_names_the_cause) {
 }
 
 Test(explore, megatron_flags_describe_the_layout) {
-  const tr_node *winner = winner_of("--framework megatron --tp 2 --pp 2 --interleave 2 --zero 1 "
-                                    "--recompute full --tp-overlap ring --top 1");
+  const tr_node *winner =
+      winner_of("--framework megatron --tp 2 --pp 2 --interleave 2 --zero 1 "
+                "--recompute full --tp-overlap ring --cp 1 --layer-split 3+2+3+0 --top 1");
   cr_assert_str_eq(text_at(winner, "megatron"),
                    "--tensor-model-parallel-size 2 --pipeline-model-parallel-size 2 "
-                   "--num-layers-per-virtual-pipeline-stage 2 --micro-batch-size 4 "
+                   "--pipeline-model-parallel-layout 'Et*3|t*2|t*3|L' --micro-batch-size 4 "
                    "--global-batch-size 32 --seq-length 2048 --sequence-parallel --tp-comm-overlap "
                    "--recompute-granularity full --recompute-method uniform "
                    "--recompute-num-layers 1 --overlap-grad-reduce --use-distributed-optimizer "
                    "--overlap-param-gather --attention-backend flash --bf16");
+}
+
+Test(explore, megatron_flags_cover_context_sharding_and_recomputation) {
+  const char *flags =
+      text_at(winner_of("--framework megatron --tp 1 --pp 1 --cp 2 --cp-mode all_to_all --zero 1 "
+                        "--shard-size 4 --grad-overlap false --recompute-layers 3 --top 1"),
+              "megatron");
+  assert_holds(flags, "--context-parallel-size 2 --cp-comm-type a2a");
+  assert_holds(flags,
+               "--recompute-method block --recompute-num-layers 3 --use-distributed-optimizer "
+               "--num-distributed-optimizer-instances 2 ");
+}
+
+Test(explore, it_recomputes_no_more_layers_than_it_must) {
+  const char *tight = "--tp 1 --cp 1 --pp 1 --zero 1 --set 'chip.memory.size=12 GiB' --framework "
+                      "megatron --fidelity estimate";
+  const tr_node *best = list_at(tilerank_json(EXPLORE "%s --top 9", tight), "best");
+  int layers = 0;
+  for (int64_t i = 0; i < best->children.count; i++)
+    if (tr_node_get(best->children.items[i], "recompute_layers"))
+      layers = (int)number_at(best->children.items[i], "recompute_layers");
+  cr_assert_gt(layers, 1);
+  const tr_node *fewer = tilerank_json(
+      "sim step " STEP
+      "--zero 1 --set 'chip.memory.size=12 GiB' --recompute full --recompute-layers %d",
+      layers - 1);
+  cr_assert_str_eq(text_at(fewer, "fits"), "false");
 }
 
 Test(explore, megatron_counts_the_ends_as_layers_where_that_evens_the_chunks) {

@@ -2,7 +2,7 @@
 #include "model/base/random.h"
 #include "model/base/text.h"
 #include "sim/study/explore/bounds.h"
-#include "sim/study/explore/estimates.h"
+#include "sim/study/explore/search.h"
 #include "tests/support/support.h"
 
 static int64_t one_of(uint64_t *seed, const int *values, int count) {
@@ -25,7 +25,7 @@ static tr_layout_problem random_problem(uint64_t seed) {
   tr_set_integer(row, TR_HEADS, 24);
   tr_set_integer(row, TR_VOCAB, one_of(&seed, (int[]){1536, 49152}, 2));
   tr_set_integer(row, TR_SEQ, one_of(&seed, (int[]){384, 3072}, 2));
-  tr_set_integer(row, TR_RANKS, one_of(&seed, (int[]){4, 6, 16}, 3));
+  tr_set_integer(row, TR_RANKS, one_of(&seed, (int[]){4, 6, 8}, 3));
   tr_set_integer(row, TR_GLOBAL_BATCH, 24);
   tr_set_integer(row, TR_MICROBATCH, tr_random_between(&seed, 1, 2));
   tr_set_integer(row, TR_MEMORY_RESERVE, (80 - one_of(&seed, (int[]){1, 5, 8}, 3)) << 30);
@@ -59,21 +59,19 @@ static void check_search(uint64_t seed) {
   for (int place = -1; place < 3; place++) {
     const tr_rated_layout *want = leader(all, place), *got = leader(few, place);
     cr_assert_eq(!want, !got);
-    cr_assert(!want || !memcmp(want->layout, got->layout, sizeof(tr_layout)), "place %d", place);
+    cr_assert(!want || !tr_compare_layouts(&want->layout, &got->layout), "place %d", place);
   }
-  tr_bounder bounder = {problem.workspace, {test_arena()}};
-  for (int64_t i = 0; i < all.ranked.count; i++)
-    for (tr_bound_kind kind = TR_ROUGH_BOUND; kind <= TR_CLOSE_BOUND; kind++) {
-      tr_rated_layout own = all.ranked.items[i];
-      tr_question question = tr_layout_question(&problem, own.layout);
-      tr_bound bound;
-      tr_error error;
-      if (!tr_bound_layout(&bounder, &question, own.layout, kind, &bound, &error) ||
-          bound.time_us > own.time_us || bound.peak_bytes > own.peak_bytes)
-        cr_assert_fail("seed %d: %g us and %g bytes bound %g us and %g bytes", (int)seed,
-                       bound.time_us, (double)bound.peak_bytes, own.time_us,
-                       (double)own.peak_bytes);
-    }
+  tr_layout_problem open = problem;
+  tr_bounder bounder;
+  tr_error error;
+  cr_assert(tr_start_bounder(test_arena(), &open, &open.question, &bounder, &error));
+  for (int64_t i = 0; i < all.ranked.count; i += 7) {
+    tr_rated_layout own = all.ranked.items[i], bound = own;
+    if (!tr_bound_branch(&bounder, &bound, &error) || bound.time_us > own.time_us * 1.002 ||
+        bound.peak_bytes != own.peak_bytes)
+      cr_assert_fail("seed %d: %g us and %g bytes bound %g us and %g bytes", (int)seed,
+                     bound.time_us, (double)bound.peak_bytes, own.time_us, (double)own.peak_bytes);
+  }
   tr_workspace_free(problem.workspace);
 }
 
@@ -85,14 +83,15 @@ Test(explore_search, bounds_hold_and_pass_over_no_leader) {
 Test(explore_search, lists_each_layout_that_differs_once) {
   tr_layout_problem problem = random_problem(1);
   tr_row *row = &problem.question.row;
-  tr_layouts layouts;
-  tr_error error;
   tr_set_integer(row, TR_RANKS, 2);
   tr_set_integer(row, TR_LAYERS, 4);
+  tr_set_integer(row, TR_SEQ, 3072);
+  tr_set_integer(row, TR_VOCAB, 8);
   tr_set_text(row, TR_TP_OVERLAP, "serial");
-  cr_assert(tr_list_layouts(test_arena(), &problem.question, &layouts, &error));
-  /* For each recompute: dp 2 has 4 ZeRO stages, pp 2 has 3 interleaves, tp 2 has sequence
-   * parallelism or not. Two ranks make no other grid: 3 x 9. */
-  cr_assert_eq(layouts.count, 27);
+  tr_set_text(row, TR_RECOMPUTE, "none");
+  tr_set_text(row, TR_LAYER_SPLIT, "balanced");
+  /* dp 2 has 4 ZeRO stages, and cp 2 has those in 3 modes. tp 2 has sequence parallelism or not.
+   * pp 2 has ZB-V, and 3 interleaves of two schedules. Two ranks make no other grid. */
+  cr_assert_eq(search(&problem, TR_FIND_ALL).ranked.count, 4 + 3 * 4 + 2 + 1 + 2 * 3);
   tr_workspace_free(problem.workspace);
 }

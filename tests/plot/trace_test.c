@@ -65,7 +65,7 @@ static tr_trace random_trace(int ranks, int count) {
 
 Test(trace, spans_of_one_lane_never_overlap) {
   tr_trace trace = random_trace(3, 600);
-  tr_tracks laid = tr_lay_out_tracks(test_arena(), &trace, 100, 1000);
+  tr_tracks laid = tr_lay_out_tracks(test_arena(), &trace, (tr_track_limits){100, 1000});
   int64_t spans = 0;
   for (int t = 0; t < laid.tracks.count; t++) {
     const tr_track *track = laid.tracks.items[t];
@@ -81,11 +81,11 @@ Test(trace, spans_of_one_lane_never_overlap) {
 
 Test(trace, a_large_one_keeps_the_critical_rank_and_says_what_is_left_out) {
   tr_trace trace = random_trace(10, 600);
-  tr_tracks laid = tr_lay_out_tracks(test_arena(), &trace, 4, 1000);
+  tr_tracks laid = tr_lay_out_tracks(test_arena(), &trace, (tr_track_limits){4, 1000});
   cr_assert_eq(laid.tracks.count, 4);
   cr_assert_eq(laid.tracks.items[3]->rank, 9);
   assert_holds(laid.notes.items[0], "8 of the 10");
-  laid = tr_lay_out_tracks(test_arena(), &trace, 4, 20);
+  laid = tr_lay_out_tracks(test_arena(), &trace, (tr_track_limits){4, 20});
   cr_assert_eq(laid.tracks.items[0]->spans.count + laid.tracks.items[1]->spans.count, 20);
   assert_holds(laid.notes.items[0], "first 20");
 }

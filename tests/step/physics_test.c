@@ -1,5 +1,4 @@
 /* Each mechanism of a step by itself, on a Llama 3 8B, against figures worked out by hand. */
-#include "model/machine/machine_file.h"
 #include "tests/step/steps.h"
 
 #define SIZES "op=step hidden=4096 ffn=14336 heads=32 kv_heads=8 seq=8192 "

@@ -7,35 +7,56 @@
 #define PICK(seed, ...)                                                                            \
   (const int[]){__VA_ARGS__}[tr_random(seed) % TR_COUNT(((const int[]){__VA_ARGS__}))]
 
-static const char *random_step(uint64_t *seed, int most_rounds) {
-  static const char *const recompute[] = {"none", "selective", "full"};
-  int tp = PICK(seed, 1, 2, 4, 8), pp = PICK(seed, 1, 2, 4), dp = PICK(seed, 1, 2, 4);
-  int interleave = pp > 1 ? PICK(seed, 1, 1, 2, 3) : 1, microbatch = PICK(seed, 1, 2);
+#define PICK_TEXT(seed, ...)                                                                       \
+  (const char *[]){__VA_ARGS__}[tr_random(seed) % TR_COUNT(((const char *[]){__VA_ARGS__}))]
+
+/* Sets the microbatches of a replica. */
+static const char *random_pipeline(uint64_t *seed, int pp, int most_rounds, int *microbatches) {
+  const char *schedule =
+      pp == 1 ? PICK_TEXT(seed, "1f1b", "1f1b", "gpipe", "zero_bubble")
+              : PICK_TEXT(seed, "1f1b", "1f1b", "gpipe", "zero_bubble", "zb_v", "dualpipe_v");
+  int interleave = strstr(schedule, "_v") ? 2 : pp > 1 ? PICK(seed, 1, 1, 2, 3) : 1;
   int layers = pp * interleave + (int)tr_random_between(seed, 0, 6);
-  int microbatches = (int)(interleave > 1 ? pp * tr_random_between(seed, 1, most_rounds)
-                                          : tr_random_between(seed, 1, (int64_t)most_rounds * pp));
-  int hidden = PICK(seed, 4096, 8192), zero = PICK(seed, 0, 1, 2, 3);
-  int repeated = PICK(seed, 0, 1, 2);
-  uint64_t flags = tr_random(seed);
-  return tr_format(
-      test_arena(),
-      "op=step layers=%d hidden=%d ffn=%d heads=32 vocab=32000 seq=4096 ranks=%d tp=%d "
-      "pp=%d interleave=%d microbatch=%d global_batch=%d zero=%d recompute=%s mlp=%s "
-      "attention=%s order=%s sequence_parallel=%s",
-      layers, hidden, 4 * hidden, tp * pp * dp, tp, pp, interleave, microbatch,
-      microbatches * microbatch * dp, zero, recompute[repeated], flags & 1 ? "gelu" : "swiglu",
-      flags & 2 ? "flash" : "unfused", flags & 4 ? "tp-dp-pp" : "tp-pp-dp",
-      flags & 8 ? "true" : "false");
+  *microbatches = (int)(interleave > 1 ? pp * tr_random_between(seed, 1, most_rounds)
+                                       : tr_random_between(seed, 1, (int64_t)most_rounds * pp));
+  *microbatches += *schedule == 'd' ? pp : 0;
+  return tr_format(test_arena(), "pp=%d pipeline_schedule=%s interleave=%d layers=%d %s", pp,
+                   schedule, interleave, layers, PICK_TEXT(seed, "", "", "layer_split=balanced"));
+}
+
+static const char *random_kernels(uint64_t *seed, int cp) {
+  const char *attention =
+      cp > 1 ? PICK_TEXT(seed, "cp_mode=ring", "cp_mode=all_gather", "cp_mode=all_to_all")
+             : PICK_TEXT(seed, "attention=flash", "attention=unfused");
+  const char *recompute =
+      PICK_TEXT(seed, "none", "none", "selective", "full", "per_op", "full recompute_layers=1",
+                "selective recompute_modules=layernorm+mlp");
+  const char *mlp = PICK_TEXT(seed, "gelu", "swiglu");
+  int hidden = PICK(seed, 4096, 8192);
+  return tr_format(test_arena(), "hidden=%d ffn=%d mlp=%s %s recompute=%s sequence_parallel=%s",
+                   hidden, 4 * hidden, mlp, attention, recompute, PICK_TEXT(seed, "true", "false"));
+}
+
+static const char *random_step(uint64_t *seed, int most_rounds) {
+  int tp = PICK(seed, 1, 2, 4, 8), cp = PICK(seed, 1, 1, 2), pp = PICK(seed, 1, 2, 4),
+      dp = PICK(seed, 1, 2, 4);
+  int microbatch = PICK(seed, 1, 2), zero = PICK(seed, 0, 1, 2, 3), microbatches;
+  int shard_size = dp > 1 ? dp * cp / PICK(seed, 1, 1, 2) : cp;
+  const char *pipeline = random_pipeline(seed, pp, most_rounds, &microbatches);
+  const char *kernels = random_kernels(seed, cp), *order = PICK_TEXT(seed, "tp-dp-pp", "tp-pp-dp");
+  return tr_format(test_arena(),
+                   "op=step heads=32 vocab=32000 seq=4096 ranks=%d tp=%d cp=%d microbatch=%d "
+                   "global_batch=%d zero=%d "
+                   "shard_size=%d %s %s order=%s grad_overlap=%s",
+                   tp * cp * pp * dp, tp, cp, microbatch, microbatches * microbatch * dp, zero,
+                   shard_size, pipeline, kernels, order, PICK_TEXT(seed, "true", "true", "false"));
 }
 
 static void assert_parts_add_up(const tr_row *row) {
-  const tr_field_id kinds[] = {TR_GEMM_US,        TR_ATTENTION_US,     TR_OTHER_KERNELS_US,
-                               TR_TENSOR_COMM_US, TR_PIPELINE_COMM_US, TR_DATA_COMM_US,
-                               TR_BUBBLE_US,      TR_LAUNCH_US};
   double time_us = 0;
   int64_t bytes = 0;
-  for (int i = 0; i < TR_COUNT(kinds); i++)
-    time_us += tr_real(row, kinds[i]);
+  TR_EACH_FIELD (kind, TR_ROLE_TIME_KIND)
+    time_us += tr_real(row, kind);
   for (tr_field_id kind = TR_WEIGHTS_BYTES; kind <= TR_BUFFERS_BYTES; kind++)
     bytes += tr_integer(row, kind);
   assert_near(time_us, tr_real(row, TR_TIME_US), 1e-9);
@@ -53,6 +74,8 @@ static void assert_agreement(const char *machine_name, uint64_t seed) {
     cr_expect_leq(fabs(error), 0.03, "%+.1f%% for %s", 100 * error, step);
     assert_near(tr_real(&estimate, TR_BYTES_PER_RANK), tr_real(&event, TR_BYTES_PER_RANK), 1e-9);
     cr_assert_eq(tr_integer(&estimate, TR_MESSAGES), tr_integer(&event, TR_MESSAGES), "%s", step);
+    cr_assert_eq(tr_integer(&estimate, TR_PEAK_MEMORY_BYTES),
+                 tr_integer(&event, TR_PEAK_MEMORY_BYTES), "%s", step);
     assert_parts_add_up(&event);
     assert_parts_add_up(&estimate);
   }
@@ -119,7 +142,7 @@ Test(step_property, folding_changes_nothing) {
 
 Test(step_property, every_order_of_work_gives_the_serial_update) {
   uint64_t seed = 4;
-  for (int trial = 0; trial < 16; trial++) {
+  for (int trial = 0; trial < 24; trial++) {
     const char *step = random_step(&seed, 3);
     tr_answer answer = ask(built_in_machine("ideal"), "%s fidelity=estimate verify", step);
     cr_assert(tr_flag(&answer.row, TR_VERIFIED), "%s", step);

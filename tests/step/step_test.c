@@ -52,7 +52,9 @@ Test(step, short_chunks_go_to_the_ends) {
     cr_assert_eq(layers->children.items[stage]->integer, expected[stage]);
 }
 
-/* arXiv 2205.05198, table 2. The head adds 4sbh, cut like the residual stream. */
+/* arXiv 2205.05198, table 2. The head adds 4sbh, cut like the residual stream, unless a
+ * recomputed layer takes more: by then the head has gone, and so have the MLP and the last
+ * projection of a layer whose attention is recomputed. */
 Test(step, activations_follow_the_published_formulas) {
   const double t = 4, sbh = s * h, layers = 8, scores = 5 * a * s / h;
   const struct {
@@ -61,8 +63,8 @@ Test(step, activations_follow_the_published_formulas) {
   } cases[] = {
       {"", 10 + 24 / t + scores / t, 0, 4},
       {"sequence_parallel=true", (34 + scores) / t, 0, 4 / t},
-      {"sequence_parallel=true recompute=selective", 34 / t, scores / t, 4 / t},
-      {"recompute=full", 2, 8 + 24 / t + scores / t, 4},
+      {"sequence_parallel=true recompute=selective", 34 / t, (scores - 24) / t, 0},
+      {"recompute=full", 2, 8 + 24 / t + scores / t, 0},
   };
   for (int i = 0; i < TR_COUNT(cases); i++) {
     tr_answer answer = ask(IDEAL, GPT "layers=8 attention=unfused ranks=4 tp=4 global_batch=1 %s",

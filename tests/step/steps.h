@@ -3,6 +3,7 @@
 
 #include "model/base/integer.h"
 #include "model/base/text.h"
+#include "model/machine/machine_file.h"
 #include "tests/support/ask.h"
 
 /* 100 TFLOP/s, 2 TB/s of memory, and links of 50 GB/s and 1 us. */

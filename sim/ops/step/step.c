@@ -100,11 +100,27 @@ static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error
   return true;
 }
 
+/* The runs of ranks that each axis spans, smallest first, which a rack should take whole. */
+static void name_blocks(tr_job *job, const tr_mesh *mesh) {
+  for (int count = 0, last = 1; count < TR_MAX_BLOCKS; count++) {
+    int next = 0;
+    for (const tr_group *axis = mesh->groups; axis < mesh->groups + TR_AXIS_COUNT; axis++) {
+      int span = axis->stride * axis->size;
+      next = span > last && span % last == 0 && (!next || span < next) ? span : next;
+    }
+    if (!(last = job->blocks[count] = next))
+      return;
+  }
+}
+
 static bool settle_step(tr_job *job, tr_step *step, tr_error *error) {
   job->sustained = true;
   if (!tr_has(job->row, TR_MEMORY_RESERVE))
     tr_set_integer(job->row, TR_MEMORY_RESERVE, whole_bytes(job->machine->chip.reserve_bytes));
-  if (!tr_read_step(job, step, error) || !tr_job_place(job, error))
+  if (!tr_read_step(job, step, error))
+    return false;
+  name_blocks(job, &step->mesh);
+  if (!tr_job_place(job, error))
     return false;
   if (tr_is(job->row, TR_MODE, "best")) {
     choose_mode(job, step);

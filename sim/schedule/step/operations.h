@@ -7,8 +7,8 @@
  * gradient are left for the next unit to free. */
 #pragma once
 
+#include "model/program/phase.h"
 #include "sim/schedule/step/graph.h"
-#include "sim/schedule/step/phase.h"
 
 /* A slot holds one version of a tensor. */
 typedef enum { TR_VALUE, TR_RECOMPUTED, TR_GRADIENT, TR_VERSIONS } tr_tensor_version;

@@ -14,6 +14,15 @@ static bool is_allowed(const tr_bounder *b) {
   return !b->problem->framework || tr_is_runnable(b->problem, &b->question.row);
 }
 
+static void add_recomputation(tr_arena *arena, tr_bounder *b, tr_layout layout) {
+  tr_layout *last = TR_PUSH(arena, &b->recomputations), *second = b->recomputations.items + 1;
+  *last = layout;
+  if (last > second && tr_is(&b->question.row, TR_RECOMPUTE, "full")) {
+    *last = *second;
+    *second = layout;
+  }
+}
+
 bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const tr_question *open,
                       tr_bounder *b, tr_error *error) {
   tr_layout root = tr_open_layout();
@@ -24,7 +33,7 @@ bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const t
     return false;
   for (int64_t i = 0; i < all.count; i++)
     if (apply(b, &all.items[i]) && (is_allowed(b) || !i))
-      *TR_PUSH(arena, &b->recomputations) = all.items[i];
+      add_recomputation(arena, b, all.items[i]);
   return true;
 }
 
@@ -75,11 +84,13 @@ static bool may_recompute_fewer(const tr_bounder *b) {
   return tr_is(&b->question.row, TR_RECOMPUTE, "full") && !tr_has(&b->open->row, TR_RECOMPUTE);
 }
 
-/* If the fastest recomputation may fit, no other can do better. Recomputing some of the layers lies
+/* If the fastest recomputation may fit, no other can do better, and if the most frugal cannot, no
+ * other can. Recomputing some of the layers lies
  * on the line from none to all, though a stage that needs none may set the pace. */
 static bool bound_recomputations(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
   tr_rated_layout first = *branch, best = *branch;
-  for (int64_t i = 0; i < b->recomputations.count && (!i || !first.fits); i++) {
+  for (int64_t i = 0; i < b->recomputations.count && (i == 1 ? !first.fits : !i || best.fits);
+       i++) {
     tr_rated_layout tried = *branch;
     double usable_bytes;
     tried.layout = tr_with_recomputation(b, branch->layout, i);
@@ -100,15 +111,15 @@ static bool bound_recomputations(tr_bounder *b, tr_rated_layout *branch, tr_erro
   return true;
 }
 
-bool tr_bound_roughly(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
+bool tr_bound_first(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
   tr_rated_layout first = *branch;
   double usable_bytes;
   first.layout = tr_with_recomputation(b, branch->layout, 0);
-  first.is_rough = true;
+  first.is_rough = branch->level <= TR_SHARDING_LEVEL;
   if (!ask_bound(b, &first, &usable_bytes, error))
     return false;
   branch->time_us = fmax(first.time_us, branch->fits ? branch->time_us : 0);
-  branch->is_rough = !first.fits || branch->level > TR_PIPELINE_LEVEL;
+  branch->is_rough = !first.fits || branch->level == TR_SHARDING_LEVEL;
   branch->fits = true;
   return true;
 }

@@ -8,7 +8,8 @@ typedef struct {
   const tr_layout_problem *problem;
   const tr_question *open;   /* the problem's, with the model's sizes */
   tr_question question;      /* a copy of that to work on */
-  tr_layouts recomputations; /* the choices of that level that the framework has, fastest first */
+  tr_layouts recomputations; /* the choices of that level that the framework has: the fastest, the
+                                most frugal, the rest */
 } tr_bounder;
 
 bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const tr_question *open,
@@ -17,9 +18,9 @@ bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const t
 /* The layout with the choices of recomputation number `index`. */
 tr_layout tr_with_recomputation(const tr_bounder *bounder, tr_layout layout, int64_t index);
 
-/* A first rating of a branch, by one quick bound. It takes for granted that some recomputation
- * will make it fit. */
-bool tr_bound_roughly(tr_bounder *bounder, tr_rated_layout *branch, tr_error *error);
+/* A first rating of a branch, by one bound, which is rough until the sharding is settled. It takes
+ * for granted that some recomputation will make it fit. */
+bool tr_bound_first(tr_bounder *bounder, tr_rated_layout *branch, tr_error *error);
 
 /* Rates a branch, or a whole layout. If the op refuses it, or it is the same
  * as another, the whole branch is TR_IMPOSSIBLE. */

@@ -107,6 +107,15 @@ static bool follows_the_nodes(const tr_question *q) {
          span <= node && 2 * span > node;
 }
 
+/* The other order only matters if it brings stages into one node. */
+static bool moves_the_groups(const tr_question *q) {
+  const tr_machine *machine = q->machine;
+  return !tr_choice(&q->row, TR_ORDER) || machine->level_count > 2 ||
+         machine->levels[0].topology != TR_SWITCH ||
+         (tr_integer(&q->row, TR_TP) < machine->levels[0].size &&
+          tr_integer(&q->row, TR_RANKS) > machine->levels[0].size);
+}
+
 /* GPipe takes 1F1B's time and more memory. DualPipeV loses to ZB-V unless its pairs overlap. */
 static bool may_win(const tr_question *q) {
   return !tr_is(&q->row, TR_PIPELINE_SCHEDULE, "gpipe") &&
@@ -154,7 +163,7 @@ static const layout_axis axes[] = {
     {TR_LAYER_SPLIT, TR_PIPELINE_LEVEL, has_stages, TEXTS("balanced")},
     {TR_ZERO, TR_SHARDING_LEVEL, has_copies},
     {TR_SHARD_SIZE, TR_SHARDING_LEVEL, has_shards, follows_the_nodes, .may_be_unset = true},
-    {TR_ORDER, TR_SHARDING_LEVEL, has_stages_and_copies},
+    {TR_ORDER, TR_SHARDING_LEVEL, has_stages_and_copies, moves_the_groups},
     {TR_RECOMPUTE, TR_RECOMPUTE_LEVEL},
     {TR_RECOMPUTE_MODULES, TR_RECOMPUTE_LEVEL, is_selective, TEXTS("layernorm", "layernorm+mlp")},
     {TR_RECOMPUTE_LAYERS, TR_RECOMPUTE_LEVEL,

@@ -178,15 +178,16 @@ static int number_split(search *s, const tr_layouts *listed, int64_t index) {
   return (int)s->split_bests.count - 1;
 }
 
-/* A first bound also finds out if the op refuses the branch. Sharding has no quick one. */
-static bool rate_branch(search *s, tr_rated_layout *branch, int64_t siblings, tr_error *error) {
-  if (s->reach == TR_FIND_ALL)
-    return branch->level > TR_PIPELINE_LEVEL || tr_bound_roughly(&s->bounder, branch, error);
-  branch->is_rough = siblings > 1;
-  return branch->level > TR_SHARDING_LEVEL || tr_bound_roughly(&s->bounder, branch, error);
+/* A first bound also finds out if the op refuses the branch. */
+static bool rate_branch(search *s, tr_rated_layout *branch, tr_error *error) {
+  if (s->reach == TR_FIND_ALL && branch->level > TR_PIPELINE_LEVEL)
+    return true;
+  return tr_bound_first(&s->bounder, branch, error);
 }
 
+/* ZeRO 2 and 3 only add traffic to ZeRO 1, so they are of no use where that fits. */
 static bool branch_out(search *s, const tr_rated_layout *parent, tr_error *error) {
+  bool needs_no_more_sharding = false;
   tr_layouts listed = {0};
   tr_arena_reset(s->scratch);
   if (!tr_list_layouts(s->scratch, &s->open, &parent->layout, parent->level, &listed, error))
@@ -198,10 +199,16 @@ static bool branch_out(search *s, const tr_rated_layout *parent, tr_error *error
     branch.runnable = is_runnable(s, &branch.layout);
     if (s->problem->framework && !branch.runnable)
       continue;
-    if (rate_branch(s, &branch, listed.count, error))
+    int zero = tr_int(&s->bounder.question.row, TR_ZERO);
+    if (zero > 1 && needs_no_more_sharding)
+      continue;
+    if (rate_branch(s, &branch, error)) {
       put_off(s, branch);
-    else if (!goes_on(false, error))
+      needs_no_more_sharding |= parent->level == TR_SHARDING_LEVEL && zero == 1 &&
+                                !branch.is_rough && s->reach != TR_FIND_ALL;
+    } else if (!goes_on(false, error)) {
       return false;
+    }
   }
   return true;
 }

@@ -3,7 +3,7 @@
 
 #include "model/base/integer.h"
 #include "model/base/text.h"
-#include "sim/study/plot/accounts.h"
+#include "sim/study/plot/looks.h"
 #include "sim/study/plot/words.h"
 
 enum { MOST_BARS = 10 };
@@ -12,7 +12,7 @@ enum { MOST_BARS = 10 };
 static tr_colour colour_of(tr_field_id part) {
   static const tr_colour of_memory[] = {TR_BLUE, TR_SKY, TR_GREEN, TR_ORANGE, TR_PURPLE};
   if (tr_fields[part].account)
-    return tr_account_looks[tr_fields[part].account].colour;
+    return tr_looks[tr_fields[part].account].colour;
   return of_memory[(part - tr_next_with_role(TR_ROLE_MEMORY_KIND, 0)) % TR_COUNT(of_memory)];
 }
 

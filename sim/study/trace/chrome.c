@@ -3,7 +3,7 @@
 
 #include "model/base/file.h"
 #include "model/base/text.h"
-#include "sim/study/plot/accounts.h"
+#include "sim/study/plot/looks.h"
 #include "sim/study/trace/tracks.h"
 
 #include <jansson.h>
@@ -49,14 +49,25 @@ static double start_us(const tr_span *span) {
   return (double)nanoseconds(span->start_ps) / 1e3;
 }
 
+static json_t *describe(const tr_span *span) {
+  const tr_mark *mark = span->mark && span->mark->in_pass ? span->mark : NULL;
+  bool is_part = mark && !span->is_pass;
+  return json_pack("{so* so* ss* ss* so* ss* so* so*}", "bytes",
+                   span->bytes ? json_integer(span->bytes) : NULL, "critical",
+                   span->critical ? json_true() : NULL, "shape", span->shape, "operation",
+                   is_part ? mark->name : NULL, "layer",
+                   is_part && mark->layer >= 0 ? json_integer(mark->layer) : NULL, "phase",
+                   mark ? tr_phase_name(mark->phase) : NULL, "microbatch",
+                   mark ? json_integer(mark->microbatch) : NULL, "chunk",
+                   mark ? json_integer(mark->chunk) : NULL);
+}
+
 static void put_span(writer *w, const tr_span *span, int thread) {
-  const char *account = tr_account_looks[span->account].label;
+  const char *account = tr_looks[tr_look_of(span)].label;
   double duration_us = (double)(nanoseconds(span->end_ps) - nanoseconds(span->start_ps)) / 1e3;
-  put_event(w,
-            json_pack("{ss ss ss si si sf sf s{so* so*}}", "ph", "X", "name", span->name, "cat",
-                      account, "pid", span->rank, "tid", thread, "ts", start_us(span), "dur",
-                      duration_us, "args", "bytes", span->bytes ? json_integer(span->bytes) : NULL,
-                      "critical", span->critical ? json_true() : NULL));
+  put_event(w, json_pack("{ss ss ss si si sf sf so}", "ph", "X", "name", span->name, "cat", account,
+                         "pid", span->rank, "tid", thread, "ts", start_us(span), "dur", duration_us,
+                         "args", describe(span)));
   w->thread_of[span - w->trace->spans.items] = thread;
 }
 
@@ -129,7 +140,7 @@ static bool put_trace(void *context, tr_error *error) {
 
 bool tr_write_chrome_trace(tr_arena *arena, const tr_trace *trace, const char *path,
                            tr_error *error) {
-  tr_tracks laid = tr_lay_out_tracks(arena, trace, MOST_TRACKS, MOST_SPANS);
+  tr_tracks laid = tr_lay_out_tracks(arena, trace, (tr_track_limits){MOST_TRACKS, MOST_SPANS});
   writer w = {arena, trace, &laid, .thread_of = TR_ARRAY(arena, int, trace->spans.count)};
   tr_output output;
   if (!tr_output_open(arena, path, &output, error))

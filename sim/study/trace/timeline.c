@@ -4,8 +4,8 @@
 
 #include "model/base/integer.h"
 #include "model/base/text.h"
-#include "sim/study/plot/accounts.h"
 #include "sim/study/plot/figure.h"
+#include "sim/study/plot/looks.h"
 #include "sim/study/trace/tracks.h"
 
 #include <math.h>
@@ -19,7 +19,7 @@ enum { WIDTH = 860, MOST_TRACKS = 48, MOST_LANES = 4, MOST_ARROWS = 300, SHORTES
 #define PATH_BOTTOM 0.40
 
 typedef struct {
-  float busy[TR_ACCOUNT_COUNT]; /* as shares of the pixel */
+  float busy[TR_LOOK_COUNT]; /* as shares of the pixel */
   bool critical;
 } pixel;
 
@@ -29,7 +29,7 @@ typedef struct {
   const tr_trace *trace;
   double pixel_us;
   double *row_of; /* for each span of the trace, 1 + its row; 0 if it is left out */
-  bool shown[TR_ACCOUNT_COUNT], blended, crowded;
+  bool shown[TR_LOOK_COUNT], blended, crowded;
 } chart;
 
 static double microseconds(int64_t time_ps) {
@@ -51,9 +51,9 @@ static void add_box(chart *c, tr_box box) {
 
 static void paint_short_span(chart *c, const tr_span *span, double left, double right,
                              pixel *pixels) {
-  c->blended |= left < WIDTH && pixels[(int)left].busy[span->account] > 0;
+  c->blended |= left < WIDTH && pixels[(int)left].busy[tr_look_of(span)] > 0;
   for (int x = (int)left; x < WIDTH && x < right; x++)
-    pixels[x].busy[span->account] += (float)(fmin(right, x + 1) - fmax(left, x));
+    pixels[x].busy[tr_look_of(span)] += (float)(fmin(right, x + 1) - fmax(left, x));
 }
 
 /* Each pixel takes the colour of its largest share, paler where the lane is partly idle. */
@@ -61,25 +61,26 @@ static void add_pixels(chart *c, const pixel *pixels, tr_box lane) {
   for (int x = 0; x < WIDTH; x++) {
     int largest = 0;
     double busy = 0;
-    for (int account = 0; account < TR_ACCOUNT_COUNT; account++) {
-      busy += pixels[x].busy[account];
-      largest = pixels[x].busy[account] > pixels[x].busy[largest] ? account : largest;
+    for (int look = 0; look < TR_LOOK_COUNT; look++) {
+      busy += pixels[x].busy[look];
+      largest = pixels[x].busy[look] > pixels[x].busy[largest] ? look : largest;
     }
     if (busy > 0)
       add_box(c, (tr_box){x, x + 1, lane.bottom, lane.top,
-                          tr_mix(TR_WHITE, tr_account_looks[largest].colour,
-                                 fmin(1, ceil(busy * 4) / 4))});
+                          tr_mix(TR_WHITE, tr_looks[largest].colour, fmin(1, ceil(busy * 4) / 4))});
   }
 }
 
 static void add_long_span(chart *c, const tr_span *span, tr_box box, bool has_room) {
-  box.colour = tr_account_looks[span->account].colour;
+  box.colour = tr_looks[tr_look_of(span)].colour;
   box.right -= 0.75; /* parts it from the next */
   add_box(c, box);
-  if (has_room && TR_CAPTION_SCALE * tr_text_width(span->name) + 4 < box.right - box.left)
+  const char *caption =
+      span->is_pass ? span->name + 1 : span->name; /* the colour gives the phase */
+  if (has_room && TR_CAPTION_SCALE * tr_text_width(caption) + 4 < box.right - box.left)
     *TR_PUSH(c->figure->arena, &c->panel->captions) =
-        (tr_caption){(box.left + box.right) / 2 * c->pixel_us, (box.top + box.bottom) / 2,
-                     span->name, tr_text_colour_on(box.colour)};
+        (tr_caption){(box.left + box.right) / 2 * c->pixel_us, (box.top + box.bottom) / 2, caption,
+                     tr_text_colour_on(box.colour)};
 }
 
 static void add_lane(chart *c, const tr_track *track, int row, int lane, pixel *pixels) {
@@ -93,14 +94,14 @@ static void add_lane(chart *c, const tr_track *track, int row, int lane, pixel *
       continue;
     box.left = microseconds(span->start_ps) / c->pixel_us;
     box.right = microseconds(span->end_ps) / c->pixel_us;
-    c->shown[span->account] = true;
+    c->shown[tr_look_of(span)] = true;
     c->row_of[span - c->trace->spans.items] = row + 1;
     for (int x = (int)box.left; span->critical && x < WIDTH && x < box.right; x++)
       pixels[x].critical = true;
     if (box.right - box.left < SHORTEST_BOX) {
       paint_short_span(c, span, box.left, box.right, pixels);
     } else if (box.right > drawn_to + 1) { /* or else a crowded lane already shows it */
-      add_long_span(c, span, box, lanes == 1);
+      add_long_span(c, span, box, lanes == 1 || span->is_pass);
       drawn_to = box.right;
     }
   }
@@ -152,13 +153,14 @@ static void add_rows(chart *c, const tr_tracks *laid) {
 }
 
 static void explain(chart *c, const tr_tracks *laid) {
-  for (int account = 0; account < TR_ACCOUNT_COUNT; account++)
-    if (c->shown[account])
-      tr_add_legend(c->figure, tr_account_looks[account].label,
-                    (tr_pen){tr_account_looks[account].colour, TR_SQUARE});
+  for (int look = 0; look < TR_LOOK_COUNT; look++)
+    if (c->shown[look])
+      tr_add_legend(c->figure, tr_looks[look].label, (tr_pen){tr_looks[look].colour, TR_SQUARE});
   tr_add_legend(c->figure, "critical path (underlined)", (tr_pen){TR_INK, TR_SQUARE});
   for (int64_t i = 0; i < laid->notes.count; i++)
     tr_add_note(c->figure, laid->notes.items[i]);
+  if (c->shown[TR_ACCOUNT_COUNT + TR_FORWARD_PHASE])
+    tr_add_note(c->figure, "A pass shows its microbatch, where there is room.");
   if (c->blended)
     tr_add_note(c->figure, "Spans too short to draw apart are blended: paler is less busy.");
   if (c->crowded)
@@ -186,7 +188,8 @@ static const char *question_words(tr_arena *arena, const tr_row *asked, const tr
 bool tr_draw_gantt_chart(tr_arena *arena, const tr_row *asked, const tr_answer *answer,
                          const char *path, tr_error *error) {
   const tr_trace *trace = answer->trace;
-  tr_tracks laid = tr_lay_out_tracks(arena, trace, MOST_TRACKS, INT64_MAX);
+  tr_tracks laid =
+      tr_lay_out_tracks(arena, trace, (tr_track_limits){MOST_TRACKS, INT64_MAX, .one_stage = true});
   if (!laid.end_ps)
     return tr_refuse(error, "%.400s: nothing in this run takes time, so there is no timeline",
                      path);

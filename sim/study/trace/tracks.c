@@ -13,6 +13,7 @@ typedef struct {
   int64_t spans, critical_ps;
   tr_map by_name;
   TR_LIST(tr_track *) tracks;
+  tr_track *passes; /* or NULL; it is not among the others */
 } rank_tracks;
 
 typedef TR_LIST(rank_tracks *) rank_list;
@@ -28,11 +29,12 @@ static rank_list gather(tr_arena *arena, const tr_trace *trace) {
     rank_tracks *rank = *slot;
     rank->rank = span->rank;
     rank->by_name.arena = arena;
-    rank->spans++;
+    rank->spans += !span->is_pass;
     rank->critical_ps = tr_sum(rank->critical_ps, span->critical * (span->end_ps - span->start_ps));
     slot = tr_map_at(&rank->by_name, span->track, strlen(span->track));
     if (!*slot) {
-      *slot = *TR_PUSH(arena, &rank->tracks) = TR_NEW(arena, tr_track);
+      *slot = *(span->is_pass ? &rank->passes : TR_PUSH(arena, &rank->tracks)) =
+          TR_NEW(arena, tr_track);
       *(tr_track *)*slot = (tr_track){span->rank, span->track};
     }
     tr_track *track = *slot;
@@ -65,6 +67,8 @@ static int in_display_order(const void *left, const void *right) {
   const tr_track *a = *(tr_track *const *)left, *b = *(tr_track *const *)right;
   if (a->rank != b->rank)
     return a->rank - b->rank;
+  if (a->spans.items[0].span->is_pass != b->spans.items[0].span->is_pass)
+    return a->spans.items[0].span->is_pass ? -1 : 1;
   if (carries_messages(a) != carries_messages(b))
     return carries_messages(a) - carries_messages(b);
   return compare_names(a->name, b->name);
@@ -98,7 +102,7 @@ static void cut_rank(tr_arena *arena, rank_tracks *rank, const tr_trace *trace, 
     return;
   const tr_span *cut = trace->spans.items;
   for (int64_t kept = 0; kept < most_spans; cut++)
-    kept += cut->rank == rank->rank;
+    kept += cut->rank == rank->rank && !cut->is_pass;
   for (int64_t i = 0; i < rank->tracks.count; i++) {
     tr_track *track = rank->tracks.items[i];
     while (track->spans.count && track->spans.items[track->spans.count - 1].span >= cut)
@@ -109,30 +113,43 @@ static void cut_rank(tr_arena *arena, rank_tracks *rank, const tr_trace *trace, 
                  most_spans, rank->rank, rank->spans));
 }
 
-static void keep_ranks(tr_arena *arena, rank_list ranks, const tr_trace *trace, int64_t most_tracks,
-                       int64_t most_spans, tr_tracks *laid) {
+/* Returns how many ranks show theirs. */
+static int64_t keep_passes(tr_arena *arena, rank_list ranks, int64_t most_tracks, tr_tracks *laid) {
+  int64_t shown = 0;
+  for (; shown < ranks.count && ranks.items[shown]->passes && shown < most_tracks; shown++)
+    *TR_PUSH(arena, &laid->tracks) = ranks.items[shown]->passes;
+  return shown;
+}
+
+static void keep_ranks(tr_arena *arena, rank_list ranks, const tr_trace *trace,
+                       tr_track_limits most, tr_tracks *laid) {
   qsort(ranks.items, (size_t)ranks.count, sizeof *ranks.items, more_critical_first);
-  cut_rank(arena, ranks.items[0], trace, most_tracks, most_spans, laid);
-  int64_t kept = 0;
+  cut_rank(arena, ranks.items[0], trace, most.tracks, most.spans, laid);
+  int64_t kept = 0,
+          with_passes = keep_passes(arena, ranks, most.tracks - ranks.items[0]->tracks.count, laid);
   for (int64_t spans = 0; kept < ranks.count; kept++) {
     const rank_tracks *rank = ranks.items[kept];
     spans += rank->spans;
-    if (kept && (spans > most_spans || laid->tracks.count + rank->tracks.count > most_tracks))
+    if (kept && (spans > most.spans || laid->tracks.count + rank->tracks.count > most.tracks ||
+                 (most.one_stage && with_passes)))
       break;
     for (int64_t i = 0; i < rank->tracks.count; i++)
       if (rank->tracks.items[i]->spans.count)
         *TR_PUSH(arena, &laid->tracks) = rank->tracks.items[i];
   }
-  if (kept < ranks.count)
+  int64_t left_out = ranks.count - tr_max(kept, with_passes);
+  if (with_passes > kept)
+    note(arena, laid,
+         "Kernels and messages are shown for the ranks with the most time on the critical path.");
+  if (left_out)
     note(arena, laid,
          tr_format(arena,
                    "%" PRId64 " of the %" PRId64 " simulated ranks are left out: those with the "
                    "least time on the critical path.",
-                   ranks.count - kept, ranks.count));
+                   left_out, ranks.count));
 }
 
-tr_tracks tr_lay_out_tracks(tr_arena *arena, const tr_trace *trace, int64_t most_tracks,
-                            int64_t most_spans) {
+tr_tracks tr_lay_out_tracks(tr_arena *arena, const tr_trace *trace, tr_track_limits most) {
   tr_tracks laid = {0};
   rank_list ranks = gather(arena, trace);
   if (!ranks.count)
@@ -141,7 +158,7 @@ tr_tracks tr_lay_out_tracks(tr_arena *arena, const tr_trace *trace, int64_t most
     note(arena, &laid,
          tr_format(arena, "Folded: each rank shown stands for %d of the %d, which behave alike.",
                    trace->fold_factor, trace->ranks));
-  keep_ranks(arena, ranks, trace, most_tracks, most_spans, &laid);
+  keep_ranks(arena, ranks, trace, most, &laid);
   if (laid.tracks.count)
     qsort(laid.tracks.items, (size_t)laid.tracks.count, sizeof *laid.tracks.items,
           in_display_order);

@@ -16,12 +16,16 @@ typedef struct {
 } tr_track;
 
 typedef struct {
-  TR_LIST(tr_track *) tracks; /* by rank; kernels before traffic; then by name */
+  TR_LIST(tr_track *) tracks; /* by rank; passes, kernels, traffic; then by name */
   int64_t end_ps;
   TR_LIST(const char *) notes; /* what was folded or left out */
 } tr_tracks;
 
-/* Beyond `most_tracks` or `most_spans`, the ranks with the most time on the critical path are kept,
- * each one whole. Only a rank that is too large by itself is cut. */
-tr_tracks tr_lay_out_tracks(tr_arena *arena, const tr_trace *trace, int64_t most_tracks,
-                            int64_t most_spans);
+typedef struct {
+  int64_t tracks, spans;
+  bool one_stage; /* of a training step's ranks, all but one show only their passes */
+} tr_track_limits;
+
+/* Beyond the limits, the ranks with the most time on the critical path are kept, each one whole,
+ * and of the others only their passes. Only a rank that is too large by itself is cut. */
+tr_tracks tr_lay_out_tracks(tr_arena *arena, const tr_trace *trace, tr_track_limits most);

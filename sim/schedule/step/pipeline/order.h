@@ -6,7 +6,7 @@
 #pragma once
 
 #include "model/base/arena.h"
-#include "sim/schedule/step/phase.h"
+#include "model/program/phase.h"
 
 typedef struct {
   tr_phase phase;

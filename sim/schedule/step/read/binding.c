@@ -103,5 +103,5 @@ bool tr_bind_step(tr_site site, const tr_lowering *lowering, tr_step_plan_option
     if (!bind_transfers(&b, &parts->buckets.items[i]->gathers, binding->buckets[i].gathers) ||
         !bind_transfers(&b, &parts->buckets.items[i]->sums, binding->buckets[i].sums))
       return false;
-  return bind_task(&b, &lowering->receiving, &binding->receiving);
+  return options.toy_operation || bind_task(&b, &lowering->receiving, &binding->receiving);
 }

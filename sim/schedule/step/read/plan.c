@@ -133,9 +133,9 @@ static void emit_operation(const emitter *e, const tr_position *at,
   const tr_chunk *chunk = &e->lowering->chunks[place.chunk];
   int layer = chunk->first_unit + chunk->shape->offsets[place.bucket] + offset - 1;
   if (bound->kernel || bound->callee)
-    mark(e, (tr_mark){operation->node->name, tr_phase_name(at->course->kind->halves[half].phase),
-                      place.chunk, place.microbatch,
-                      layer < e->lowering->step.slice.model.layers ? layer : -1});
+    mark(e,
+         (tr_mark){operation->node->name, true, at->course->kind->halves[half].phase, place.chunk,
+                   place.microbatch, layer < e->lowering->step.slice.model.layers ? layer : -1});
   if (bound->callee)
     call_task(e, bound->callee, operation->task->traffic);
   if (!bound->kernel)
@@ -251,6 +251,7 @@ static bool emit_send(const emitter *e, int64_t step) {
     int target = at.course->targets[half];
     if (target < 0)
       continue;
+    mark(e, (tr_mark){"send", true, own.phase, own.chunk, at.pass.microbatches[half], -1});
     tr_region cell = tr_result_cell(e->lowering, own, at.pass.microbatches[half]);
     tr_action *put =
         tr_put(e->batch,

@@ -143,14 +143,14 @@ static void receive(const replay *r, tr_stage_clock *clock, double arrival_s,
 static bool try_pass(const replay *r, stage_run *s) {
   const tr_course *course = &r->lowering->courses[s->pass.kind];
   const tr_chunk_pass *halves = course->kind->halves;
+  const tr_stage_pass pass = s->pass;
   tr_stage_clock *clock = s->clock;
   double arrivals_s[2] = {0};
   for (int half = 0; half < 2; half++)
     if (course->sources[half] >= 0 &&
-        !(arrivals_s[half] = *arrival_of(r, course->sources[half], halves[half].phase,
-                                         s->pass.microbatches[half])))
+        !(arrivals_s[half] =
+              *arrival_of(r, course->sources[half], halves[half].phase, pass.microbatches[half])))
       return false;
-  queue_gathers(r, s, r->lowering->policy.lead - 1);
   for (int half = 0; half < 2; half++)
     if (course->sources[half] >= 0)
       receive(r, clock, arrivals_s[half],
@@ -159,12 +159,14 @@ static bool try_pass(const replay *r, stage_run *s) {
     run_visits(r, s);
   else
     clock->now_s += course->tour->cost.work.time_s;
+  advance(r, s);
+  if (s->has_pass)
+    queue_gathers(r, s, r->lowering->policy.lead - 1);
   for (int half = 0; half < 2; half++)
     if (course->targets[half] >= 0)
-      *arrival_of(r, halves[half].chunk, halves[half].phase, s->pass.microbatches[half]) =
+      *arrival_of(r, halves[half].chunk, halves[half].phase, pass.microbatches[half]) =
           clock->sent_s = later(clock->sent_s, clock->now_s) +
                           send(clock, hop_between(r, halves[half].chunk, course->targets[half]));
-  advance(r, s);
   return true;
 }
 
@@ -193,9 +195,10 @@ static void start_stage(const replay *r, int stage, stage_run *s) {
   await_data(s->clock, 0);
   advance(r, s);
   advance(r, s);
-  if (r->lowering->policy.lead > 1)
-    queue_gathers(r, s, 0);
-  s->clock->latest_s = 0;
+  for (int turn = 0; turn < r->lowering->policy.lead; turn++) {
+    s->clock->latest_s = 0;
+    queue_gathers(r, s, turn);
+  }
 }
 
 /* Sweeps down and up the stages in turn, as the microbatches do. */

@@ -1,6 +1,6 @@
-#include "sim/study/plot/accounts.h"
+#include "sim/study/plot/looks.h"
 
-const tr_account_look tr_account_looks[TR_ACCOUNT_COUNT] = {
+const tr_look tr_looks[TR_LOOK_COUNT] = {
     [TR_NO_ACCOUNT] = {"other", TR_SILVER},
     [TR_GEMM_TIME] = {"GEMM", TR_BLUE},
     [TR_ATTENTION_TIME] = {"attention", TR_SKY},
@@ -13,4 +13,9 @@ const tr_account_look tr_account_looks[TR_ACCOUNT_COUNT] = {
     [TR_BUBBLE_TIME] = {"bubble", TR_SILVER},
     [TR_DATA_TRAFFIC_TIME] = {"data-parallel traffic", TR_PURPLE},
     [TR_TRAFFIC_TIME] = {"traffic", TR_ORANGE},
+    /* Paul Tol's muted colours, which no account has. */
+    [TR_ACCOUNT_COUNT + TR_FORWARD_PHASE] = {"forward pass", 0x332288},
+    [TR_ACCOUNT_COUNT + TR_BACKWARD_PHASE] = {"backward pass", 0x999933},
+    [TR_ACCOUNT_COUNT + TR_INPUT_PHASE] = {"input-gradient pass", 0x44aa99},
+    [TR_ACCOUNT_COUNT + TR_WEIGHT_PHASE] = {"weight-gradient pass", 0xddcc77},
 };
