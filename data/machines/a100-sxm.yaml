@@ -16,8 +16,6 @@ chip:
   fitted:
     launch: 2.618 us
     stream_efficiency: 0.85
-    attention_efficiency: 0.6
-    attention_backward_efficiency: 0.5
     gemm:
       tiles: [32x64, 32x192, 64x64, 64x128, 64x256, 128x64, 128x128, 128x256]
       dispatch: 4.785 ns
@@ -40,46 +38,48 @@ chip:
       sustained_throttle: 0.1986
       power_exponent: 0.6
     cast:
-      launch: 2.5 us
-      efficiency: 0.6
-      maximum_launch: 8 us
-      maximum_passes: 2
-      fp8_overhead: 0.1
+      launch: 1.256 us
+      efficiency: 0.8344
+      maximum_launch: 7.957 us
+      maximum_passes: 1.267
+      fp8_overhead: 0.05845
       fp4_overhead: 0.3
-      block_overhead: 0.25
+      block_overhead: 0.1847
+      block_depth: 1.086 ns
     attention:
       forward_efficiency: 0.75
-      forward_softmax: 20
-      forward_block: 80
-      backward_efficiency: 0.7
-      backward_softmax: 65
-      backward_block: 300
-      serving_efficiency: 0.7
-      serving_softmax: 18
-      serving_block: 80
-      tail: 0.6
-      flash2_rate: 7
+      forward_softmax: 17.75
+      forward_block: 70.91
+      backward_efficiency: 0.7988
+      backward_softmax: 32.19
+      backward_block: 111.9
+      serving_efficiency: 0.8257
+      serving_softmax: 16.85
+      serving_block: 13.42
+      tail: 1.319
+      flash2_rate: 16
       fp8_backward_share: 0.5
-      serving_launch: 10 us
-      cache_passes: 1.5
-      cache_token: 600 ps
+      serving_launch: 15.12 us
+      cache_passes: 2.537
+      cache_token: 2.247 ns
     experts:
-      launch: 8 us
-      choice: 100 ps
-      row_passes: 1.3
-      token_passes: 1.5
-      math_overhead: 0.1
-      narrow_overhead: 0.2
-      memory_overhead: 0.05
-      wave: 1 us
+      launch: 5.518 us
+      choice: 282 ps
+      column: 1.219 ns
+      row_passes: 1.565
+      token_passes: 2.415
+      math_overhead: 0.02859
+      narrow_overhead: 0.1855
+      memory_overhead: 0.00007158
+      wave: 1.763 us
     dispatch:
-      handshake: 28 us
-      node: 4 us
-      copy: 200 ns
-      read_bandwidth: 10 GB/s
-      sum_bandwidth: 8 GB/s
-      warp_bandwidth: 700 MB/s
-      link_efficiency: 0.6
+      handshake: 23.72 us
+      node: 3.892 us
+      copy: 174.9 ns
+      read_bandwidth: 10.44 GB/s
+      sum_bandwidth: 7.299 GB/s
+      warp_bandwidth: 681 MB/s
+      link_efficiency: 0.6586
     overlap:
       decomposed_launch: 10 us
       host_call: 8 us
@@ -112,6 +112,7 @@ library:
     reduce_copy: 0.301
     p2p_launch: 9.153 us
     p2p_peer: 360.5 ns
+    p2p_turn: 10 ns
     p2p_batch: 1 us
     p2p_staging: 1.039 us
     p2p_fill: 18.34 us
@@ -157,6 +158,10 @@ fabric:
     p2p_cap: 0.4972
     shared_p2p_cap: 0.3046
 sources:
+  chip.fitted.dispatch: assumed, from h100-sxm and this chip's GEMMs
+  chip.fitted.experts: assumed, from h100-sxm and this chip's GEMMs
+  chip.fitted.cast: assumed, from h100-sxm and this chip's GEMMs
+  chip.fitted.attention: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5 and github.com/Dao-AILab/flash-attention
   chip.peak: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/a100_sxm.yaml
   chip.peak.fp32: inferred, 6,912 cores x 2 x 1.41 GHz, without tensor cores
   chip.memory.size: what CUDA offers, by PyTorch's out-of-memory messages
@@ -190,54 +195,42 @@ sources:
   fabric.1.fitted.pat_block: NCCL 2.30's tuning table
   fabric.1.fitted.tree_efficiency: NCCL 2.30's tuning table
 calibration:
-  step:
-  - level: 0
-    data: 2 rows of step-megatron-a100.csv
-    interval: [0.9521, 1.0503]
+  attention:
+  - data: 305 rows of attention-a100.csv
+    interval: [0.8975, 1.1498]
     measured_on: [a100-sxm]
     range:
-      ranks: [8, 8]
-      ranks_per_node: [8, 8]
-      hidden: [6144, 6144]
-      seq: [2048, 2048]
-      tp: [8, 8]
-      pp: [1, 1]
-      dp: [1, 1]
-      dtype: [fp16]
-      mode: [1d]
-      attention: [unfused]
-      tp_overlap: [serial]
-    rows: 2
-    fitted_error_pct: 1.37
-    held_out_error_pct: 1.62
+      batch: [1, 256]
+      causal: [1, 1]
+      kv_write: [1, 1]
+      seq: [512, 16384]
+      dtype: [bf16]
+      pass: [forward]
+      attention: [flash]
+    rows: 305
+    fitted_error_pct: 4.1
+    held_out_error_pct: 4.28
     files:
-    - name: step-megatron-a100.csv
-      digest: x65f6f230110e
-      held_out_error_pct: 1.62
-  - level: 1
-    data: 6 rows of step-megatron-a100.csv
-    interval: [0.9518, 1.0506]
+    - name: attention-a100.csv
+      digest: xc16945061241
+      held_out_error_pct: 4.28
+  - data: 13 rows of attention-flash2.csv
+    interval: [0.8757, 1.142]
     measured_on: [a100-sxm]
     range:
-      ranks: [64, 512]
-      ranks_per_node: [8, 8]
-      hidden: [12288, 25600]
-      seq: [2048, 2048]
-      tp: [8, 8]
-      pp: [8, 64]
-      dp: [1, 1]
+      batch: [2, 32]
+      causal: [0, 1]
+      seq: [512, 8192]
       dtype: [fp16]
-      mode: [1d]
-      attention: [unfused]
-      tp_overlap: [serial]
-    placements: [8]
-    rows: 6
-    fitted_error_pct: 1.9
-    held_out_error_pct: 2.2
+      pass: [both]
+      attention: [flash2]
+    rows: 13
+    fitted_error_pct: 2.96
+    held_out_error_pct: 4.69
     files:
-    - name: step-megatron-a100.csv
-      digest: x65f6f230110e
-      held_out_error_pct: 2.2
+    - name: attention-flash2.csv
+      digest: xa97fe2a35c72
+      held_out_error_pct: 4.69
   all_gather:
   - level: 1
     data: 13 rows of collectives-a100-2-nodes.csv

@@ -18,8 +18,6 @@ chip:
   fitted:
     launch: 1.896 us
     stream_efficiency: 0.85
-    attention_efficiency: 0.45
-    attention_backward_efficiency: 0.38
     gemm:
       tiles: [32x192, 64x64, 96x128, 96x192, 96x256, 128x32, 128x64, 128x128, 128x256, 160x128]
       dispatch: 4.752 ns
@@ -42,45 +40,47 @@ chip:
       sustained_throttle: 0.33
       power_exponent: 0.6
     cast:
-      launch: 2.5 us
-      efficiency: 0.6
-      maximum_launch: 8 us
-      maximum_passes: 2
-      fp8_overhead: 0.1
-      fp4_overhead: 0.3
+      launch: 4.355 us
+      efficiency: 0.6046
+      maximum_launch: 7.548 us
+      maximum_passes: 0.9961
+      fp8_overhead: 0.05065
+      fp4_overhead: 0.6274
       block_overhead: 0.25
+      block_depth: 1.785 ns
     attention:
-      forward_efficiency: 0.75
-      forward_softmax: 20
-      forward_block: 80
-      backward_efficiency: 0.7
-      backward_softmax: 65
-      backward_block: 300
-      serving_efficiency: 0.7
-      serving_softmax: 18
-      serving_block: 80
-      tail: 0.6
+      forward_efficiency: 0.9994
+      forward_softmax: 10.92
+      forward_block: 83.22
+      backward_efficiency: 0.8965
+      backward_softmax: 44.26
+      backward_block: 155.2
+      serving_efficiency: 0.8755
+      serving_softmax: 15.87
+      serving_block: 64.78
+      tail: 1.23
       flash2_rate: 7
-      fp8_backward_share: 0.5
-      serving_launch: 10 us
-      cache_passes: 1.5
-      cache_token: 600 ps
+      fp8_backward_share: 0.9563
+      serving_launch: 13.8 us
+      cache_passes: 1.043
+      cache_token: 220.4 ps
     experts:
-      launch: 8 us
-      choice: 100 ps
-      row_passes: 1.3
-      token_passes: 1.5
-      math_overhead: 0.1
-      narrow_overhead: 0.2
-      memory_overhead: 0.05
-      wave: 1 us
+      launch: 11.61 us
+      choice: 614.8 ps
+      column: 372.2 ps
+      row_passes: 2.393
+      token_passes: 3.733
+      math_overhead: 0.0000382
+      narrow_overhead: 0.06483
+      memory_overhead: 0.0000136
+      wave: 1.864 us
     dispatch:
-      handshake: 28 us
+      handshake: 33.61 us
       node: 4 us
-      copy: 200 ns
-      read_bandwidth: 10 GB/s
-      sum_bandwidth: 8 GB/s
-      warp_bandwidth: 700 MB/s
+      copy: 242.6 ns
+      read_bandwidth: 8.753 GB/s
+      sum_bandwidth: 7.181 GB/s
+      warp_bandwidth: 683.4 MB/s
       link_efficiency: 0.6
     overlap:
       decomposed_launch: 10 us
@@ -163,6 +163,10 @@ fabric:
     p2p_cap: 0.5019
     shared_p2p_cap: 0.3048
 sources:
+  chip.fitted.dispatch: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.experts: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.cast: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.attention: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5; for training, as on gb200-nvl72
   chip.peak: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/b200_sxm.yaml
   chip.peak.fp32: hmc-tech.com/gpus/nvidia-b200-vs-nvidia-gb200; without tensor cores
   chip.memory.size: what CUDA offers, by PyTorch's out-of-memory messages
@@ -178,8 +182,6 @@ sources:
   chip.fitted.launch: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   chip.fitted.gemm.sustained_throttle: inferred from throttle, since a step is one endless kernel
-  chip.fitted.attention_efficiency: assumed, and slowed by the same throttle
-  chip.fitted.attention_backward_efficiency: assumed, and slowed by the same throttle
   chip.fitted.overlap: inferred from h100-sxm
   chip.fitted.overlap.copy_efficiency: arXiv 2511.13940
   matmul_rs.fused: those of Triton-distributed's kernels and of arXiv 2511.13940 on H100s, and of Flux's
@@ -196,6 +198,165 @@ sources:
   fabric.1.latency: the network hop of ring LL in NCCL 2.30's tuning table
   fabric.1.fitted: taken over from h100-sxm
 calibration:
+  attention:
+  - data: 541 rows of attention-b200.csv, attention-mla-b200.csv
+    interval: [0.8546, 1.2946]
+    measured_on: [b200-sxm]
+    range:
+      batch: [1, 256]
+      window: [0, 8192]
+      causal: [1, 1]
+      kv_write: [1, 1]
+      seq: [512, 32768]
+      dtype: [bf16]
+      pass: [forward]
+      attention: [flash]
+    rows: 541
+    fitted_error_pct: 8.9
+    held_out_error_pct: 8.9
+    files:
+    - name: attention-b200.csv
+      digest: xea0ec86e6160
+      held_out_error_pct: 8.76
+    - name: attention-mla-b200.csv
+      digest: x71ad488b1980
+      held_out_error_pct: 9.24
+  combine:
+  - level: 0
+    data: 143 rows of dispatch-b200.csv
+    interval: [0.8442, 1.1689]
+    measured_on: [b200-sxm]
+    range:
+      ranks: [8, 8]
+      ranks_per_node: [8, 8]
+      tokens: [1, 131072]
+      experts: [8, 512]
+      top_k: [1, 22]
+      sms: [20, 20]
+      hidden: [2048, 7168]
+      dtype: [bf16]
+      chosen_dispatcher: [deduplicated]
+    rows: 143
+    fitted_error_pct: 7.09
+    held_out_error_pct: 7.23
+    files:
+    - name: dispatch-b200.csv
+      digest: x442082794e4f
+      held_out_error_pct: 7.23
+  dispatch:
+  - level: 0
+    data: 143 rows of dispatch-b200.csv
+    interval: [0.8886, 1.1673]
+    measured_on: [b200-sxm]
+    range:
+      ranks: [8, 8]
+      ranks_per_node: [8, 8]
+      tokens: [1, 131072]
+      experts: [8, 512]
+      top_k: [1, 22]
+      sms: [20, 20]
+      hidden: [2048, 7168]
+      dtype: [fp8]
+      chosen_dispatcher: [deduplicated]
+    rows: 143
+    fitted_error_pct: 5.42
+    held_out_error_pct: 5.71
+    files:
+    - name: dispatch-b200.csv
+      digest: x442082794e4f
+      held_out_error_pct: 5.71
+  moe:
+  - data: 648 rows of moe-b200.csv
+    interval: [0.7759, 1.5429]
+    measured_on: [b200-sxm]
+    range:
+      tokens: [1, 16384]
+      experts: [8, 512]
+      top_k: [1, 10]
+      expert_ffn: [512, 16384]
+      ep: [1, 256]
+      expert_tp: [1, 32]
+      hidden: [2048, 6144]
+      dtype: [bf16]
+      scaling: [none]
+      pass: [forward]
+      routing: [balanced, power_law_1.01, power_law_1.2]
+    rows: 648
+    fitted_error_pct: 13.55
+    held_out_error_pct: 13.62
+    files:
+    - {name: moe-b200.csv, digest: xae3636778877, held_out_error_pct: 13.62}
+  - data: 567 rows of moe-fp8-b200.csv
+    interval: [0.8476, 1.557]
+    measured_on: [b200-sxm]
+    range:
+      tokens: [1, 16384]
+      experts: [8, 512]
+      top_k: [1, 10]
+      expert_ffn: [512, 16384]
+      ep: [1, 256]
+      expert_tp: [1, 32]
+      hidden: [2048, 6144]
+      dtype: [fp8]
+      scaling: [tensorwise]
+      pass: [forward]
+      routing: [balanced, power_law_1.01, power_law_1.2]
+    rows: 567
+    fitted_error_pct: 11.41
+    held_out_error_pct: 11.65
+    files:
+    - name: moe-fp8-b200.csv
+      digest: x31c6283774f0
+      held_out_error_pct: 11.65
+  gemm:
+  - data: 605 rows of gemm-fp8-b200.csv
+    interval: [0.9017, 1.1159]
+    measured_on: [b200-sxm]
+    range:
+      m: [1, 32768]
+      n: [32, 65536]
+      k: [32, 65536]
+      dtype: [fp8]
+      partials: [fp32]
+      scaling: [tensorwise]
+    rows: 605
+    fitted_error_pct: 5.26
+    held_out_error_pct: 5.32
+    files:
+    - name: gemm-fp8-b200.csv
+      digest: x577a7d8078f2
+      held_out_error_pct: 5.32
+  - data: 504 rows of gemm-fp4-b200.csv
+    interval: [0.9073, 1.2135]
+    measured_on: [b200-sxm]
+    range:
+      m: [1, 32768]
+      n: [128, 65536]
+      k: [128, 65536]
+      dtype: [fp4]
+      partials: [fp32]
+      scaling: [mx]
+    rows: 504
+    fitted_error_pct: 5.94
+    held_out_error_pct: 6.01
+    files:
+    - name: gemm-fp4-b200.csv
+      digest: x12275fa98ad5
+      held_out_error_pct: 6.01
+  - data: 3608 rows of gemm-b200.csv
+    interval: [0.8896, 1.1792]
+    measured_on: [b200-sxm]
+    range:
+      m: [1, 32768]
+      n: [32, 65536]
+      k: [32, 65536]
+      dtype: [bf16]
+      partials: [fp32]
+    rows: 3608
+    fitted_error_pct: 6.25
+    held_out_error_pct: 6.29
+    files:
+    - {name: gemm-b200.csv, digest: x3b7c1326c1a9, held_out_error_pct: 6.29}
   all_gather:
   - level: 0
     data: 42 rows of collectives-b200.csv
@@ -268,18 +429,3 @@ calibration:
     - name: collectives-b200.csv
       digest: x5afb92b9658a
       held_out_error_pct: 3.6
-  gemm:
-  - data: 3608 rows of gemm-b200.csv
-    interval: [0.8896, 1.1792]
-    measured_on: [b200-sxm]
-    range:
-      m: [1, 32768]
-      n: [32, 65536]
-      k: [32, 65536]
-      dtype: [bf16]
-      partials: [fp32]
-    rows: 3608
-    fitted_error_pct: 6.25
-    held_out_error_pct: 6.29
-    files:
-    - {name: gemm-b200.csv, digest: x3b7c1326c1a9, held_out_error_pct: 6.29}

@@ -16,72 +16,72 @@ chip:
   copy_engines: 1
   power: {design: 1200 W}
   fitted:
-    launch: 1.896 us
+    launch: 1.931 us
     stream_efficiency: 0.85
-    attention_efficiency: 0.45
-    attention_backward_efficiency: 0.38
     gemm:
       tiles: [32x192, 64x64, 96x128, 96x192, 96x256, 128x32, 128x64, 128x128, 128x256, 160x128]
-      dispatch: 4.752 ns
-      wave: 229.1 ns
-      stage: 53.9 ns
-      fill: 3.525 us
-      fill_bytes: 8.734 MB
-      math_overhead: 0.1248
-      memory_overhead: 0.1307
-      idle_overhead: 0.573
-      store_bandwidth: 140.9 GB/s
-      l2_bandwidth: 257 GB/s
-      l2_activation_share: 0.7002
-      l2_weight_share: 0.1026
-      tail_depth: 21730
-      split: 2.509 us
-      split_bandwidth: 5.867 TB/s
-      throttle: 0.2998
+      dispatch: 4.004 ns
+      wave: 152.1 ns
+      stage: 51.02 ns
+      fill: 4.25 us
+      fill_bytes: 8.608 MB
+      math_overhead: 0.1503
+      memory_overhead: 0.1324
+      idle_overhead: 0.6275
+      store_bandwidth: 138.2 GB/s
+      l2_bandwidth: 275.2 GB/s
+      l2_activation_share: 0.7299
+      l2_weight_share: 0.107
+      tail_depth: 19550
+      split: 2.479 us
+      split_bandwidth: 6.6 TB/s
+      throttle: 0.3509
       burst: 192.8 us
       sustained_throttle: 0.33
       power_exponent: 0.6
     cast:
-      launch: 2.5 us
-      efficiency: 0.6
-      maximum_launch: 8 us
-      maximum_passes: 2
-      fp8_overhead: 0.1
-      fp4_overhead: 0.3
+      launch: 4.355 us
+      efficiency: 0.6046
+      maximum_launch: 7.548 us
+      maximum_passes: 0.9961
+      fp8_overhead: 0.05065
+      fp4_overhead: 0.6274
       block_overhead: 0.25
+      block_depth: 1.785 ns
     attention:
-      forward_efficiency: 0.75
-      forward_softmax: 20
-      forward_block: 80
-      backward_efficiency: 0.7
-      backward_softmax: 65
-      backward_block: 300
-      serving_efficiency: 0.7
-      serving_softmax: 18
-      serving_block: 80
-      tail: 0.6
+      forward_efficiency: 0.9994
+      forward_softmax: 10.92
+      forward_block: 83.22
+      backward_efficiency: 0.8965
+      backward_softmax: 44.26
+      backward_block: 155.2
+      serving_efficiency: 0.8755
+      serving_softmax: 15.87
+      serving_block: 64.78
+      tail: 1.23
       flash2_rate: 7
-      fp8_backward_share: 0.5
-      serving_launch: 10 us
-      cache_passes: 1.5
-      cache_token: 600 ps
+      fp8_backward_share: 0.9563
+      serving_launch: 13.8 us
+      cache_passes: 1.043
+      cache_token: 220.4 ps
     experts:
-      launch: 8 us
-      choice: 100 ps
-      row_passes: 1.3
-      token_passes: 1.5
-      math_overhead: 0.1
-      narrow_overhead: 0.2
-      memory_overhead: 0.05
-      wave: 1 us
+      launch: 11.61 us
+      choice: 614.8 ps
+      column: 372.2 ps
+      row_passes: 2.393
+      token_passes: 3.733
+      math_overhead: 0.0000382
+      narrow_overhead: 0.06483
+      memory_overhead: 0.0000136
+      wave: 1.864 us
     dispatch:
-      handshake: 28 us
+      handshake: 9.798 us
       node: 4 us
-      copy: 200 ns
-      read_bandwidth: 10 GB/s
-      sum_bandwidth: 8 GB/s
-      warp_bandwidth: 700 MB/s
-      link_efficiency: 0.6
+      copy: 137.2 ns
+      read_bandwidth: 16.33 GB/s
+      sum_bandwidth: 8.45 GB/s
+      warp_bandwidth: 6.155 GB/s
+      link_efficiency: 0.5194
     overlap:
       decomposed_launch: 10 us
       host_call: 8 us
@@ -164,13 +164,14 @@ fabric:
     p2p_cap: 0.5019
     shared_p2p_cap: 0.3048
 sources:
+  chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5; sustained_throttle is inferred
+  chip.fitted.launch: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.dispatch: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5; TensorRT-LLM's kernel, taken to hold library.sms
+  chip.fitted.experts: as on b200-sxm
+  chip.fitted.cast: as on b200-sxm
+  chip.fitted.attention: for training, fitted to github.com/NVIDIA/cudnn-frontend at 3929da2; else as on b200-sxm
   chip.memory.reserve: inferred from the runtime's and NCCL's memory in github.com/ai-dynamo/aiconfigurator,
     src/aiconfigurator/systems
-  chip.fitted.launch: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
-  chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
-  chip.fitted.gemm.sustained_throttle: inferred from throttle, since a step is one endless kernel
-  chip.fitted.attention_efficiency: assumed, and slowed by the same throttle
-  chip.fitted.attention_backward_efficiency: assumed, and slowed by the same throttle
   chip.fitted.overlap: inferred from h100-sxm
   chip.fitted.overlap.copy_efficiency: arXiv 2511.13940
   matmul_rs.fused: those of Triton-distributed's kernels and of arXiv 2511.13940 on H100s, and of Flux's
@@ -197,6 +198,123 @@ sources:
   fabric.0.fitted: fitted to the NVL72 table of github.com/ROCm/xla at d02afb4f
   fabric.1.bandwidth: NVIDIA's DGX GB200 user guide
 calibration:
+  combine:
+  - level: 0
+    data: 93 rows of dispatch-nvl72.csv
+    interval: [0.8472, 1.3073]
+    measured_on: [gb200-nvl72]
+    range:
+      ranks: [2, 64]
+      ranks_per_node: [2, 64]
+      tokens: [1, 65536]
+      experts: [256, 256]
+      top_k: [8, 8]
+      hidden: [7168, 7168]
+      dtype: [bf16]
+      chosen_dispatcher: [deduplicated]
+    rows: 93
+    fitted_error_pct: 9.52
+    held_out_error_pct: 9.77
+    files:
+    - name: dispatch-nvl72.csv
+      digest: x3d21e5273d6f
+      held_out_error_pct: 9.77
+  dispatch:
+  - level: 0
+    data: 93 rows of dispatch-nvl72.csv
+    interval: [0.8906, 1.1901]
+    measured_on: [gb200-nvl72]
+    range:
+      ranks: [2, 64]
+      ranks_per_node: [2, 64]
+      tokens: [1, 65536]
+      experts: [256, 256]
+      top_k: [8, 8]
+      hidden: [7168, 7168]
+      dtype: [bf16]
+      chosen_dispatcher: [deduplicated]
+    rows: 93
+    fitted_error_pct: 8.44
+    held_out_error_pct: 8.68
+    files:
+    - name: dispatch-nvl72.csv
+      digest: x3d21e5273d6f
+      held_out_error_pct: 8.68
+  - level: 0
+    data: 93 rows of dispatch-nvl72.csv
+    interval: [0.8614, 1.1702]
+    measured_on: [gb200-nvl72]
+    range:
+      ranks: [2, 64]
+      ranks_per_node: [2, 64]
+      tokens: [1, 65536]
+      experts: [256, 256]
+      top_k: [8, 8]
+      hidden: [7168, 7168]
+      dtype: [fp8]
+      chosen_dispatcher: [deduplicated]
+    rows: 93
+    fitted_error_pct: 8.56
+    held_out_error_pct: 8.72
+    files:
+    - name: dispatch-nvl72.csv
+      digest: x3d21e5273d6f
+      held_out_error_pct: 8.72
+  attention:
+  - data: 38 rows of attention-training.csv
+    interval: [0.8739, 1.3107]
+    measured_on: [gb200-nvl72]
+    range:
+      batch: [1, 2]
+      window: [0, 128]
+      causal: [0, 1]
+      seq: [2048, 75600]
+      dtype: [bf16]
+      pass: [backward, forward]
+      attention: [flash]
+    rows: 38
+    fitted_error_pct: 8.07
+    held_out_error_pct: 8.65
+    files:
+    - name: attention-training.csv
+      digest: xfc4568b139f0
+      held_out_error_pct: 8.65
+  - data: 26 rows of attention-training.csv
+    interval: [0.9274, 1.3322]
+    measured_on: [gb200-nvl72]
+    range:
+      batch: [2, 2]
+      window: [0, 128]
+      causal: [0, 1]
+      seq: [2048, 32768]
+      dtype: [fp8]
+      pass: [backward, forward]
+      attention: [flash]
+    rows: 26
+    fitted_error_pct: 4.5
+    held_out_error_pct: 4.84
+    files:
+    - name: attention-training.csv
+      digest: xfc4568b139f0
+      held_out_error_pct: 4.84
+  gemm:
+  - data: 605 rows of gemm-gb200.csv
+    interval: [0.8854, 1.1881]
+    measured_on: [gb200-nvl72]
+    range:
+      m: [1, 32768]
+      n: [32, 65536]
+      k: [32, 65536]
+      dtype: [bf16]
+      partials: [fp32]
+      scaling: [none]
+    rows: 605
+    fitted_error_pct: 6.39
+    held_out_error_pct: 6.58
+    files:
+    - name: gemm-gb200.csv
+      digest: x0d10d8987a42
+      held_out_error_pct: 6.58
   all_gather:
   - level: 0
     data: 63 rows of collectives-nvl72.csv
@@ -269,18 +387,3 @@ calibration:
     - name: collectives-nvl72.csv
       digest: x9b6cbab95398
       held_out_error_pct: 7.92
-  gemm:
-  - data: 3608 rows of gemm-b200.csv
-    interval: [0.8896, 1.1792]
-    measured_on: [b200-sxm]
-    range:
-      m: [1, 32768]
-      n: [32, 65536]
-      k: [32, 65536]
-      dtype: [bf16]
-      partials: [fp32]
-    rows: 3608
-    fitted_error_pct: 6.25
-    held_out_error_pct: 6.29
-    files:
-    - {name: gemm-b200.csv, digest: x3b7c1326c1a9, held_out_error_pct: 6.29}

@@ -17,8 +17,6 @@ chip:
   fitted:
     launch: 2.498 us
     stream_efficiency: 0.85
-    attention_efficiency: 0.52
-    attention_backward_efficiency: 0.43
     gemm:
       tiles: [32x128, 64x16, 64x64, 96x64, 96x128, 96x192, 96x256, 128x128, 128x192, 128x256, 160x256,
         192x16]
@@ -42,46 +40,48 @@ chip:
       sustained_throttle: 0.165
       power_exponent: 0.6
     cast:
-      launch: 2.5 us
-      efficiency: 0.6
-      maximum_launch: 8 us
-      maximum_passes: 2
-      fp8_overhead: 0.1
+      launch: 1.256 us
+      efficiency: 0.8344
+      maximum_launch: 7.957 us
+      maximum_passes: 1.267
+      fp8_overhead: 0.05845
       fp4_overhead: 0.3
-      block_overhead: 0.25
+      block_overhead: 0.1847
+      block_depth: 1.086 ns
     attention:
-      forward_efficiency: 0.75
-      forward_softmax: 20
-      forward_block: 80
-      backward_efficiency: 0.7
-      backward_softmax: 65
-      backward_block: 300
-      serving_efficiency: 0.7
-      serving_softmax: 18
-      serving_block: 80
-      tail: 0.6
-      flash2_rate: 7
-      fp8_backward_share: 0.5
-      serving_launch: 10 us
-      cache_passes: 1.5
-      cache_token: 600 ps
+      forward_efficiency: 0.9062
+      forward_softmax: 22.85
+      forward_block: 108.3
+      backward_efficiency: 0.7813
+      backward_softmax: 66.41
+      backward_block: 319.1
+      serving_efficiency: 0.7394
+      serving_softmax: 16.91
+      serving_block: 86.61
+      tail: 0.4066
+      flash2_rate: 6.991
+      fp8_backward_share: 0.4818
+      serving_launch: 9.238 us
+      cache_passes: 1.367
+      cache_token: 640 ps
     experts:
-      launch: 8 us
-      choice: 100 ps
-      row_passes: 1.3
-      token_passes: 1.5
-      math_overhead: 0.1
-      narrow_overhead: 0.2
-      memory_overhead: 0.05
-      wave: 1 us
+      launch: 5.518 us
+      choice: 282 ps
+      column: 1.219 ns
+      row_passes: 1.565
+      token_passes: 2.415
+      math_overhead: 0.02859
+      narrow_overhead: 0.1855
+      memory_overhead: 0.00007158
+      wave: 1.763 us
     dispatch:
-      handshake: 28 us
-      node: 4 us
-      copy: 200 ns
-      read_bandwidth: 10 GB/s
-      sum_bandwidth: 8 GB/s
-      warp_bandwidth: 700 MB/s
-      link_efficiency: 0.6
+      handshake: 23.72 us
+      node: 3.892 us
+      copy: 174.9 ns
+      read_bandwidth: 10.44 GB/s
+      sum_bandwidth: 7.299 GB/s
+      warp_bandwidth: 681 MB/s
+      link_efficiency: 0.6586
     overlap:
       decomposed_launch: 10 us
       host_call: 9.503 us
@@ -114,6 +114,7 @@ library:
     reduce_copy: 0.4008
     p2p_launch: 5.287 us
     p2p_peer: 188.8 ns
+    p2p_turn: 10 ns
     p2p_batch: 1 us
     p2p_staging: 4.452 us
     p2p_fill: 2.716 us
@@ -162,6 +163,10 @@ fabric:
     p2p_cap: 0.5019
     shared_p2p_cap: 0.3048
 sources:
+  chip.fitted.dispatch: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.experts: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.cast: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.attention: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5, github.com/Dao-AILab/flash-attention, and the H200 of github.com/NVIDIA/cudnn-frontend at 3929da2
   chip.peak: glennklockwood.com/garden/processors/h100; dense, and fp32 without tensor cores
   chip.memory.size: what CUDA offers, by PyTorch's out-of-memory messages
   chip.memory.bandwidth: github.com/ai-dynamo/aiconfigurator, src/aiconfigurator/systems/h100_sxm.yaml
@@ -176,8 +181,6 @@ sources:
   chip.fitted.launch: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   chip.fitted.gemm.sustained_throttle: inferred from throttle, since a step is one endless kernel
-  chip.fitted.attention_efficiency: assumed, and slowed by the same throttle
-  chip.fitted.attention_backward_efficiency: assumed, and slowed by the same throttle
   chip.fitted.overlap: fitted to data/measurements/published.csv
   chip.fitted.overlap.copy_efficiency: arXiv 2511.13940
   matmul_rs.fused: those of Triton-distributed's kernels and of arXiv 2511.13940 on H100s, and of Flux's
@@ -199,6 +202,246 @@ sources:
   fabric.1.fitted.pat_block: NCCL 2.30's tuning table
   fabric.1.fitted.tree_efficiency: NCCL 2.30's tuning table
 calibration:
+  attention:
+  - data: 587 rows of attention-h100.csv, attention-mla-h100.csv, and more
+    interval: [0.8095, 1.214]
+    measured_on: [h100-sxm, h200-sxm]
+    range:
+      batch: [1, 256]
+      window: [0, 8192]
+      causal: [0, 1]
+      kv_write: [0, 1]
+      seq: [512, 32768]
+      dtype: [bf16]
+      pass: [forward, backward]
+      attention: [flash]
+    rows: 587
+    fitted_error_pct: 8.75
+    held_out_error_pct: 8.94
+    files:
+    - name: attention-h100.csv
+      digest: x0c0c746765d2
+      held_out_error_pct: 9.11
+    - name: attention-mla-h100.csv
+      digest: xbffd50f64572
+      held_out_error_pct: 9.35
+    - name: attention-training.csv
+      digest: xd6d9119eca55
+      held_out_error_pct: 2.76
+  - data: 16 rows of attention-training.csv
+    interval: [0.6781, 1.4747]
+    measured_on: [h200-sxm]
+    range:
+      batch: [1, 1]
+      causal: [0, 1]
+      seq: [4096, 32768]
+      dtype: [fp8]
+      pass: [backward, forward]
+      attention: [flash]
+    rows: 16
+    fitted_error_pct: 10.17
+    held_out_error_pct: 13.92
+    files:
+    - name: attention-training.csv
+      digest: xd6d9119eca55
+      held_out_error_pct: 13.92
+  - data: 14 rows of attention-flash2.csv
+    interval: [0.9094, 1.0996]
+    measured_on: [h100-sxm]
+    range:
+      batch: [2, 32]
+      causal: [0, 1]
+      seq: [512, 8192]
+      dtype: [fp16]
+      pass: [both]
+      attention: [flash2]
+    rows: 14
+    fitted_error_pct: 3.21
+    held_out_error_pct: 4.08
+    files:
+    - name: attention-flash2.csv
+      digest: x0e7e36fe766f
+      held_out_error_pct: 4.08
+  combine:
+  - level: 0
+    data: 143 rows of dispatch-h100.csv
+    interval: [0.8343, 1.1028]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [8, 8]
+      ranks_per_node: [8, 8]
+      tokens: [1, 131072]
+      experts: [8, 512]
+      top_k: [1, 22]
+      sms: [20, 20]
+      hidden: [2048, 7168]
+      dtype: [bf16]
+      chosen_dispatcher: [deduplicated]
+    rows: 143
+    fitted_error_pct: 6.4
+    held_out_error_pct: 6.64
+    files:
+    - name: dispatch-h100.csv
+      digest: xbc3e0b669be1
+      held_out_error_pct: 6.64
+  - level: 1
+    data: 19 rows of dispatch-h100-nodes.csv
+    interval: [0.956, 1.2194]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [16, 32]
+      ranks_per_node: [8, 8]
+      tokens: [1, 65536]
+      experts: [256, 256]
+      top_k: [8, 8]
+      sms: [20, 20]
+      hidden: [7168, 7168]
+      dtype: [bf16]
+      chosen_dispatcher: [deduplicated]
+    placements: [8]
+    rows: 19
+    fitted_error_pct: 6.39
+    held_out_error_pct: 6.41
+    files:
+    - name: dispatch-h100-nodes.csv
+      digest: xf9418cdcac99
+      held_out_error_pct: 6.41
+  dispatch:
+  - level: 0
+    data: 143 rows of dispatch-h100.csv
+    interval: [0.9382, 1.1626]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [8, 8]
+      ranks_per_node: [8, 8]
+      tokens: [1, 131072]
+      experts: [8, 512]
+      top_k: [1, 22]
+      sms: [20, 20]
+      hidden: [2048, 7168]
+      dtype: [fp8]
+      chosen_dispatcher: [deduplicated]
+    rows: 143
+    fitted_error_pct: 4.63
+    held_out_error_pct: 4.72
+    files:
+    - name: dispatch-h100.csv
+      digest: xbc3e0b669be1
+      held_out_error_pct: 4.72
+  - level: 1
+    data: 19 rows of dispatch-h100-nodes.csv
+    interval: [0.6473, 1.05]
+    measured_on: [h100-sxm]
+    range:
+      ranks: [16, 32]
+      ranks_per_node: [8, 8]
+      tokens: [1, 65536]
+      experts: [256, 256]
+      top_k: [8, 8]
+      sms: [20, 20]
+      hidden: [7168, 7168]
+      dtype: [fp8]
+      chosen_dispatcher: [deduplicated]
+    placements: [8]
+    rows: 19
+    fitted_error_pct: 9.9
+    held_out_error_pct: 10.03
+    files:
+    - name: dispatch-h100-nodes.csv
+      digest: xf9418cdcac99
+      held_out_error_pct: 10.03
+  moe:
+  - data: 873 rows of moe-h100.csv
+    interval: [0.7737, 1.4028]
+    measured_on: [h100-sxm]
+    range:
+      tokens: [1, 16384]
+      experts: [8, 512]
+      top_k: [2, 10]
+      expert_ffn: [768, 16384]
+      ep: [1, 256]
+      expert_tp: [1, 32]
+      hidden: [2048, 6144]
+      dtype: [bf16]
+      scaling: [none]
+      pass: [forward]
+      routing: [balanced, power_law_1.01, power_law_1.2]
+    rows: 873
+    fitted_error_pct: 12.68
+    held_out_error_pct: 12.8
+    files:
+    - {name: moe-h100.csv, digest: xeac7c422e56a, held_out_error_pct: 12.8}
+  - data: 567 rows of moe-fp8-h100.csv
+    interval: [0.8716, 2.8036]
+    measured_on: [h100-sxm]
+    range:
+      tokens: [1, 16384]
+      experts: [8, 512]
+      top_k: [1, 10]
+      expert_ffn: [512, 16384]
+      ep: [1, 256]
+      expert_tp: [1, 32]
+      hidden: [2048, 6144]
+      dtype: [fp8]
+      scaling: [tensorwise]
+      pass: [forward]
+      routing: [balanced, power_law_1.01, power_law_1.2]
+    rows: 567
+    fitted_error_pct: 14.49
+    held_out_error_pct: 14.63
+    files:
+    - name: moe-fp8-h100.csv
+      digest: xc59d09c7fe1e
+      held_out_error_pct: 14.63
+  gemm:
+  - data: 605 rows of gemm-fp8-h100.csv
+    interval: [0.8821, 1.0803]
+    measured_on: [h100-sxm]
+    range:
+      m: [1, 32768]
+      n: [32, 65536]
+      k: [32, 65536]
+      dtype: [fp8]
+      partials: [fp32]
+      scaling: [tensorwise]
+    rows: 605
+    fitted_error_pct: 4.13
+    held_out_error_pct: 4.16
+    files:
+    - name: gemm-fp8-h100.csv
+      digest: x87bfd37ab7c7
+      held_out_error_pct: 4.16
+  - data: 504 rows of gemm-fp8-block-h100.csv
+    interval: [0.827, 1.5155]
+    measured_on: [h100-sxm]
+    range:
+      m: [1, 32768]
+      n: [128, 65536]
+      k: [128, 65536]
+      dtype: [fp8]
+      partials: [fp32]
+      scaling: [blockwise]
+    rows: 504
+    fitted_error_pct: 12.96
+    held_out_error_pct: 13.16
+    files:
+    - name: gemm-fp8-block-h100.csv
+      digest: x7fee473e0b0b
+      held_out_error_pct: 13.16
+  - data: 3608 rows of gemm-h100.csv
+    interval: [0.9158, 1.1197]
+    measured_on: [h100-sxm]
+    range:
+      m: [1, 32768]
+      n: [32, 65536]
+      k: [32, 65536]
+      dtype: [bf16]
+      partials: [fp32]
+    rows: 3608
+    fitted_error_pct: 4.39
+    held_out_error_pct: 4.42
+    files:
+    - {name: gemm-h100.csv, digest: xedfd1f8a66bf, held_out_error_pct: 4.42}
   ag_matmul:
   - schedule: serial
     level: 0
@@ -498,18 +741,3 @@ calibration:
     - name: h100-1-node.csv
       digest: x56385642a5bf
       held_out_error_pct: 5.01
-  gemm:
-  - data: 3608 rows of gemm-h100.csv
-    interval: [0.9158, 1.1197]
-    measured_on: [h100-sxm]
-    range:
-      m: [1, 32768]
-      n: [32, 65536]
-      k: [32, 65536]
-      dtype: [bf16]
-      partials: [fp32]
-    rows: 3608
-    fitted_error_pct: 4.39
-    held_out_error_pct: 4.42
-    files:
-    - {name: gemm-h100.csv, digest: xedfd1f8a66bf, held_out_error_pct: 4.42}

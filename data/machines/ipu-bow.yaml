@@ -16,12 +16,16 @@ chip:
       exchange: 519.8 cycles
       regroup: 0.4663
       fp32_pass: 79.59 cycles
-    sparse: {regroup: 4.393}
+    sparse: {regroup: 0.9731, row: 19.52}
   sparse: {control_cycles: 100}
 library:
   rings: 2
   protocols: [simple]
   sms: 0
+  pipelines: false
+  pat: false
+  nvls_tree: false
+  nccl_tuning: false
   fitted:
     launch: 400 ns
     launch_ramp: 0 s
@@ -31,6 +35,8 @@ library:
     reduce_copy: 0
     p2p_launch: 400 ns
     p2p_peer: 0 s
+    p2p_turn: 10 ns
+    p2p_batch: 1 us
     p2p_staging: 0 s
     p2p_fill: 0 s
     p2p_copy: 0
@@ -58,9 +64,16 @@ fabric:
     handshake: 300 ns
     efficiency: 0.82
     p2p_efficiency: 0.73
+    gap: 50 ns
     staging: 4.3 us
-    tree_staging: 20 us
+    simple_latency: 500 ns
     crowding: 0.026
+    tree_efficiency: 0.92
+    tree_chunk: 250 kB
+    nvls_chunk: 2 MB
+    pat_efficiency: 0.75
+    pat_block: 2.8 us
+    p2p_gap: 50 ns
     p2p_cap: 0.5
     shared_p2p_cap: 0.3
 sources:
@@ -95,24 +108,24 @@ sources:
   fabric.1.fitted: assumed, from the NVIDIA machines
 calibration:
   sparse:
-  - data: 10 rows of sparse-ipu-bow.csv
-    interval: [0.8576, 1.1661]
+  - data: 11 rows of sparse-ipu-bow.csv
+    interval: [0.8572, 1.1665]
     measured_on: [ipu-bow]
     range:
-      m: [4096, 4096]
-      n: [64, 4096]
-      k: [4096, 4096]
+      m: [4096, 8192]
+      n: [64, 1024]
+      k: [4096, 8192]
       density: [0.03125, 0.25]
       block: [1, 16]
       dtype: [fp16]
       partials_type: [float]
-    rows: 10
-    fitted_error_pct: 6.44
-    held_out_error_pct: 6.6
+    rows: 11
+    fitted_error_pct: 5.21
+    held_out_error_pct: 6.3
     files:
     - name: sparse-ipu-bow.csv
-      digest: x9c83395cb7f1
-      held_out_error_pct: 6.6
+      digest: x9433f1e51077
+      held_out_error_pct: 6.3
   gemm:
   - data: 53 rows of gemm-ipu-bow.csv
     interval: [0.9365, 1.0911]

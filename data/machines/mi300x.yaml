@@ -14,21 +14,21 @@ chip:
   l2: 32 MiB
   copy_engines: 1
   fitted:
-    launch: 2.5 us
+    launch: 3.654 us
     stream_efficiency: 0.7
     attention_efficiency: 0.3
     attention_backward_efficiency: 0.23
     gemm:
       tiles: [32x64, 32x256, 64x64, 64x128, 128x32, 128x64, 128x128, 128x256]
-      dispatch: 4 ns
+      dispatch: 21.19 ns
       wave: 500 ns
-      stage: 70 ns
+      stage: 32.01 ns
       fill: 1 us
       fill_bytes: 40 kB
       math_overhead: 0.7
       memory_overhead: 0.4
       idle_overhead: 0.3
-      store_bandwidth: 70 GB/s
+      store_bandwidth: 41.28 GB/s
       l2_bandwidth: 250 GB/s
       l2_activation_share: 0.67
       l2_weight_share: 0.11
@@ -40,13 +40,14 @@ chip:
       sustained_throttle: 0.2
       power_exponent: 0.6
     cast:
-      launch: 2.5 us
-      efficiency: 0.6
-      maximum_launch: 8 us
-      maximum_passes: 2
-      fp8_overhead: 0.1
+      launch: 1.256 us
+      efficiency: 0.8344
+      maximum_launch: 7.957 us
+      maximum_passes: 1.267
+      fp8_overhead: 0.05845
       fp4_overhead: 0.3
-      block_overhead: 0.25
+      block_overhead: 0.1847
+      block_depth: 1.086 ns
     attention:
       forward_efficiency: 0.75
       forward_softmax: 20
@@ -64,22 +65,23 @@ chip:
       cache_passes: 1.5
       cache_token: 600 ps
     experts:
-      launch: 8 us
-      choice: 100 ps
-      row_passes: 1.3
-      token_passes: 1.5
-      math_overhead: 0.1
-      narrow_overhead: 0.2
-      memory_overhead: 0.05
-      wave: 1 us
+      launch: 5.518 us
+      choice: 282 ps
+      column: 1.219 ns
+      row_passes: 1.565
+      token_passes: 2.415
+      math_overhead: 0.9
+      narrow_overhead: 0.9
+      memory_overhead: 0.00007158
+      wave: 1.763 us
     dispatch:
-      handshake: 28 us
-      node: 4 us
-      copy: 200 ns
-      read_bandwidth: 10 GB/s
-      sum_bandwidth: 8 GB/s
-      warp_bandwidth: 700 MB/s
-      link_efficiency: 0.6
+      handshake: 23.72 us
+      node: 3.892 us
+      copy: 174.9 ns
+      read_bandwidth: 10.44 GB/s
+      sum_bandwidth: 7.299 GB/s
+      warp_bandwidth: 681 MB/s
+      link_efficiency: 0.6586
     overlap:
       decomposed_launch: 10 us
       host_call: 8 us
@@ -110,6 +112,7 @@ library:
     reduce_copy: 0.5
     p2p_launch: 14 us
     p2p_peer: 300 ns
+    p2p_turn: 10 ns
     p2p_batch: 1 us
     p2p_staging: 4 us
     p2p_fill: 3.514 us
@@ -152,6 +155,11 @@ fabric:
     p2p_cap: 0.5
     shared_p2p_cap: 0.3
 sources:
+  chip.fitted.gemm: fitted to the GEMMs of github.com/ROCm/xla at d02afb4f, but for math_overhead, from the best in github.com/stas00/ml-engineering
+  chip.fitted.launch: fitted to the GEMMs of github.com/ROCm/xla at d02afb4f
+  chip.fitted.dispatch: assumed, from h100-sxm and this chip's GEMMs
+  chip.fitted.experts: assumed, from h100-sxm and this chip's GEMMs
+  chip.fitted.cast: assumed, from h100-sxm and this chip's GEMMs
   chip.peak: github.com/ROCm/ROCm, docs/conceptual/gpu-arch/mi300.md
   chip.memory.size: emergentmind.com/topics/amd-mi300x-gpu
   chip.memory.bandwidth: github.com/ROCm/ROCm, docs/conceptual/gpu-arch/mi300.md
@@ -159,8 +167,6 @@ sources:
   chip.sms: github.com/ROCm/ROCm, docs/conceptual/gpu-arch/mi300.md
   chip.l2: 4 MiB on each of 8 dies, by the same manual; the Infinity Cache behind it is not modelled
   chip.fitted: assumed, from the NVIDIA machines and slowed as its GEMMs are
-  chip.fitted.gemm.math_overhead: the best GEMMs in github.com/stas00/ml-engineering reach 634 to 782
-    TFLOP/s
   library: assumed, a ring for each network port and 8 compute units for each link
   library.fitted: fitted to the tables of github.com/ROCm/xla at d02afb4f; the cost of a small collective
     is assumed
@@ -172,6 +178,24 @@ sources:
   fabric.1: assumed, as on h100-sxm
   fabric.1.fitted: fitted to a public rccl-tests all-reduce on 2 nodes, or else near that of h100-sxm
 calibration:
+  gemm:
+  - data: 54 rows of gemm-mi300x.csv
+    interval: [0.6718, 1.4882]
+    measured_on: [mi300x]
+    range:
+      m: [256, 4096]
+      n: [256, 4096]
+      k: [256, 4096]
+      dtype: [bf16]
+      partials: [fp32]
+      scaling: [none]
+    rows: 54
+    fitted_error_pct: 20.7
+    held_out_error_pct: 22.01
+    files:
+    - name: gemm-mi300x.csv
+      digest: x962de055047a
+      held_out_error_pct: 22.01
   all_gather:
   - level: 0
     data: 7 rows of collectives-mi300x.csv
