@@ -58,6 +58,7 @@ struct tr_key {
 
 extern const tr_key tr_machine_keys[], tr_chip_keys[], tr_level_keys[];
 extern const tr_key tr_gpu_keys[], tr_ipu_keys[], tr_library_keys[];
+extern const tr_key tr_software_keys[]; /* of a framework file, into a tr_software */
 
 /* Fills in what follows from the IPU's keys: the chip's peaks and memory. */
 void tr_ipu_derive(tr_chip *chip);

@@ -16,7 +16,7 @@ static subject small_step(bool has_depth) {
   tr_error error;
   int tp = has_depth ? 8 : 2;
   subject s = {{test_arena(), &cluster, {1, 4 * tp}, .memo = &memo},
-               {{{4, 64, 128, 4, 4, 16, 32, .gated = true},
+               {{{4, 64, 128, 4, 4, 16, 32, .activation = TR_SWIGLU},
                  16,
                  4,
                  TR_BF16,

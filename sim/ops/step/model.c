@@ -16,7 +16,7 @@ void tr_override_model(const tr_row *row, tr_transformer *model) {
     if (tr_has(row, field))
       *size_in(model, field) = tr_int(row, field);
   if (tr_has(row, TR_MLP))
-    model->gated = tr_is(row, TR_MLP, "swiglu");
+    model->activation = (tr_activation)tr_choice(row, TR_MLP);
 }
 
 static bool recall_config(tr_job *job, tr_transformer *model, tr_error *error) {
@@ -49,6 +49,7 @@ static bool resolve_heads(tr_transformer *model, tr_error *error) {
     return tr_impossible(error, "heads %d does not divide hidden %d; change one, or give head_dim",
                          model->heads, model->hidden);
   model->head_dim = model->head_dim ? model->head_dim : model->hidden / model->heads;
+  model->v_head_dim = model->v_head_dim ? model->v_head_dim : model->head_dim;
   model->kv_heads = model->kv_heads ? model->kv_heads : model->heads;
   return model->heads % model->kv_heads == 0 ||
          tr_impossible(error, "kv_heads %d does not divide heads %d; change one", model->kv_heads,
@@ -67,6 +68,6 @@ bool tr_read_transformer(tr_job *job, tr_transformer *model, tr_error *error) {
     model->positions = (int)tr_max(model->positions, tr_int(row, TR_SEQ));
   for (tr_field_id field = TR_LAYERS; field <= TR_VOCAB; field++)
     tr_set_integer(row, field, *size_in(model, field));
-  tr_set_text(row, TR_MLP, model->gated ? "swiglu" : "gelu");
+  tr_set_text(row, TR_MLP, tr_fields[TR_MLP].choices[model->activation]);
   return true;
 }

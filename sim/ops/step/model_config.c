@@ -17,12 +17,12 @@ typedef struct {
 
 enum { LLAMA, GPT2, MISTRAL, QWEN, QWEN2 };
 static const family families[] = {
-    [LLAMA] = {"llama", {.gated = true}},
+    [LLAMA] = {"llama", {.activation = TR_SWIGLU}},
     [GPT2] = {"gpt2", {.positions = 1, .tied = true, .dropout = true, BIASES}},
-    [MISTRAL] = {"mistral", {.gated = true}},
-    [QWEN] = {"qwen", {.gated = true, .qkv_bias = true}},
-    [QWEN2] = {"qwen2", {.gated = true, .qkv_bias = true}},
-    {"qwen3", {.head_dim = 128, .gated = true, .qk_norm = true}},
+    [MISTRAL] = {"mistral", {.activation = TR_SWIGLU}},
+    [QWEN] = {"qwen", {.activation = TR_SWIGLU, .qkv_bias = true}},
+    [QWEN2] = {"qwen2", {.activation = TR_SWIGLU, .qkv_bias = true}},
+    {"qwen3", {.head_dim = 128, .activation = TR_SWIGLU, .qk_norm = TR_HEAD_QK_NORM}},
     {"gpt_neox", {BIASES}},
 };
 
@@ -151,7 +151,7 @@ static bool read_sizes(const tr_node *config, const family *kin, tr_transformer 
   } sizes[] = {
       {KEYS("num_hidden_layers", "n_layer"), TR_LAYERS, &model->layers, true},
       {KEYS("hidden_size", "n_embd"), TR_HIDDEN, &model->hidden, true},
-      {KEYS("intermediate_size", "n_inner"), TR_FFN, &model->ffn, model->gated},
+      {KEYS("intermediate_size", "n_inner"), TR_FFN, &model->ffn, tr_is_gated(model)},
       {KEYS("num_attention_heads", "n_head"), TR_HEADS, &model->heads, true},
       {KEYS("vocab_size"), TR_VOCAB, &model->vocab, true},
       {KEYS("num_key_value_heads"), TR_KV_HEADS, &model->kv_heads},

@@ -1,4 +1,4 @@
-/* The op `step`: one training step of a dense transformer. */
+/* The op `step`: one training step of a transformer. */
 #include "sim/ops/step/step.h"
 #include "sim/schedule/step/memo.h"
 #include "sim/schedule/step/read/bounds.h"
@@ -151,7 +151,7 @@ static bool answer(tr_job *job, tr_error *error) {
 
 const tr_op tr_step_op = {
     .name = "step",
-    .summary = "one training step of a dense transformer, with its memory",
+    .summary = "one training step of a transformer, with its memory",
     .example = "--machine h100-sxm --model llama3-70b --seq 8192 --global-batch 256 --ranks 256 "
                "--tp 8 --pp 4 --zero 1 --sequence-parallel true",
     .fields =
@@ -165,6 +165,22 @@ const tr_op tr_step_op = {
             {TR_HEAD_DIM},
             {TR_VOCAB},
             {TR_MLP},
+            {TR_DROPOUT},
+            {TR_TIED},
+            {TR_WINDOW},
+            {TR_FULL_EVERY},
+            {TR_EXPERTS},
+            {TR_TOP_K},
+            {TR_EXPERT_FFN},
+            {TR_SHARED_EXPERTS},
+            {TR_DENSE_LAYERS},
+            {TR_MTP_LAYERS},
+            {TR_Q_RANK},
+            {TR_KV_RANK},
+            {TR_ROPE_DIM},
+            {TR_V_HEAD_DIM},
+            {TR_LORA_RANK},
+            {TR_SCALING},
             {TR_ATTENTION, "flash"},
             {TR_SEQ, .required = true},
             {TR_GLOBAL_BATCH, .required = true},
@@ -175,6 +191,12 @@ const tr_op tr_step_op = {
             {TR_CP_MODE, "ring"},
             {TR_PP, "1"},
             {TR_DP},
+            {TR_EP, "1"},
+            {TR_EXPERT_TP, "1"},
+            {TR_DISPATCHER, "auto"},
+            {TR_NODE_LIMIT},
+            {TR_EP_OVERLAP, "false"},
+            {TR_IMBALANCE, "1"},
             {TR_INTERLEAVE, "1"},
             {TR_PIPELINE_SCHEDULE, "1f1b"},
             {TR_PIPELINE_FILE},
@@ -191,6 +213,8 @@ const tr_op tr_step_op = {
             {TR_SHARD_SIZE},
             {TR_GRAD_OVERLAP, "true"},
             {TR_GRAD_DTYPE},
+            {TR_FP8_WEIGHTS, "false"},
+            {TR_STRAGGLER, "1"},
             {TR_MEMORY_RESERVE},
             TR_PLACEMENT_FIELDS,
             {0},

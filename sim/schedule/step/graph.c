@@ -15,6 +15,7 @@ static tr_tensor write_layer(tr_graph_writer *w, tr_tensor x) {
 static tr_tensor (*const writers[TR_UNIT_KINDS])(tr_graph_writer *, tr_tensor) = {
     [TR_EMBEDDING_UNIT] = tr_embedding_block,
     [TR_LAYER_UNIT] = write_layer,
+    [TR_WINDOW_LAYER_UNIT] = write_layer,
     [TR_HEAD_UNIT] = tr_head_block,
 };
 
