@@ -105,8 +105,7 @@ const tr_key_type tr_bool_key = {read_bool, write_bool, sizeof(bool)};
 const tr_key_type tr_text_key = {read_text, write_text, sizeof(const char *)};
 const tr_key_type tr_choice_key = {read_choice, write_choice, sizeof(int)};
 
-/* `section` gives the prefix and the struct that the table's paths and offsets start from. */
-static void add_slots(tr_arena *arena, tr_slots *slots, const tr_key *table, tr_slot section) {
+void tr_add_slots(tr_arena *arena, tr_slots *slots, const tr_key *table, tr_slot section) {
   for (const tr_key *key = table; key->path; key++) {
     tr_slot *slot = TR_PUSH(arena, slots);
     *slot = section;
@@ -119,16 +118,16 @@ static void add_slots(tr_arena *arena, tr_slots *slots, const tr_key *table, tr_
 tr_slots tr_machine_slots(tr_arena *arena, tr_machine *machine) {
   tr_slots slots = {0};
   tr_chip *chip = &machine->chip;
-  add_slots(arena, &slots, tr_machine_keys, (tr_slot){"", NULL, machine, -1});
-  add_slots(arena, &slots, tr_chip_keys, (tr_slot){"chip.", NULL, chip, -1});
-  add_slots(arena, &slots, tr_gpu_keys,
-            (tr_slot){"chip.", NULL, &chip->gpu, -1, TR_ON_CHIP(TR_CHIP_GPU)});
-  add_slots(arena, &slots, tr_ipu_keys,
-            (tr_slot){"chip.", NULL, &chip->ipu, -1, TR_ON_CHIP(TR_CHIP_IPU)});
-  add_slots(arena, &slots, tr_library_keys, (tr_slot){"library.", NULL, &machine->library, -1});
+  tr_add_slots(arena, &slots, tr_machine_keys, (tr_slot){"", NULL, machine, -1});
+  tr_add_slots(arena, &slots, tr_chip_keys, (tr_slot){"chip.", NULL, chip, -1});
+  tr_add_slots(arena, &slots, tr_gpu_keys,
+               (tr_slot){"chip.", NULL, &chip->gpu, -1, TR_ON_CHIP(TR_CHIP_GPU)});
+  tr_add_slots(arena, &slots, tr_ipu_keys,
+               (tr_slot){"chip.", NULL, &chip->ipu, -1, TR_ON_CHIP(TR_CHIP_IPU)});
+  tr_add_slots(arena, &slots, tr_library_keys, (tr_slot){"library.", NULL, &machine->library, -1});
   for (int i = 0; i < machine->level_count; i++)
-    add_slots(arena, &slots, tr_level_keys,
-              (tr_slot){tr_format(arena, "fabric.%d.", i), NULL, &machine->levels[i], i});
+    tr_add_slots(arena, &slots, tr_level_keys,
+                 (tr_slot){tr_format(arena, "fabric.%d.", i), NULL, &machine->levels[i], i});
   return slots;
 }
 

@@ -58,7 +58,7 @@ struct tr_key {
 
 extern const tr_key tr_machine_keys[], tr_chip_keys[], tr_level_keys[];
 extern const tr_key tr_gpu_keys[], tr_ipu_keys[], tr_library_keys[];
-extern const tr_key tr_software_keys[]; /* of a framework file, into a tr_software */
+extern const tr_key tr_framework_keys[], tr_software_keys[]; /* of a framework file */
 
 /* Fills in what follows from the IPU's keys: the chip's peaks and memory. */
 void tr_ipu_derive(tr_chip *chip);
@@ -80,6 +80,9 @@ typedef struct {
 typedef TR_LIST(tr_slot) tr_slots;
 tr_slots tr_machine_slots(tr_arena *arena, tr_machine *machine);
 bool tr_slot_applies(const tr_machine *machine, const tr_slot *slot);
+
+/* `section` gives the prefix and the struct that the table's paths and offsets start from. */
+void tr_add_slots(tr_arena *arena, tr_slots *slots, const tr_key *table, tr_slot section);
 
 /* For the readers of lists. Text, as --set and defaults give, is parsed as YAML first; a single
  * value counts as a list of one. */

@@ -43,13 +43,15 @@ static bool refuse_unknown(tr_arena *arena, const tr_machine *machine, const tr_
     }
   }
   tr_refuse(error, "unknown key '%.200s'", typed);
-  return tr_suggest(&nearest, "`tilerank machines --help` lists the keys", error);
+  const char *command = machine ? "machines" : "frameworks";
+  return tr_suggest(&nearest, tr_format(arena, "`tilerank %s --help` lists the keys", command),
+                    error);
 }
 
 static bool resolve_path(tr_arena *arena, const tr_machine *machine, const tr_slots *slots,
                          tr_edit *edit, tr_error *error) {
   const char *path = edit->path;
-  for (int i = 0; i < machine->level_count; i++) {
+  for (int i = 0; machine && i < machine->level_count; i++) {
     const char *name = machine->levels[i].name;
     const char *level = name ? tr_format(arena, "%s%s", fabric_prefix, name) : NULL;
     if (level && is_within(arena, edit->path, level))
@@ -168,6 +170,17 @@ static const tr_node *remaining_sources(tr_arena *arena, const tr_node *sources,
       *TR_PUSH(arena, &kept->children) = source;
   }
   return kept;
+}
+
+bool tr_edit_slots(tr_arena *arena, const tr_slots *slots, bool has_base, tr_edits *edits,
+                   const tr_node **sources, tr_error *error) {
+  if (!resolve_paths(arena, NULL, slots, edits, error))
+    return false;
+  for (int64_t i = 0; i < slots->count; i++)
+    if (!fill_slot(arena, &slots->items[i], has_base && !slots->items[i].key->own, edits, error))
+      return false;
+  *sources = remaining_sources(arena, *sources, edits);
+  return true;
 }
 
 tr_machine *tr_machine_edit(tr_arena *arena, const tr_machine *base, tr_edits *edits,

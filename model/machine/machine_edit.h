@@ -22,5 +22,10 @@ typedef struct {
 tr_machine *tr_machine_edit(tr_arena *arena, const tr_machine *base, tr_edits *edits,
                             tr_error *error);
 
+/* The same for a framework, whose keys lie in no level and always apply. They hold the base's
+ * values, if it has one. The sources of those that change are dropped. */
+bool tr_edit_slots(tr_arena *arena, const tr_slots *slots, bool has_base, tr_edits *edits,
+                   const tr_node **sources, tr_error *error);
+
 /* Puts "FILE:LINE: PATH: " before the error's message. False. */
 bool tr_edit_error_at(const tr_edits *edits, int line, const char *path, tr_error *error);

@@ -3,29 +3,15 @@
 
 #include "model/base/built_in.h"
 #include "model/base/document.h"
-#include "model/base/file.h"
 #include "model/base/text.h"
-#include "model/machine/machine_edit.h"
+#include "model/machine/key_file.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
-enum { MOST_BASES = 8, LONGEST_PATH = 100 /* beyond any valid key */ };
-
-static const char folder[] = "data/machines/", extension[] = ".yaml";
+static const tr_file_kind kind = {"machine", "data/machines/", TR_MACHINE_FORMAT, "ideal"};
 
 const char *const *tr_machine_names(tr_arena *arena) {
-  return tr_built_in_names(arena, folder);
-}
-
-static void add_edits(tr_arena *arena, const char *path, const tr_node *node, tr_edits *edits) {
-  bool is_value = node->kind != TR_NODE_MAP || !node->children.count || strlen(path) > LONGEST_PATH;
-  if (is_value)
-    *TR_PUSH(arena, &edits->list) = (tr_edit){path, node};
-  for (int64_t i = 0; !is_value && i < node->children.count; i++) {
-    const tr_node *child = node->children.items[i];
-    add_edits(arena, tr_format(arena, "%s.%.*s", path, LONGEST_PATH, child->key), child, edits);
-  }
+  return tr_built_in_names(arena, kind.folder);
 }
 
 /* A list gives the whole fabric; a variant may instead give a map of the levels that it changes. */
@@ -33,7 +19,7 @@ static bool add_fabric(tr_arena *arena, const tr_node *fabric, bool has_base, tr
                        tr_error *error) {
   if (has_base && (!fabric || fabric->kind == TR_NODE_MAP)) {
     if (fabric)
-      add_edits(arena, "fabric", fabric, edits);
+      tr_add_edits(arena, "fabric", fabric, edits);
     return true;
   }
   int64_t count = fabric && fabric->kind == TR_NODE_LIST ? fabric->children.count : 0;
@@ -47,59 +33,8 @@ static bool add_fabric(tr_arena *arena, const tr_node *fabric, bool has_base, tr
   edits->new_levels = (int)count;
   for (int i = 0; i < count; i++) {
     edits->level_lines[i] = fabric->children.items[i]->line;
-    add_edits(arena, tr_format(arena, "fabric.%d", i), fabric->children.items[i], edits);
+    tr_add_edits(arena, tr_format(arena, "fabric.%d", i), fabric->children.items[i], edits);
   }
-  return true;
-}
-
-static bool check_format(const tr_node *root, const tr_edits *edits, tr_error *error) {
-  const tr_node *node = tr_node_get(root, "format");
-  int format;
-  if (!node) {
-    tr_refuse(error,
-              "a machine file starts with 'format: %d'; `tilerank machines ideal` prints "
-              "a small one",
-              TR_MACHINE_FORMAT);
-    return tr_edit_error_at(edits, 0, NULL, error);
-  }
-  if (tr_key_integer(node, 1, INT32_MAX, &format, error) &&
-      (format == TR_MACHINE_FORMAT ||
-       tr_refuse(error, "this tilerank reads format %d, not %d; install a newer one",
-                 TR_MACHINE_FORMAT, format)))
-    return true;
-  return tr_edit_error_at(edits, node->line, "format", error);
-}
-
-/* A copy of `map`, or of none, in which the children of `changes` replace or follow its own. */
-static tr_node *merged(tr_arena *arena, const tr_node *map, const tr_node *changes) {
-  tr_node *result = tr_node_new(arena, TR_NODE_MAP);
-  for (int64_t i = 0; map && i < map->children.count; i++)
-    if (!tr_node_get(changes, map->children.items[i]->key))
-      *TR_PUSH(arena, &result->children) = map->children.items[i];
-  for (int64_t i = 0; changes && i < changes->children.count; i++)
-    *TR_PUSH(arena, &result->children) = changes->children.items[i];
-  return result;
-}
-
-/* The mark names the machine that was measured, so a variant of a variant keeps it. */
-static const tr_node *inherited_calibration(tr_arena *arena, const tr_machine *base) {
-  if (!base || !base->calibration)
-    return NULL;
-  tr_node *mark = tr_node_new(arena, TR_NODE_MAP);
-  tr_add_text(arena, mark, "inherited_from", base->name);
-  return merged(arena, mark, base->calibration);
-}
-
-static bool read_notes(tr_arena *arena, const tr_node *root, const tr_machine *base,
-                       const tr_edits *edits, tr_machine *machine, tr_error *error) {
-  const tr_node *notes[] = {tr_node_get(root, "sources"), tr_node_get(root, "calibration")};
-  for (int i = 0; i < 2; i++)
-    if (notes[i] && notes[i]->kind != TR_NODE_MAP) {
-      tr_refuse(error, "give a map, with a key on each line, or leave it out");
-      return tr_edit_error_at(edits, notes[i]->line, notes[i]->key, error);
-    }
-  machine->sources = merged(arena, machine->sources, notes[0]);
-  machine->calibration = notes[1] ? notes[1] : inherited_calibration(arena, base);
   return true;
 }
 
@@ -108,9 +43,7 @@ static tr_machine *load(tr_arena *arena, const char *source, const char *referre
 
 static bool load_base(tr_arena *arena, const tr_node *node, const tr_edits *edits, int depth,
                       const tr_machine **base, tr_error *error) {
-  if (depth == MOST_BASES)
-    tr_refuse(error, "more than %d bases deep; is the file its own base?", MOST_BASES);
-  else if (tr_key_scalar(node, error))
+  if (tr_check_base(node, depth, error))
     *base = load(arena, node->text, edits->file, depth + 1, error);
   return *base || tr_edit_error_at(edits, node->line, "base", error);
 }
@@ -121,7 +54,7 @@ static tr_machine *parse(tr_arena *arena, const char *name, const char *text, in
   const tr_node *base_node = tr_node_get(root, "base"), *chip = tr_node_get(root, "chip");
   const tr_machine *base = NULL;
   tr_edits edits = {.file = name, .chip_line = chip ? chip->line : 0};
-  if (!root || !check_format(root, &edits, error) ||
+  if (!root || !tr_check_format(&kind, root, &edits, error) ||
       (base_node && !load_base(arena, base_node, &edits, depth, &base, error)))
     return NULL;
   for (int64_t i = 0; i < root->children.count; i++) {
@@ -134,12 +67,18 @@ static tr_machine *parse(tr_arena *arena, const char *name, const char *text, in
       return NULL;
     }
     if (part < tr_find_name(parts, "format"))
-      add_edits(arena, child->key, child, &edits);
+      tr_add_edits(arena, child->key, child, &edits);
   }
   if (!add_fabric(arena, tr_node_get(root, "fabric"), base, &edits, error))
     return NULL;
   tr_machine *machine = tr_machine_edit(arena, base, &edits, error);
-  return machine && read_notes(arena, root, base, &edits, machine, error) ? machine : NULL;
+  if (!machine)
+    return NULL;
+  machine->calibration =
+      base ? tr_inherited_calibration(arena, base->name, base->calibration) : NULL;
+  return tr_read_notes(arena, root, &edits, &machine->sources, &machine->calibration, error)
+             ? machine
+             : NULL;
 }
 
 /* A built-in machine's measurements vouch for an edited copy of it only as for a variant. */
@@ -152,29 +91,16 @@ static void mark_edited_copy(tr_arena *arena, tr_machine *machine) {
       !strcmp(tr_format_yaml(arena, machine->calibration),
               tr_format_yaml(arena, original->calibration)) &&
       strcmp(tr_machine_format(arena, machine), tr_machine_format(arena, original)) != 0)
-    machine->calibration = inherited_calibration(arena, original);
+    machine->calibration = tr_inherited_calibration(arena, original->name, original->calibration);
 }
 
-/* A base's path counts from the folder of `referrer`, the file that names it. */
 static tr_machine *load(tr_arena *arena, const char *source, const char *referrer, int depth,
                         tr_error *error) {
-  const char *const *names = tr_machine_names(arena);
-  int index = tr_find_name(names, source);
-  if (index >= 0) {
-    const char *path = tr_format(arena, "%s%s%s", folder, names[index], extension);
-    return parse(arena, names[index], tr_built_in_text(path), depth, error);
-  }
-  const char *slash = *source == '/' ? NULL : strrchr(referrer, '/');
-  const char *path =
-      tr_format(arena, "%.*s%s", slash ? (int)(slash + 1 - referrer) : 0, referrer, source);
-  struct stat status;
-  if (!strpbrk(source, "./") && stat(path, &status)) {
-    tr_choose_name("machine", names, source, &index, error);
-    return NULL;
-  }
-  const char *text = tr_read_text(arena, path, error);
-  tr_machine *machine = text ? parse(arena, path, text, depth, error) : NULL;
-  if (machine)
+  tr_found_file file;
+  tr_machine *machine = tr_find_file(arena, &kind, source, referrer, &file, error)
+                            ? parse(arena, file.name, file.text, depth, error)
+                            : NULL;
+  if (machine && !file.is_built_in)
     mark_edited_copy(arena, machine);
   return machine;
 }

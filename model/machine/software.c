@@ -18,7 +18,7 @@ const tr_key tr_software_keys[] = {
      "the standard deviation of a chip's pace; a step waits for the slowest chip"},
     {"fitted.allocator.share", TR_FACTOR(AT(allocator_share), "0"),
      "what the allocator holds idle, as a share of the activations and buffers"},
-    {"fitted.allocator.bytes", &tr_quantity_key, AT(allocator_bytes), TR_IN_BYTES, "0", 0, 1e12,
+    {"fitted.allocator.bytes", &tr_quantity_key, AT(allocator_bytes), TR_IN_BYTES, "0 B", 0, 1e12,
      "and besides that"},
     {"fitted.allocator.margin", TR_FACTOR(AT(memory_margin), "0.05"),
      "a verdict is tight if this share more or less of the reserved memory would turn it"},

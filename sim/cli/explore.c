@@ -10,19 +10,6 @@
 
 enum { USUAL_TOP = 5, MOST_TOP = 100 };
 
-static bool read_framework(const tr_arguments *arguments, tr_layout_problem *problem,
-                           tr_error *error) {
-  const char *typed = tr_option_value(arguments, "framework");
-  const char *names[TR_FRAMEWORK_COUNT + 2] = {"any"};
-  int index = 0;
-  for (int i = 0; i < TR_FRAMEWORK_COUNT; i++)
-    names[i + 1] = tr_frameworks[i].name;
-  if (typed && !tr_choose_name("framework", names, typed, &index, error))
-    return false;
-  problem->framework = index ? &tr_frameworks[index - 1] : NULL;
-  return true;
-}
-
 static bool read_problem(tr_arena *arena, const tr_arguments *arguments, tr_layout_problem *problem,
                          tr_error *error) {
   tr_settings settings = {0};
@@ -34,17 +21,19 @@ static bool read_problem(tr_arena *arena, const tr_arguments *arguments, tr_layo
   tr_set_text(&problem->question.row, TR_OP, "step");
   if (tr_is(&problem->question.row, TR_MODE, "best")) /* which is what the search finds */
     tr_set_text(&problem->question.row, TR_MODE, NULL);
-  if (!read_framework(arguments, problem, error) ||
-      !tr_catalog_attach(tr_catalog_new(arena), &problem->question, settings.items,
+  if (!tr_catalog_attach(tr_catalog_new(arena), &problem->question, settings.items,
                          (int)settings.count, error))
     return false;
+  for (int i = 0; i < TR_FRAMEWORK_COUNT; i++)
+    if (tr_is(&problem->question.row, TR_FRAMEWORK, tr_stacks[i].name))
+      problem->framework = &tr_stacks[i];
   tr_question completed =
       problem->question; /* the defaults may be impossible, but no typing error */
   return tr_complete(&completed, error) || error->status == TR_IMPOSSIBLE;
 }
 
 const char *tr_setup_for(tr_arena *arena, const tr_layout_problem *problem,
-                         const tr_framework *framework, const tr_finalist *finalist) {
+                         const tr_stack *framework, const tr_finalist *finalist) {
   bool applies =
       finalist->candidate.fits && (!problem->framework || problem->framework == framework);
   return applies && !tr_objection(framework, problem->question.machine, &finalist->row)
@@ -63,9 +52,9 @@ static void add_layout(tr_arena *arena, const tr_layout_problem *problem,
     tr_add_text(arena, json, "reason", finalist->reason);
   }
   for (int i = 0; i < TR_FRAMEWORK_COUNT; i++) {
-    const char *setup = tr_setup_for(arena, problem, &tr_frameworks[i], finalist);
+    const char *setup = tr_setup_for(arena, problem, &tr_stacks[i], finalist);
     if (setup)
-      tr_add_text(arena, json, tr_frameworks[i].name, setup);
+      tr_add_text(arena, json, tr_stacks[i].name, setup);
   }
 }
 
@@ -151,7 +140,6 @@ const tr_command tr_explore_command = {
     .example = "--model llama3-70b --machine h100-sxm --ranks 512 --global-batch 1024 --seq 4096",
     .options =
         (const tr_option[]){
-            {"framework", "NAME", "any, or only the layouts that megatron or colossal can run"},
             {"top", "N", "layouts to show; 5 if not given"},
             {"exhaustive", NULL, "also estimate the layouts that a lower bound rules out"},
             {"set", "PATH=VALUE", "change a machine parameter, as in 'fabric.1.bandwidth=100 GB/s'",

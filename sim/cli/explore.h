@@ -8,4 +8,4 @@ void tr_print_exploration(tr_arena *arena, const tr_layout_problem *problem,
 
 /* The framework's setup for a layout; NULL if it cannot run it, or another was asked for. */
 const char *tr_setup_for(tr_arena *arena, const tr_layout_problem *problem,
-                         const tr_framework *framework, const tr_finalist *finalist);
+                         const tr_stack *framework, const tr_finalist *finalist);

@@ -165,14 +165,14 @@ static void print_setup(const char *setup) {
 static void print_setups(tr_arena *arena, const tr_layout_problem *problem,
                          const tr_exploration *found) {
   for (int i = 0; found->runnable != 0 && i < TR_FRAMEWORK_COUNT; i++)
-    printf("%s%s cannot run layout 1: %s.\n", i ? "" : "\n", tr_frameworks[i].title,
-           tr_objection(&tr_frameworks[i], problem->question.machine, &found->best.items[0].row));
+    printf("%s%s cannot run layout 1: %s.\n", i ? "" : "\n", tr_stacks[i].title,
+           tr_objection(&tr_stacks[i], problem->question.machine, &found->best.items[0].row));
   for (int i = 0; found->runnable >= 0 && i < TR_FRAMEWORK_COUNT; i++) {
     const char *setup =
-        tr_setup_for(arena, problem, &tr_frameworks[i], &found->best.items[found->runnable]);
+        tr_setup_for(arena, problem, &tr_stacks[i], &found->best.items[found->runnable]);
     if (!setup)
       continue;
-    printf("\nLayout %" PRId64 " in %s:\n", found->runnable + 1, tr_frameworks[i].title);
+    printf("\nLayout %" PRId64 " in %s:\n", found->runnable + 1, tr_stacks[i].title);
     print_setup(setup);
   }
 }

@@ -3,6 +3,7 @@
 #include "model/base/document.h"
 #include "model/base/map.h"
 #include "model/base/text.h"
+#include "sim/ops/question/op.h"
 #include "sim/study/input/input.h"
 
 #include <inttypes.h>
@@ -20,7 +21,10 @@ typedef struct {
   const tr_entries *entries;
   const tr_node *model;
   const tr_pipeline_order *pipeline;
-  const char *digest; /* of what was read, so that spacing and line ends do not count */
+  const tr_framework *framework;
+  /* Of what was read, so that spacing and line ends do not count. A built-in framework has none:
+   * it is part of the program. */
+  const char *digest;
 } input;
 
 tr_catalog *tr_catalog_new(tr_arena *arena) {
@@ -75,9 +79,10 @@ const tr_machine *tr_catalog_machine(tr_catalog *catalog, const char *source,
 static uint64_t hash_of(tr_arena *arena, const input *read) {
   if (read->pipeline)
     return read->pipeline->digest;
-  if (read->model) {
-    const char *json = tr_format_json(arena, read->model);
-    return tr_hash(0, json, strlen(json));
+  if (read->model || read->framework) {
+    const char *text = read->model ? tr_format_json(arena, read->model)
+                                   : tr_framework_format(arena, read->framework);
+    return tr_hash(0, text, strlen(text));
   }
   const tr_entries *entries = read->entries;
   uint64_t hash = tr_hash(0, (int64_t[]){entries->rows, entries->cols}, 2 * sizeof(int64_t));
@@ -96,12 +101,18 @@ static input *load_input(tr_catalog *catalog, tr_field_id field, const char *sou
     int built_in = tr_find_name(names, source);
     read->source = built_in < 0 ? read->source : names[built_in];
     read->model = tr_read_model(arena, read->source, error);
+  } else if (field == TR_FRAMEWORK) {
+    read->framework = tr_framework_load(arena, read->source, error);
+    if (read->framework && read->framework->is_built_in) {
+      read->source = read->framework->name;
+      return read;
+    }
   } else if (field == TR_PIPELINE_FILE) {
     read->pipeline = tr_read_pipeline(arena, source, error);
   } else {
     read->entries = (field == TR_MATRIX ? tr_read_traffic : tr_read_pattern)(arena, source, error);
   }
-  if (!read->model && !read->entries && !read->pipeline)
+  if (!read->model && !read->entries && !read->pipeline && !read->framework)
     return NULL;
   read->digest = tr_format(arena, "%016" PRIx64, hash_of(arena, read));
   return read;
@@ -109,28 +120,45 @@ static input *load_input(tr_catalog *catalog, tr_field_id field, const char *sou
 
 /* A question with one file has that file's digest. */
 static const char *join_digests(tr_catalog *catalog, const char *so_far, const char *next) {
-  if (!so_far)
-    return next;
+  if (!so_far || !next)
+    return next ? next : so_far;
   void **place = place_of(catalog, TR_INPUT_DIGEST, so_far, &(tr_setting){next, ""}, 1);
   if (!*place)
     *place = tr_format(catalog->arena, "%s+%s", so_far, next);
   return *place;
 }
 
-static bool attach_input(tr_catalog *catalog, tr_question *question, tr_field_id field,
-                         tr_error *error) {
-  const char *source = tr_text(&question->row, field);
-  if (!tr_has(&question->row, field))
-    return true;
+static const input *input_of(tr_catalog *catalog, tr_field_id field, const char *source,
+                             tr_error *error) {
   void **place = place_of(catalog, field, source, NULL, 0);
   if (!*place)
     *place = load_input(catalog, field, source, error);
-  const input *read = *place;
+  return *place;
+}
+
+const tr_framework *tr_catalog_framework(tr_catalog *catalog, const char *source, tr_error *error) {
+  const input *read = input_of(catalog, TR_FRAMEWORK, source, error);
+  return read ? read->framework : NULL;
+}
+
+/* A sweep attaches its inputs before it knows the op. */
+static bool may_need_framework(const tr_row *row) {
+  tr_error unknown;
+  const tr_op *op = tr_has(row, TR_OP) ? tr_find_op(tr_text(row, TR_OP), &unknown) : NULL;
+  return !op || tr_op_field_of(op, TR_FRAMEWORK);
+}
+
+static bool attach_input(tr_catalog *catalog, tr_question *question, tr_field_id field,
+                         tr_error *error) {
+  if (!tr_has(&question->row, field))
+    return true;
+  const input *read = input_of(catalog, field, tr_text(&question->row, field), error);
   if (!read)
     return false;
   question->entries = read->entries ? read->entries : question->entries;
   question->model = read->model ? read->model : question->model;
   question->pipeline = read->pipeline ? read->pipeline : question->pipeline;
+  question->framework = read->framework ? read->framework : question->framework;
   tr_set_text(&question->row, field, read->source);
   tr_set_text(&question->row, TR_INPUT_DIGEST,
               join_digests(catalog, tr_text(&question->row, TR_INPUT_DIGEST), read->digest));
@@ -141,11 +169,13 @@ bool tr_catalog_attach_inputs(tr_catalog *catalog, tr_question *question, tr_err
   question->entries = NULL;
   question->model = NULL;
   question->pipeline = NULL;
+  question->framework = NULL;
   tr_set_text(&question->row, TR_INPUT_DIGEST, NULL);
   TR_EACH_FIELD (field, TR_ROLE_INPUT)
     if (!attach_input(catalog, question, field, error))
       return false;
-  return true;
+  return question->framework || !may_need_framework(&question->row) ||
+         (question->framework = tr_catalog_framework(catalog, TR_DEFAULT_FRAMEWORK, error));
 }
 
 bool tr_catalog_attach(tr_catalog *catalog, tr_question *question, const tr_setting *settings,

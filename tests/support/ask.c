@@ -1,11 +1,13 @@
 #include "tests/support/ask.h"
 
 #include "model/base/text.h"
+#include "sim/study/catalog.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 static tr_workspace *workspace;
+static tr_catalog *catalog;
 
 static void free_workspace(void) {
   tr_workspace_free(workspace);
@@ -31,6 +33,7 @@ bool try_to_ask(const tr_machine *machine, const char *question, tr_answer *answ
                 tr_error *error) {
   if (!workspace) {
     workspace = tr_workspace_new();
+    catalog = tr_catalog_new(test_arena());
     atexit(free_workspace);
   }
   tr_question asked = {.machine = machine};
@@ -39,7 +42,10 @@ bool try_to_ask(const tr_machine *machine, const char *question, tr_answer *answ
   char *rest, *words = tr_format(test_arena(), "%s", question);
   for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
     read_word(word, &asked.row, &options);
-  return tr_ask(workspace, &asked, options, answer, error);
+  const char *framework = tr_text(&asked.row, TR_FRAMEWORK);
+  asked.framework =
+      tr_catalog_framework(catalog, framework ? framework : TR_DEFAULT_FRAMEWORK, error);
+  return asked.framework && tr_ask(workspace, &asked, options, answer, error);
 }
 
 static tr_answer answer_to(const tr_machine *machine, const char *format, va_list values) {

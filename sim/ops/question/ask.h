@@ -12,9 +12,10 @@
 typedef struct {
   tr_row row;
   const tr_machine *machine;
-  const tr_entries *entries;         /* of `matrix` or `pattern` */
-  const tr_node *model;              /* the config.json of `model` */
-  const tr_pipeline_order *pipeline; /* of `pipeline_file` */
+  const tr_entries *entries;            /* of `matrix` or `pattern` */
+  const tr_node *model;                 /* the config.json of `model` */
+  const tr_pipeline_order *pipeline;    /* of `pipeline_file` */
+  const struct tr_framework *framework; /* of a step: model/machine/framework.h */
 } tr_question;
 
 typedef struct {

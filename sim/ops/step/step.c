@@ -1,5 +1,6 @@
 /* The op `step`: one training step of a transformer. */
 #include "sim/ops/step/step.h"
+#include "model/machine/framework.h"
 #include "sim/schedule/step/memo.h"
 #include "sim/schedule/step/read/bounds.h"
 
@@ -180,6 +181,7 @@ const tr_op tr_step_op = {
             {TR_ROPE_DIM},
             {TR_V_HEAD_DIM},
             {TR_LORA_RANK},
+            {TR_FRAMEWORK, TR_DEFAULT_FRAMEWORK},
             {TR_SCALING},
             {TR_ATTENTION, "flash"},
             {TR_SEQ, .required = true},

@@ -179,13 +179,12 @@ static const char *colossal_setup(tr_arena *arena, const tr_row *row) {
 
 /* ---- Both */
 
-const tr_framework tr_frameworks[TR_FRAMEWORK_COUNT] = {
+const tr_stack tr_stacks[TR_FRAMEWORK_COUNT] = {
     {"megatron", "Megatron-LM", "tp-dp-pp", megatron_objection, megatron_setup},
     {"colossal", "Colossal-AI", "tp-pp-dp", colossal_objection, colossal_setup},
 };
 
-const char *tr_objection(const tr_framework *framework, const tr_machine *machine,
-                         const tr_row *row) {
+const char *tr_objection(const tr_stack *framework, const tr_machine *machine, const tr_row *row) {
   if (machine->chip.kind == TR_CHIP_IPU)
     return "it does not run on IPUs";
   const char *own = framework->objection(row);

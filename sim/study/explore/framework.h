@@ -12,11 +12,10 @@ typedef struct {
   const char *(*objection)(const tr_row *row);
   /* Lines of flags or of a configuration file, for an answered layout that it can run. */
   const char *(*setup)(tr_arena *arena, const tr_row *row);
-} tr_framework;
+} tr_stack;
 
 enum { TR_FRAMEWORK_COUNT = 2 };
-extern const tr_framework tr_frameworks[TR_FRAMEWORK_COUNT];
+extern const tr_stack tr_stacks[TR_FRAMEWORK_COUNT];
 
 /* The framework's own objection, or one to the machine. */
-const char *tr_objection(const tr_framework *framework, const tr_machine *machine,
-                         const tr_row *row);
+const char *tr_objection(const tr_stack *framework, const tr_machine *machine, const tr_row *row);

@@ -66,7 +66,7 @@ bool tr_prepare_search(tr_arena *arena, const tr_layout_problem *problem, tr_que
 }
 
 bool tr_explain_lack(const tr_layout_problem *problem, tr_question open, tr_error *error) {
-  const tr_framework *framework = problem->framework;
+  const tr_stack *framework = problem->framework;
   const char *objection = framework ? tr_objection(framework, open.machine, &open.row) : NULL;
   tr_answer answer;
   if (objection)

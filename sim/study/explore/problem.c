@@ -13,7 +13,7 @@ int tr_compare_rated_layouts(const void *left, const void *right) {
 }
 
 bool tr_is_runnable(const tr_layout_problem *problem, const tr_row *row) {
-  for (const tr_framework *own = tr_frameworks; own < tr_frameworks + TR_FRAMEWORK_COUNT; own++)
+  for (const tr_stack *own = tr_stacks; own < tr_stacks + TR_FRAMEWORK_COUNT; own++)
     if ((!problem->framework || problem->framework == own) &&
         !tr_objection(own, problem->question.machine, row))
       return true;

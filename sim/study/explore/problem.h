@@ -6,9 +6,9 @@
 #include "sim/study/store/store.h"
 
 typedef struct {
-  tr_question question;          /* a step, with its files attached; an axis it gives is pinned */
-  const tr_framework *framework; /* NULL for any */
-  const tr_setting *settings;    /* those that made the question's machine */
+  tr_question question;       /* a step, with its files attached; an axis it gives is pinned */
+  const tr_stack *framework;  /* NULL for any */
+  const tr_setting *settings; /* those that made the question's machine */
   int setting_count;
   tr_workspace *workspace;
   tr_store *store; /* gets every answer; or NULL */

@@ -182,7 +182,8 @@ bool tr_store_check_input(tr_store *store, const tr_row *attached, tr_error *err
   const char *digest = tr_text(attached, TR_INPUT_DIGEST);
   tr_field_id field = TR_OP;
   TR_EACH_FIELD (input, TR_ROLE_INPUT)
-    field = tr_has(attached, input) ? input : field;
+    if (tr_has(attached, input) && (input != TR_FRAMEWORK || field == TR_OP))
+      field = input; /* a framework beside another input, under one digest, is built in */
   const char *name = tr_text(attached, field);
   /* With several files, the digest cannot say which has changed. */
   if (!digest || strchr(digest, '+') ||

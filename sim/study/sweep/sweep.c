@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-const tr_field_id tr_source_fields[TR_SOURCE_COUNT] = {TR_MACHINE, TR_MODEL, TR_MATRIX, TR_PATTERN,
-                                                       TR_PIPELINE_FILE};
+const tr_field_id tr_source_fields[TR_SOURCE_COUNT] = {TR_MACHINE, TR_MODEL,         TR_MATRIX,
+                                                       TR_PATTERN, TR_PIPELINE_FILE, TR_FRAMEWORK};
 
 /* The axes that the top of the file gives, or those and a case's. */
 typedef struct {
@@ -40,9 +40,10 @@ static bool is_source(tr_field_id field) {
 
 static const char *const *built_in_names(tr_arena *arena, tr_field_id field) {
   static const char *const none[] = {NULL};
-  return field == TR_MACHINE ? tr_machine_names(arena)
-         : field == TR_MODEL ? tr_model_names(arena)
-                             : none;
+  return field == TR_MACHINE     ? tr_machine_names(arena)
+         : field == TR_FRAMEWORK ? tr_framework_names(arena)
+         : field == TR_MODEL     ? tr_model_names(arena)
+                                 : none;
 }
 
 /* ---- From the document to axes */
@@ -53,7 +54,7 @@ static bool read_axis(reader *in, const tr_node *node, tr_axis *axis, tr_error *
   return read;
 }
 
-/* `all` machines, or models, are the built-in ones. */
+/* `all` machines, models or frameworks are the built-in ones. */
 static const tr_node *list_built_in(reader *in, tr_field_id field) {
   tr_node *list = tr_node_new(in->arena, TR_NODE_LIST);
   list->line = in->line;
@@ -221,6 +222,7 @@ static bool load_grid(reader *in, const scope *axes, int64_t number, tr_grid *gr
   grid->entries = question.entries;
   grid->model = question.model;
   grid->pipeline = question.pipeline;
+  grid->framework = question.framework;
   grid->input_digest = tr_text(&question.row, TR_INPUT_DIGEST);
   for (int i = 0; i < TR_SOURCE_COUNT; i++)
     grid->sources[i] = moved[i] ? moved[i] : tr_text(&question.row, tr_source_fields[i]);
@@ -319,7 +321,8 @@ tr_question tr_grid_question(const tr_grid *grid) {
   tr_question question = {.machine = grid->variant.machine,
                           .entries = grid->entries,
                           .model = grid->model,
-                          .pipeline = grid->pipeline};
+                          .pipeline = grid->pipeline,
+                          .framework = grid->framework};
   for (int i = 0; i < TR_SOURCE_COUNT; i++)
     tr_set_text(&question.row, tr_source_fields[i], grid->sources[i]);
   tr_set_text(&question.row, TR_INPUT_DIGEST, grid->input_digest);

@@ -15,7 +15,7 @@ enum { TR_MAX_GRIDS = 50000 };
 typedef TR_LIST(const tr_axis *) tr_axes;
 
 /* The fields that name a file, or something built in. */
-enum { TR_SOURCE_COUNT = 5 };
+enum { TR_SOURCE_COUNT = 6 };
 extern const tr_field_id tr_source_fields[TR_SOURCE_COUNT];
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
   const tr_entries *entries;
   const tr_node *model;
   const tr_pipeline_order *pipeline;
+  const struct tr_framework *framework;
   const char *sources[TR_SOURCE_COUNT]; /* as the rows name them; the machine by its own name */
   const char *input_digest;
   tr_axes axes;

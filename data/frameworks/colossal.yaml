@@ -1,0 +1,10 @@
+format: 1
+name: colossal
+description: Colossal-AI through its configuration files, with the 2d, 2.5d and 3d modes
+title: Colossal-AI
+release: 0.5.0
+
+# ---- Costs
+
+fitted:
+  slowdown: 1
