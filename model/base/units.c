@@ -230,6 +230,47 @@ bool tr_parse_bytes(const char *text, int64_t *bytes, tr_error *error) {
   return true;
 }
 
+bool tr_parse_duration(const char *text, double *time_s, tr_error *error) {
+  static const struct {
+    const char *names[6];
+    double size_s;
+  } units[] = {{{"sec", "second", "seconds"}, 1},
+               {{"min", "mins", "minute", "minutes"}, 60},
+               {{"h", "hr", "hrs", "hour", "hours"}, 3600},
+               {{"d", "day", "days"}, 86400}};
+  spelling parts = spell_out(text);
+  double number = value_of(&parts, (scale){0});
+  *time_s = number == 0 && !*parts.unit ? 0 : NAN;
+  for (int i = 0; i < TR_COUNT(units); i++)
+    if (tr_find_name(units[i].names, parts.unit) >= 0)
+      *time_s = number * units[i].size_s;
+  scale fraction;
+  if (*parts.unit && find_unit(TR_IN_SECONDS, parts.unit, &fraction))
+    *time_s = value_of(&parts, fraction);
+  if (!*parts.digits || isnan(*time_s))
+    return tr_refuse(error,
+                     "'%.100s' is not a time with its unit; write one such as 90s, 10min "
+                     "or 50000h",
+                     text);
+  return (*time_s >= 0 && isfinite(*time_s)) ||
+         tr_refuse(error, "'%.100s' is too %s", text, *time_s < 0 ? "small" : "large");
+}
+
+bool tr_parse_large_count(const char *text, double *count, tr_error *error) {
+  static const scale words[] = {{""}, {"k", 3}, {"M", 6}, {"B", 9}, {"G", 9}, {"T", 12}, {NULL}};
+  spelling parts = spell_out(text);
+  const scale *word = words;
+  while (word->name && strcasecmp(word->name, parts.unit) != 0)
+    word++;
+  double number = value_of(&parts, *word);
+  if (!*parts.digits || !word->name || number != floor(number))
+    return tr_refuse(error, "'%.100s' is not a count; write one such as 300B, 2T or 1.5e12", text);
+  if (number < 1 || number > 0x1p53)
+    return tr_refuse(error, "'%.100s' is too %s", text, number < 1 ? "small" : "large");
+  *count = number;
+  return true;
+}
+
 static double size_of(scale prefix) {
   double power = 1; /* exact, and so is the one rounding of its inverse */
   for (int i = 0; i < abs(prefix.tens); i++)

@@ -32,6 +32,12 @@ bool tr_parse_quantity(const char *text, tr_dimension dimension, double *value, 
 /* A plain count of bytes, or one with a unit. A bare 128M is refused as ambiguous. */
 bool tr_parse_bytes(const char *text, int64_t *bytes, tr_error *error);
 
+/* A time of at least 0 in s, min, h or d, or a fraction of a second. Only 0 needs no unit. */
+bool tr_parse_duration(const char *text, double *time_s, tr_error *error);
+
+/* A whole number from 1 to 2^53, as tokens are counted: 4096, 1.5e12, 20M, 300B, 2T. */
+bool tr_parse_large_count(const char *text, double *count, tr_error *error);
+
 /* For files: "450 GB/s", in the fewest digits that tr_parse_quantity reads back exactly. */
 char *tr_format_quantity(tr_arena *arena, double value, tr_dimension dimension);
 

@@ -4,6 +4,8 @@
 #include "model/base/integer.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "sim/ops/question/field.h"
+#include "sim/study/plot/axis.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -50,8 +52,11 @@ static const char *describe_number(tr_arena *arena, const char *key, const tr_no
     return tr_format(arena, "%s GB/s", four_digits(arena, value));
   if (ends_with(key, "_pct"))
     return tr_format(arena, "%.1f%%", value);
-  if (strcmp(key, "mfu") == 0)
+  int field = tr_find_field(key);
+  if (field >= 0 && tr_fields[field].is_share)
     return tr_format(arena, "%.1f%%", 100 * value);
+  if (field >= 0 && (tr_fields[field].roles & TR_ROLE_RUN))
+    return tr_amount(arena, value, tr_fields[field].unit, 4);
   if (ends_with(key, "speedup"))
     return tr_format(arena, "%.2fx", value);
   return node->kind == TR_NODE_REAL ? four_digits(arena, value)

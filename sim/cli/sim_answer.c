@@ -75,10 +75,15 @@ static void add_shares(summary *s, tr_field_id whole, tr_role parts) {
                        : NULL);
 }
 
-static void add_time(summary *s) {
-  const char *low = take(s, TR_LOW_US), *high = take(s, TR_HIGH_US);
-  add_line(s, "time", take(s, TR_TIME_US),
+static void add_with_interval(summary *s, const char *label, tr_field_id field, tr_field_id from,
+                              tr_field_id to) {
+  const char *low = take(s, from), *high = take(s, to);
+  add_line(s, label, take(s, field),
            low && high ? tr_format(s->arena, "90%% interval: %s to %s", low, high) : NULL);
+}
+
+static void add_time(summary *s) {
+  add_with_interval(s, "time", TR_TIME_US, TR_LOW_US, TR_HIGH_US);
   add_shares(s, TR_TIME_US, TR_ROLE_TIME_PART);
   if (tr_has(s->row, TR_GEMM_US))
     add_line(s, "time by kind", "", NULL);
@@ -116,6 +121,11 @@ static void print_columns(tr_arena *arena, const tr_row *row) {
     add_column(&s, field);
   add_time(&s);
   add_memory(&s);
+  add_with_interval(&s, "days", TR_DAYS, TR_LOW_DAYS, TR_HIGH_DAYS);
+  add_with_interval(&s, "cost", TR_COST, TR_LOW_COST, TR_HIGH_COST);
+  TR_EACH_FIELD (field, TR_ROLE_RUN)
+    if (field >= TR_FIRST_ANSWER_FIELD)
+      add_column(&s, field);
   for (tr_field_id id = TR_FIRST_ANSWER_FIELD; id < TR_FIELD_COUNT; id++)
     add_column(&s, id);
   add_line(&s, "evidence", tr_describe_evidence(arena, row), NULL);

@@ -21,7 +21,7 @@ static const char *placeholder(const tr_field *field) {
   case TR_TYPE_INTEGER:
     return field->unit ? " SIZE" : " N";
   case TR_TYPE_REAL:
-    return " X";
+    return field->unit ? " TIME" : " X";
   case TR_TYPE_BOOL:
     return "";
   default:

@@ -4,6 +4,7 @@
 #include "model/base/map.h"
 #include "sim/ops/answer/evidence.h"
 #include "sim/ops/answer/slices.h"
+#include "sim/ops/step/run.h"
 
 #include <stdlib.h>
 
@@ -87,6 +88,7 @@ static bool answer_inquiry(void *context, tr_error *error) {
     return false;
   tr_set_text(job->row, TR_CHOSEN_MAPPING, job->mapping);
   tr_add_evidence(job->arena, job->machine, job->answer->level, job->options.explain, job->answer);
+  tr_add_run_intervals(job->row);
   return true;
 }
 

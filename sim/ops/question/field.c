@@ -30,12 +30,16 @@
 #define REAL .type = TR_TYPE_REAL
 #define MEASURE(name) REAL, .unit = (name)
 #define MICROSECONDS MEASURE("us")
+#define DURATION MEASURE("s"), .parse = tr_parse_duration
+#define TOKEN_COUNT COUNT(1, (int64_t)1 << 53), .parse = tr_parse_large_count
+#define SHARE REAL, .is_share = true
 #define ROLES(all) .roles = (all)
 #define METHOD TR_ROLE_METHOD
 #define RANK_AXIS (TR_ROLE_RANK_AXIS | METHOD | SIZED)
 #define SIZED TR_ROLE_SIZE
 #define VARIANT TR_ROLE_VARIANT
 #define INPUT TR_ROLE_INPUT
+#define RUN TR_ROLE_RUN
 #define CHOSEN TR_ROLE_CHOSEN
 #define TIME_PART(like) MICROSECONDS, ROLES(TR_ROLE_TIME_PART), .account = (like)
 #define TIME_KIND(of) MICROSECONDS, ROLES(TR_ROLE_TIME_KIND), .account = (of)
@@ -93,6 +97,12 @@ static bool parse_text(tr_arena *arena, const tr_field *field, const char *text,
 
 static bool parse_integer(const tr_field *field, const char *text, tr_value *value,
                           tr_error *error) {
+  if (field->parse) {
+    double count = 0;
+    bool parsed = field->parse(text, &count, error);
+    value->integer = (int64_t)count;
+    return parsed;
+  }
   if (!field->unit)
     return tr_parse_integer(text, field->least, field->most, &value->integer, error);
   if (!tr_parse_bytes(text, &value->integer, error))
@@ -108,7 +118,7 @@ static bool parse_typed(tr_arena *arena, const tr_field *field, const char *text
   if (field->type == TR_TYPE_INTEGER)
     return parse_integer(field, text, value, error);
   if (field->type == TR_TYPE_REAL)
-    return tr_parse_real(text, &value->real, error);
+    return (field->parse ? field->parse : tr_parse_real)(text, &value->real, error);
   bool flag = false;
   bool parsed = tr_parse_bool(text, &flag, error);
   value->integer = flag;
@@ -131,7 +141,8 @@ const char *tr_format_value(tr_arena *arena, tr_field_id field, tr_value value) 
   case TR_TYPE_INTEGER:
     return tr_format(arena, "%" PRId64, value.integer);
   case TR_TYPE_REAL:
-    return tr_format(arena, "%.10g", value.real);
+    return tr_format(arena, "%.10g%s", value.real,
+                     tr_fields[field].parse ? tr_fields[field].unit : "");
   case TR_TYPE_BOOL:
     return value.integer ? "true" : "false";
   default:

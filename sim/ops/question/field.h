@@ -29,6 +29,7 @@ typedef enum {
   TR_ROLE_TIME_KIND = 1 << 6,
   TR_ROLE_MEMORY_KIND = 1 << 7, /* these add up to the peak memory */
   TR_ROLE_INPUT = 1 << 8,       /* it names a file, or something built in, that the caller loads */
+  TR_ROLE_RUN = 1 << 12,        /* of a whole run: it has no bearing on one step */
 } tr_role;
 
 typedef struct {
@@ -40,6 +41,9 @@ typedef struct {
   const char *const *choices; /* the values of an enumerated text, then NULL; else NULL */
   bool is_name;               /* a text that takes any letter case, and - for _ */
   const char *const *aliases; /* other names of the field, then NULL; else NULL */
+  bool is_share;              /* a real from 0 to 1, which people read as a percentage */
+  /* Reads a number that is typed with a unit or a multiple of its own; else NULL. */
+  bool (*parse)(const char *text, double *value, tr_error *error);
   unsigned roles;
   tr_account account; /* of a kind or a part of the time; for a part, one that stands for it */
 } tr_field;

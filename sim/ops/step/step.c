@@ -1,6 +1,7 @@
 /* The op `step`: one training step of a transformer. */
 #include "sim/ops/step/step.h"
 #include "model/machine/framework.h"
+#include "sim/ops/step/run.h"
 #include "sim/schedule/step/memo.h"
 #include "sim/schedule/step/read/bounds.h"
 
@@ -135,7 +136,7 @@ static bool settle_step(tr_job *job, tr_step *step, tr_error *error) {
 static bool answer(tr_job *job, tr_error *error) {
   tr_step step;
   tr_step_estimate figures;
-  if (!settle_step(job, &step, error))
+  if (!tr_check_run(job->row, error) || !settle_step(job, &step, error))
     return false;
   if (job->options.bounds)
     return answer_with_bounds(job, &step, error);
@@ -146,6 +147,8 @@ static bool answer(tr_job *job, tr_error *error) {
   if (!model || (!tr_job_estimates(job) && !tr_simulate_step(job, &step, &figures, &timing, error)))
     return false;
   report(job, &figures, model, timing);
+  if (!tr_plan_run(job, error))
+    return false;
   return (!job->options.explain || tr_explain_step(job, &step, &figures, error)) &&
          (!job->options.verify || tr_verify_step(job, &step, error));
 }
@@ -218,6 +221,7 @@ const tr_op tr_step_op = {
             {TR_FP8_WEIGHTS, "false"},
             {TR_STRAGGLER, "1"},
             {TR_MEMORY_RESERVE},
+            TR_RUN_FIELDS,
             TR_PLACEMENT_FIELDS,
             {0},
         },

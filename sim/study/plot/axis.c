@@ -19,12 +19,22 @@ static const multiple binary[] = {{"B", 1},        {"KiB", 0x1p10}, {"MiB", 0x1p
 static const multiple decimal[] = {{"B", 1},    {"kB", 1e3},  {"MB", 1e6},
                                    {"GB", 1e9}, {"TB", 1e12}, {0}};
 
+static const multiple durations[] = {{"s", 1}, {"min", 60}, {"h", 3600}, {0}};
+static const multiple counts[] = {{"", 1}, {"k", 1e3}, {"M", 1e6}, {"B", 1e9}, {"T", 1e12}, {0}};
+
 static bool is_unit(const char *unit, const char *name) {
   return unit && strcmp(unit, name) == 0;
 }
 
+static const multiple *multiples_of(const char *unit) {
+  return is_unit(unit, "us")      ? times
+         : is_unit(unit, "bytes") ? binary
+         : is_unit(unit, "s")     ? durations
+                                  : NULL;
+}
+
 bool tr_has_multiples(const char *unit) {
-  return is_unit(unit, "us") || is_unit(unit, "bytes");
+  return multiples_of(unit) || is_unit(unit, TR_SHARE_UNIT);
 }
 
 static multiple largest_within(const multiple *multiples, double value) {
@@ -34,17 +44,33 @@ static multiple largest_within(const multiple *multiples, double value) {
 }
 
 static multiple readable_multiple(double value, const char *unit) {
-  if (is_unit(unit, "us"))
-    return largest_within(times, value == 0 ? 1 : value);
-  return is_unit(unit, "bytes") ? largest_within(binary, value) : (multiple){unit, 1};
+  if (multiples_of(unit))
+    return largest_within(multiples_of(unit), value == 0 ? 1 : value);
+  return is_unit(unit, TR_SHARE_UNIT) ? (multiple){"%", 0.01} : (multiple){unit, 1};
+}
+
+static const char *plain_number(tr_arena *arena, double number, int digits) {
+  number += 0.0; /* turns -0 into 0 */
+  return fabs(number) >= pow(10, digits - 1) && fabs(number) < 1e15
+             ? tr_format(arena, "%.0f", number)
+             : tr_format(arena, "%.*g", digits, number);
+}
+
+/* From `least` on, a number is written as 10M, unless that is longer, as 1.048576M is. */
+static const char *short_number(tr_arena *arena, double number, int digits, double least) {
+  const char *plain = plain_number(arena, number, digits);
+  if (fabs(number) < least || fabs(number) >= 1e16)
+    return plain;
+  multiple word = largest_within(counts, number);
+  const char *brief =
+      tr_format(arena, "%s%s", plain_number(arena, number / word.size, digits), word.name);
+  return strlen(brief) < strlen(plain) ? brief : plain;
 }
 
 static const char *in_multiple(tr_arena *arena, double value, multiple unit, int digits) {
-  double number = value / unit.size + 0.0; /* the sum turns -0 into 0 */
-  const char *text = fabs(number) >= pow(10, digits - 1) && fabs(number) < 1e15
-                         ? tr_format(arena, "%.0f", number)
-                         : tr_format(arena, "%.*g", digits, number);
-  return unit.name ? tr_format(arena, "%s %s", text, unit.name) : text;
+  const char *text = short_number(arena, value / unit.size, digits, 1e6);
+  return unit.name ? tr_format(arena, "%s%s%s", text, is_unit(unit.name, "%") ? "" : " ", unit.name)
+                   : text;
 }
 
 const char *tr_amount(tr_arena *arena, double value, const char *unit, int digits) {
@@ -55,7 +81,9 @@ const char *tr_exact_amount(tr_arena *arena, double value, const char *unit) {
   multiple chosen = readable_multiple(value, unit);
   if (is_unit(unit, "bytes") && fmod(value * 4, chosen.size) != 0)
     chosen = largest_within(decimal, value);
-  return in_multiple(arena, value, chosen, 15);
+  while (is_unit(unit, "s") && chosen.size > 1 && fmod(value, chosen.size) != 0)
+    chosen = largest_within(durations, chosen.size - 1);
+  return in_multiple(arena, value, chosen, 14);
 }
 
 static bool continues_a_letter(char byte) {
@@ -124,9 +152,10 @@ static void add_even_ticks(tr_arena *arena, tr_plot_axis *axis, const tr_extent 
     step = fmax(step, 1);
   if (unit.name)
     axis->label = tr_format(arena, "%s (%s)", axis->label, unit.name);
+  double short_from = fmax(fabs(axis->low), fabs(axis->high)) / unit.size >= 1e5 ? 1e3 : INFINITY;
   for (int64_t i = (int64_t)ceil(axis->low / step); (double)i * step <= axis->high; i++)
     add_tick(arena, axis, (double)i * step,
-             in_multiple(arena, (double)i * step, (multiple){NULL, unit.size}, 10));
+             short_number(arena, (double)i * step / unit.size, 10, short_from));
 }
 
 /* Powers of two for bytes; else powers of ten, with 2 and 5 between them where there is room. */

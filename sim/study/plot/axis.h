@@ -3,6 +3,9 @@
 
 #include "model/base/arena.h"
 
+/* The unit of a share from 0 to 1, which is shown as a percentage. */
+#define TR_SHARE_UNIT "share"
+
 typedef struct {
   double at;
   const char *text;
@@ -18,7 +21,8 @@ typedef struct {
 
 /* What an axis has to show. Zero it, describe it, and tr_cover every value. */
 typedef struct {
-  const char *label, *unit; /* `unit` is "us", "bytes", any other text, or NULL */
+  const char *label,
+      *unit; /* `unit` is "us", "s", "bytes", TR_SHARE_UNIT, any other text, or NULL */
   double least, most;
   int64_t count;
   bool fractional;          /* some value is not whole */
@@ -50,7 +54,8 @@ tr_plot_axis tr_downward(tr_plot_axis axis);
 /* Where a value lies, from 0 at `low` to 1 at `high`. */
 double tr_axis_share(const tr_plot_axis *axis, double value);
 
-/* To `digits` significant digits, as "1.37 ms" or "64 MiB". Whole digits are never dropped. */
+/* To `digits` significant digits, as "1.37 ms", "64 MiB" or "12.5M". Below a million, whole
+ * digits are never dropped. */
 const char *tr_amount(tr_arena *arena, double value, const char *unit, int digits);
 
 /* A value that was asked for, with every digit: "8192", "64 MiB", "100 MB", "450 GB/s". */

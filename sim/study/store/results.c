@@ -115,7 +115,7 @@ static bool parse_number(const tr_column *column, const char *text, double *numb
 
 bool tr_column_parse(tr_arena *arena, const tr_column *column, const char *text, tr_value *value,
                      tr_error *error) {
-  if (column->field >= 0 && column->type != TR_TYPE_REAL)
+  if (column->field >= 0 && (column->type != TR_TYPE_REAL || tr_fields[column->field].parse))
     return tr_parse_value(arena, (tr_field_id)column->field, text, value, error);
   *value = (tr_value){true, .text = text};
   bool parsed = column->type == TR_TYPE_TEXT ||
