@@ -135,10 +135,10 @@ static bool check_columns(const tr_csv *table, const tr_measured_column *columns
          tr_refuse(error, "no op column; add one that names each row's operation, such as gemm");
 }
 
-tr_measured_column *tr_read_columns(tr_arena *arena, const char *path, tr_csv *table,
-                                    tr_error *error) {
+tr_measured_column *tr_read_columns(tr_arena *arena, const char *path, const char *text,
+                                    tr_csv *table, tr_error *error) {
   vocabulary words = known_columns(arena);
-  if (!tr_read_csv(arena, path, words.names.items, table, error))
+  if (!tr_parse_csv(arena, path, text, words.names.items, table, error))
     return NULL;
   tr_measured_column *columns = TR_ARRAY(arena, tr_measured_column, table->column_count);
   for (int i = 0; i < table->column_count; i++) {

@@ -22,10 +22,10 @@ typedef struct {
   bool lenient;
 } tr_measured_column;
 
-/* Reads a file, and gives an entry for each of its columns. Refuses one without `op`, with two
- * columns for one thing, or with a heading that is all but a known one. */
-tr_measured_column *tr_read_columns(tr_arena *arena, const char *path, tr_csv *table,
-                                    tr_error *error);
+/* Reads a file's text, and gives an entry for each of its columns. Refuses one without `op`, with
+ * two columns for one thing, or with a heading that is all but a known one. */
+tr_measured_column *tr_read_columns(tr_arena *arena, const char *path, const char *text,
+                                    tr_csv *table, tr_error *error);
 
 /* The index of the column of a field, or -1. */
 int tr_column_of(const tr_csv *table, const tr_measured_column *columns, int field);

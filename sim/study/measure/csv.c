@@ -144,9 +144,14 @@ static char find_decimal_mark(const tr_csv *table, const char *const *known) {
 
 bool tr_read_csv(tr_arena *arena, const char *path, const char *const *known, tr_csv *table,
                  tr_error *error) {
-  *table = (tr_csv){path};
   const char *text = tr_read_text(arena, path, error);
-  if (!text || !(text = find_header(arena, text, known, table, error)))
+  return text && tr_parse_csv(arena, path, text, known, table, error);
+}
+
+bool tr_parse_csv(tr_arena *arena, const char *path, const char *text, const char *const *known,
+                  tr_csv *table, tr_error *error) {
+  *table = (tr_csv){path};
+  if (!(text = find_header(arena, text, known, table, error)))
     return false;
   tr_csv_records all = tr_split_csv(arena, text, table->delimiter, table->header.line, INT_MAX);
   if (all.malformed_line)

@@ -29,6 +29,8 @@ typedef struct {
  * is refused. */
 bool tr_read_csv(tr_arena *arena, const char *path, const char *const *known, tr_csv *table,
                  tr_error *error);
+bool tr_parse_csv(tr_arena *arena, const char *path, const char *text, const char *const *known,
+                  tr_csv *table, tr_error *error);
 
 /* Lower case, with one _ for each run of spaces, dashes, brackets and # marks. */
 const char *tr_column_name(tr_arena *arena, const char *typed);

@@ -1,5 +1,6 @@
 #include "sim/study/measure/measurements.h"
 
+#include "model/base/file.h"
 #include "model/base/map.h"
 #include "model/base/random.h"
 #include "model/base/text.h"
@@ -21,7 +22,7 @@ typedef struct {
 typedef struct {
   tr_arena *arena;
   tr_measurement_file *file;
-  bool timed;
+  bool timed, needs_time;
   tr_catalog *catalog; /* tells whether a name stands for anything */
   passed_over *passed; /* for each column */
 } reader;
@@ -67,7 +68,10 @@ static bool read_measured(const char *text, tr_measured_column column, tr_measur
 }
 
 static bool read_outcome(const char *text, tr_measurement *row, tr_error *error) {
-  static const char *const outcomes[] = {[TR_OUTCOME_OK] = "ok", [TR_OUTCOME_OOM] = "oom", NULL};
+  static const char *const outcomes[] = {[TR_OUTCOME_OK] = "ok",
+                                         [TR_OUTCOME_OOM] = "oom",
+                                         [TR_OUTCOME_OVERLAPPED] = "overlapped",
+                                         NULL};
   int index;
   if (!tr_choose_name("value", outcomes, text, &index, error))
     return false;
@@ -141,7 +145,7 @@ static bool read_cell(const reader *r, int index, tr_measurement *row, tr_error 
 static bool read_kind(const reader *r, tr_column_kind kind, tr_measurement *row, tr_error *error) {
   for (int i = 0; i < r->file->table.column_count; i++) {
     tr_measured_column column = r->file->columns[i];
-    bool is_void = column.field == TR_TIME_US && row->outcome == TR_OUTCOME_OOM;
+    bool is_void = column.field == TR_TIME_US && row->outcome != TR_OUTCOME_OK;
     if (column.kind != kind || is_void || !*row->source.cells[i] || read_cell(r, i, row, error))
       continue;
     if (!column.lenient)
@@ -168,7 +172,7 @@ static bool read_row(const reader *r, tr_measurement *row, tr_error *error) {
 static bool read_rows(const reader *r, tr_measurements *all, tr_error *error) {
   const tr_csv *table = &r->file->table;
   uint64_t digest = 0;
-  int untimed = 0, out_of_memory = 0;
+  int untimed = 0, out_of_memory = 0, overlapped = 0;
   for (int64_t i = 0; i < table->rows.count; i++) {
     tr_measurement *row = TR_NEW(r->arena, tr_measurement);
     row->file = r->file;
@@ -178,6 +182,7 @@ static bool read_rows(const reader *r, tr_measurements *all, tr_error *error) {
     float rounded_us = (float)tr_measured_us(row);
     if (r->timed && !row->measured[0].given) {
       untimed++;
+      overlapped += row->outcome == TR_OUTCOME_OVERLAPPED;
       out_of_memory += row->outcome == TR_OUTCOME_OOM;
       *TR_PUSH(r->arena, &all->untimed) = row;
       continue;
@@ -187,31 +192,49 @@ static bool read_rows(const reader *r, tr_measurements *all, tr_error *error) {
   }
   r->file->digest = tr_format(r->arena, "x%012" PRIx64, digest >> 16);
   note_passed_over(r, all);
-  if (untimed)
+  if (overlapped)
     *TR_PUSH(r->arena, &all->notes) = tr_format(
-        r->arena, "%s: rows left out for want of a time: %d%s", table->path, untimed,
+        r->arena, "%s: rows left out as they ran beside a collective: %d", table->path, overlapped);
+  if (untimed > overlapped && r->needs_time)
+    *TR_PUSH(r->arena, &all->notes) = tr_format(
+        r->arena, "%s: rows left out for want of a time: %d%s", table->path, untimed - overlapped,
         out_of_memory ? tr_format(r->arena, ", of which %d did not fit", out_of_memory) : "");
-  return table->rows.count > untimed || tr_refuse(error, "%s: no rows%s below the header",
-                                                  table->path, untimed ? " with a time" : "");
+  return table->rows.count > (r->needs_time ? untimed : 0) ||
+         tr_refuse(error, "%s: no rows%s below the header", table->path,
+                   untimed ? " with a time" : "");
 }
 
-bool tr_read_measurements(tr_arena *arena, const char *path, bool timed, tr_measurements *all,
-                          tr_error *error) {
+static bool parse(reader r, const char *path, const char *text, tr_measurements *all,
+                  tr_error *error) {
+  tr_arena *arena = r.arena;
   tr_measurement_file *file = TR_NEW(arena, tr_measurement_file);
   file->arena = arena;
-  file->columns = tr_read_columns(arena, path, &file->table, error);
+  file->columns = tr_read_columns(arena, path, text, &file->table, error);
   if (!file->columns)
     return false;
-  if (timed && tr_column_of(&file->table, file->columns, TR_TIME_US) < 0)
+  if (r.needs_time && tr_column_of(&file->table, file->columns, TR_TIME_US) < 0)
     return tr_refuse(error, "%s:%d: no measured time; name its column time_us, time_ms or time_s",
                      path, file->table.header.line);
   if (all->rows.count + file->table.rows.count > TR_MAX_MEASUREMENTS)
     return tr_refuse(error, "%s: too many rows: at most %d at a time", path, TR_MAX_MEASUREMENTS);
   file->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
   note_carried(arena, file, all);
-  reader r = {arena, file, timed, tr_catalog_new(arena),
-              TR_ARRAY(arena, passed_over, file->table.column_count)};
+  r.file = file;
+  r.catalog = tr_catalog_new(arena);
+  r.passed = TR_ARRAY(arena, passed_over, file->table.column_count);
   return read_rows(&r, all, error);
+}
+
+bool tr_read_measurements(tr_arena *arena, const char *path, bool timed, tr_measurements *all,
+                          tr_error *error) {
+  const char *text = tr_read_text(arena, path, error);
+  return text &&
+         parse((reader){arena, .timed = timed, .needs_time = timed}, path, text, all, error);
+}
+
+bool tr_parse_measurements(tr_arena *arena, const char *path, const char *text,
+                           tr_measurements *all, tr_error *error) {
+  return parse((reader){arena, .timed = true}, path, text, all, error);
 }
 
 static void override_setting(tr_arena *arena, tr_measurement *row, tr_setting setting) {

@@ -18,7 +18,8 @@ typedef struct {
 
 typedef enum {
   TR_OUTCOME_OK,
-  TR_OUTCOME_OOM /* the run did not fit, and has no time */
+  TR_OUTCOME_OOM,        /* the run did not fit, and has no time */
+  TR_OUTCOME_OVERLAPPED, /* a collective ran beside the kernel, so its time is not the op's own */
 } tr_outcome;
 
 typedef struct {
@@ -42,6 +43,10 @@ typedef struct {
  * `untimed`; if not, nothing that was measured is read. */
 bool tr_read_measurements(tr_arena *arena, const char *path, bool timed, tr_measurements *all,
                           tr_error *error);
+
+/* The same of a file's text, with whatever was measured; no row needs a time. */
+bool tr_parse_measurements(tr_arena *arena, const char *path, const char *text,
+                           tr_measurements *all, tr_error *error);
 
 /* Loads the machine and the files that a row names. `machine`, if not NULL, overrides its own, and
  * so does each setting. */

@@ -155,6 +155,7 @@ bool tr_parse_nccl_log(tr_arena *arena, const char *name, const char *text,
              ? tr_refuse(error, "%s: no usable rows: all %d were skipped", name, log->skipped)
              : tr_refuse(error,
                          "%s: no rows of an nccl-tests table (size, count, type, time, "
-                         "algbw, busbw)",
+                         "algbw, busbw); nor is it a log or a launch of Megatron-LM or torchtitan, "
+                         "or a profiler trace",
                          name);
 }

@@ -11,8 +11,7 @@ typedef struct {
   tr_prediction *predictions;
 } batch;
 
-/* An answer's strings last only until the workspace's next question. */
-static void keep_strings(tr_arena *arena, tr_row *row) {
+void tr_keep_strings(tr_arena *arena, tr_row *row) {
   for (int id = 0; id < TR_FIELD_COUNT; id++) {
     tr_value *value = &row->values[id];
     if (value->given && tr_fields[id].type == TR_TYPE_TEXT && !tr_fields[id].choices)
@@ -26,7 +25,7 @@ static bool predict_all(void *context, tr_error *error) {
     const tr_measurement *row = b->all->rows.items[i];
     tr_answer answer;
     if (tr_ask(b->workspace, &row->question, (tr_ask_options){0}, &answer, error)) {
-      keep_strings(b->arena, &answer.row);
+      tr_keep_strings(b->arena, &answer.row);
       b->predictions[i] = (tr_prediction){answer.row, answer.level};
     } else if (error->status == TR_IMPOSSIBLE) {
       b->predictions[i].reason = tr_format(b->arena, "%s", error->message);

@@ -11,3 +11,6 @@ typedef struct {
 
 /* One for each of the attached rows. A question that is bad input stops the work. */
 tr_prediction *tr_predict(tr_arena *arena, const tr_measurements *all, tr_error *error);
+
+/* Copies an answer's strings, which last only until the workspace's next question. */
+void tr_keep_strings(tr_arena *arena, tr_row *row);

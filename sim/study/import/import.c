@@ -1,0 +1,67 @@
+#include "sim/study/import/import.h"
+
+#include "sim/study/import/cells.h"
+#include "sim/study/import/run/run.h"
+#include "sim/study/import/trace/events.h"
+
+typedef struct {
+  tr_arena *arena;
+  const tr_import_hints *hints;
+  tr_imported *imported;
+  tr_runs parts;
+  tr_source source;
+} importer;
+
+/* A log comes first, as it may echo the script and the configuration that started it. */
+static bool read_text(importer *in, const char *path, const char *text, tr_error *error) {
+  int64_t before = in->parts.count;
+  tr_read_megatron_log(in->arena, path, text, &in->parts);
+  if (in->parts.count == before)
+    tr_read_titan_log(in->arena, path, text, &in->parts);
+  if (in->parts.count > before)
+    return true;
+  if (tr_looks_like_toml(text))
+    return tr_read_titan_toml(in->arena, path, text, &in->parts, error);
+  if (tr_looks_like_launch(text))
+    return tr_read_launches(in->arena, path, text, in->hints->variables, &in->parts, error);
+  *TR_PUSH(in->arena, &in->imported->others) = (tr_other_file){path, text};
+  return true;
+}
+
+static bool read_source(void *context, tr_error *error) {
+  importer *in = context;
+  const char *path = in->source.path;
+  if (!tr_looks_like_trace(in->source.piece)) {
+    const char *text = tr_source_text(in->arena, &in->source, error);
+    return text ? read_text(in, path, text, error) : tr_error_at(error, "%s", path);
+  }
+  if (!in->imported->profile)
+    in->imported->profile =
+        tr_profile_new(in->arena, (int)tr_cell_number(in->hints->given, "ranks"),
+                       (int)tr_cell_number(in->hints->given, "ranks_per_node"));
+  return tr_add_trace(in->imported->profile, &in->source, error) || tr_error_at(error, "%s", path);
+}
+
+static bool read_file(importer *in, const char *path, tr_error *error) {
+  bool read = tr_open_source(in->arena, path, &in->source, error)
+                  ? tr_guard(in->arena, read_source, in, error)
+                  : tr_error_at(error, "%s", path);
+  tr_close_source(&in->source);
+  return read;
+}
+
+bool tr_import_files(tr_arena *arena, const char *const *paths, int64_t count,
+                     const tr_import_hints *hints, tr_imported *imported, tr_error *error) {
+  importer in = {arena, hints, imported};
+  *imported = (tr_imported){0};
+  for (int64_t i = 0; i < count; i++)
+    if (!read_file(&in, paths[i], error))
+      return false;
+  if (imported->profile)
+    tr_finish_profile(imported->profile);
+  tr_runs runs = tr_merge_runs(arena, &in.parts);
+  for (int64_t i = 0; i < runs.count; i++)
+    if (!(*TR_PUSH(arena, &imported->steps) = tr_run_cells(runs.items[i], hints->given, error)))
+      return false;
+  return true;
+}
