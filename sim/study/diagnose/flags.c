@@ -1,0 +1,59 @@
+/* The flags to change are the difference between the two layouts' printed launches. */
+#include "model/base/concat.h"
+#include "model/base/text.h"
+#include "sim/study/diagnose/diagnosis.h"
+
+#include <string.h>
+
+typedef TR_LIST(const char *) pieces;
+
+/* A piece is a flag with its values, a variable of the environment, or a line of a file. */
+static pieces cut_up(tr_arena *arena, const char *launch) {
+  pieces all = {0};
+  bool has_flags = strstr(launch, "--");
+  while (*(launch += strspn(launch, " \n\\"))) {
+    size_t length = strcspn(launch, !has_flags ? "\n" : " \n");
+    while (*launch == '-' && launch[length] == ' ' && strncmp(launch + length, " --", 3) != 0 &&
+           launch[length + 1] != '\\')
+      length += 1 + strcspn(launch + length + 1, " \n");
+    *TR_PUSH(arena, &all) = tr_copy_text(arena, launch, length);
+    launch += length;
+  }
+  return all;
+}
+
+static size_t name_length(const char *piece) {
+  return strcspn(piece, " =");
+}
+
+static bool holds(pieces all, const char *piece, bool by_name) {
+  size_t length = by_name ? name_length(piece) : strlen(piece) + 1;
+  for (int64_t i = 0; i < all.count; i++)
+    if (!strncmp(all.items[i], piece, length) && (!by_name || name_length(all.items[i]) == length))
+      return true;
+  return false;
+}
+
+static const char *difference(tr_arena *arena, const char *from, const char *to) {
+  pieces old = cut_up(arena, from), new = cut_up(arena, to);
+  const char *between = strstr(to, "--") ? " " : "; ";
+  tr_string flags = {arena};
+  for (int64_t i = 0; i < new.count; i++)
+    if (!holds(old, new.items[i], false))
+      tr_concat(&flags, "%s%s", flags.length ? between : "", new.items[i]);
+  const char *opening = flags.length ? "; drop " : "drop ";
+  for (int64_t i = 0; i < old.count; i++)
+    if (!holds(new, old.items[i], true)) {
+      tr_concat(&flags, "%s%.*s", opening, (int)name_length(old.items[i]), old.items[i]);
+      opening = " ";
+    }
+  return tr_string_text(&flags);
+}
+
+const char *tr_changed_flags(tr_arena *arena, const tr_layout_problem *problem, const tr_row *from,
+                             const tr_row *to) {
+  const tr_stack *framework = problem->framework;
+  if (!framework || tr_objection(framework, problem->question.machine, to))
+    return NULL;
+  return difference(arena, framework->setup(arena, from), framework->setup(arena, to));
+}
