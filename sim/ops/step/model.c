@@ -1,5 +1,5 @@
 /* From the fields of a question to a transformer, and back, so that an answer states its model. */
-#include "sim/ops/step/model_config.h"
+#include "sim/ops/step/config/config.h"
 #include "sim/ops/step/step.h"
 
 #include <stddef.h>
@@ -209,9 +209,16 @@ static void state_model(tr_row *row, tr_transformer *model) {
   tr_set_integer(row, TR_TIED, model->tied);
 }
 
+static void note_parts_left_out(tr_job *job) {
+  const char *parts = tr_parts_left_out(job->arena, job->question->model);
+  if (parts)
+    tr_job_note(job, "The step leaves out the file's %s.", parts);
+}
+
 bool tr_read_transformer(tr_job *job, tr_transformer *model, tr_error *error) {
   tr_row *row = job->row;
-  *model = tr_usual_transformer(tr_has(row, TR_MLP) && !tr_is(row, TR_MLP, "gelu"));
+  *model =
+      tr_usual_transformer(tr_has(row, TR_MLP) ? (tr_activation)tr_choice(row, TR_MLP) : TR_GELU);
   if (job->question->model ? !recall_config(job, model, error) : !require_sizes(row, error))
     return false;
   tr_override_model(row, model);
@@ -221,5 +228,7 @@ bool tr_read_transformer(tr_job *job, tr_transformer *model, tr_error *error) {
   if (model->positions)
     model->positions = (int)tr_max(model->positions, tr_int(row, TR_SEQ));
   state_model(row, model);
+  if (job->question->model && job->options.explain)
+    note_parts_left_out(job);
   return true;
 }

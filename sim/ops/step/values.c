@@ -1,6 +1,6 @@
 /* What `all` stands for in a sweep of steps: each value that can run with some values of the fields
  * that are not given. */
-#include "sim/ops/step/model_config.h"
+#include "sim/ops/step/config/config.h"
 #include "sim/ops/step/step.h"
 
 #include <math.h>
