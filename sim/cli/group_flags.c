@@ -6,8 +6,8 @@
 #include "sim/cli/print.h"
 #include "sim/study/input/parallel_config.h"
 
-static const char *const size_flags[] = {"pipeline", "tensor", "mode", "depth",
-                                         "order",    "config", NULL};
+static const char *const size_flags[] = {"pipeline", "tensor", "mode", "depth",     "order",
+                                         "config",   "cp",     "ep",   "expert-tp", NULL};
 static const char *const grouping_flags[] = {"stride", "group-size", "comm-group", "transpose",
                                              NULL};
 
@@ -35,20 +35,34 @@ static bool read_config(tr_arena *arena, const tr_arguments *arguments, tr_paral
          read_count(arguments, "depth", &config->depth, error);
 }
 
+/* Colossal-AI has no context or expert groups, so with those the order is Megatron-LM's. */
+static bool read_mesh(const tr_arguments *arguments, const tr_parallel_config *config,
+                      tr_division *division, tr_error *error) {
+  const char *typed_order = tr_option_value(arguments, "order");
+  division->has_context = tr_option_value(arguments, "cp");
+  division->has_experts = first_given(arguments, (const char *[]){"ep", "expert-tp", NULL});
+  int order = division->has_context || division->has_experts ? TR_TP_DP_PP : TR_TP_PP_DP;
+  tr_mesh_sizes sizes = {config->tensor, 1, config->pipeline, 1,
+                         division->has_experts ? 1 : config->tensor};
+  return (!typed_order ||
+          tr_choose_name("order", tr_rank_order_names, typed_order, &order, error)) &&
+         read_count(arguments, "cp", &sizes.cp, error) &&
+         read_count(arguments, "ep", &sizes.ep, error) &&
+         read_count(arguments, "expert-tp", &sizes.expert_tp, error) &&
+         tr_make_mesh(division->world, sizes, (tr_rank_order)order, &division->mesh, error);
+}
+
 static bool read_sizes(tr_arena *arena, const tr_arguments *arguments, tr_division *division,
                        tr_error *error) {
-  const char *typed_order = tr_option_value(arguments, "order");
-  int order = TR_TP_PP_DP;
   tr_parallel_config config;
   if (!read_config(arena, arguments, &config, error) ||
-      (typed_order && !tr_choose_name("order", tr_rank_order_names, typed_order, &order, error)) ||
       !tr_make_tensor_grid(config.mode, config.tensor, config.depth, &division->grid, error) ||
-      !tr_make_parallel_groups(division->world, config.pipeline, config.tensor,
-                               (tr_rank_order)order, &division->parallel, error))
+      !read_mesh(arguments, &config, division, error))
     return false;
-  if (config.data && config.data != division->parallel.data.size)
+  int data = tr_axis_size(&division->mesh, TR_DATA_AXIS);
+  if (config.data && config.data != data)
     tr_print_notice("the data-parallel size is %d, the rest of the world, and not the file's %d",
-                    division->parallel.data.size, config.data);
+                    data, config.data);
   return true;
 }
 
@@ -77,7 +91,7 @@ bool tr_read_group_flags(tr_arena *arena, const tr_arguments *arguments, tr_divi
   const char *size_flag = first_given(arguments, size_flags);
   const char *grouping_flag = first_given(arguments, grouping_flags);
   if (size_flag && grouping_flag)
-    return tr_refuse(error, "--%s is Colossal-AI's and --%s is PopART's; give one kind of flag",
+    return tr_refuse(error, "--%s is a parallel size and --%s is PopART's; give one kind of flag",
                      size_flag, grouping_flag);
   *division = (tr_division){.by_sizes = size_flag, .by_grouping = grouping_flag};
   return tr_required_option(arguments, "world", error) &&

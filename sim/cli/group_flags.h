@@ -2,7 +2,7 @@
  * grouping, but not both. */
 #pragma once
 
-#include "model/layout/parallel.h"
+#include "model/layout/mesh.h"
 #include "model/layout/tensor_grid.h"
 #include "sim/cli/command.h"
 
@@ -12,9 +12,12 @@
   {"world", "W", "all ranks"},                                                                     \
   {"pipeline", "S", "pipeline stages (default 1)"},                                                \
   {"tensor", "T", "tensor-parallel size (default 1)"},                                             \
+  {"cp", "C", "context-parallel size (default 1)"},                                                \
+  {"ep", "E", "expert-parallel size (default 1)"},                                                 \
+  {"expert_tp", "T", "ranks that share each expert's width (default 1)"},                          \
   {"mode", "M", "1d, 2d, 2.5d or 3d (default 1d)"},                                                \
   {"depth", "D", "layers of a 2.5d grid"},                                                         \
-  {"order", "O", "tp-pp-dp as in Colossal-AI (default), or tp-dp-pp as in Megatron-LM"},           \
+  {"order", "O", "tp-pp-dp (Colossal-AI; default), or tp-dp-pp (default with cp or ep)"},          \
   {"config", "FILE", "Colossal-AI's config.py, or its JSON or YAML; flags override it"},         \
   {"stride", "S", "PopART: distance between the members of a group (default 1)"},                  \
   {"group_size", "G", "PopART: members of a group (default world / stride)"},                      \
@@ -24,8 +27,9 @@
 
 typedef struct {
   int world;
-  bool by_sizes, by_grouping; /* which kind of flag was given; perhaps neither */
-  tr_parallel_groups parallel;
+  bool by_sizes, by_grouping;    /* which kind of flag was given; perhaps neither */
+  bool has_context, has_experts; /* a flag asked for these axes */
+  tr_mesh mesh;
   tr_tensor_grid grid;
   tr_group grouping; /* the whole world unless by_grouping */
 } tr_division;

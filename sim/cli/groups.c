@@ -69,19 +69,34 @@ static void show_grouping(tr_arena *arena, int world, tr_group group, bool json)
   tr_print_json(arena, answer);
 }
 
+static void print_sizes(const tr_division *division) {
+  const tr_group *axes = division->mesh.groups;
+  printf("%d ranks = data %d x pipeline %d", division->world, axes[TR_DATA_AXIS].size,
+         axes[TR_PIPELINE_AXIS].size);
+  if (division->has_context)
+    printf(" x context %d", axes[TR_CONTEXT_AXIS].size);
+  printf(" x tensor %d in mode %s\n", division->grid.size,
+         tr_tensor_mode_names[division->grid.mode]);
+  if (division->has_experts)
+    printf("for the experts, a stage = expert_data %d x expert %d x expert_tensor %d\n",
+           axes[TR_EXPERT_DATA_AXIS].size, axes[TR_EXPERT_AXIS].size,
+           axes[TR_EXPERT_TENSOR_AXIS].size);
+  printf("\n");
+}
+
 static void show_parallel(tr_arena *arena, const tr_division *division, bool json) {
-  tr_parallel_groups parallel = division->parallel;
+  const tr_group *axes = division->mesh.groups;
   tr_tensor_grid grid = division->grid;
   bool layered = grid.mode == TR_MODE_2_5D, cube = grid.mode == TR_MODE_3D;
   bool flat = layered || grid.mode == TR_MODE_2D;
   const struct {
     const char *name;
-    bool made; /* by Colossal-AI */
+    bool made;
     tr_group group;
   } kinds[] = {
-      {"data", true, parallel.data},
-      {"pipeline", parallel.pipeline.size > 1, parallel.pipeline},
-      {"tensor", true, parallel.tensor},
+      {"data", true, axes[TR_DATA_AXIS]},
+      {"pipeline", axes[TR_PIPELINE_AXIS].size > 1, axes[TR_PIPELINE_AXIS]},
+      {"tensor", true, axes[TR_TENSOR_AXIS]},
       {"row", flat, grid.row},
       {"col", flat, grid.col},
       {"dep", layered, grid.dep},
@@ -89,11 +104,15 @@ static void show_parallel(tr_arena *arena, const tr_division *division, bool jso
       {"input", cube, grid.input},
       {"weight", cube, grid.weight},
       {"output", cube, grid.output},
+      {"context", division->has_context, axes[TR_CONTEXT_AXIS]},
+      {"context_data", division->has_context, axes[TR_CONTEXT_DATA_AXIS]},
+      {"expert", division->has_experts, axes[TR_EXPERT_AXIS]},
+      {"expert_tensor", division->has_experts, axes[TR_EXPERT_TENSOR_AXIS]},
+      {"expert_data", division->has_experts, axes[TR_EXPERT_DATA_AXIS]},
   };
   tr_node *answer = tr_node_new(arena, TR_NODE_MAP);
   if (!json)
-    printf("%d ranks = data %d x pipeline %d x tensor %d in mode %s\n\n", division->world,
-           parallel.data.size, parallel.pipeline.size, grid.size, tr_tensor_mode_names[grid.mode]);
+    print_sizes(division);
   for (int i = 0; i < TR_COUNT(kinds); i++) {
     tr_node *list = tr_add_node(arena, answer, kinds[i].name, TR_NODE_LIST);
     if (kinds[i].made && json)
@@ -120,7 +139,7 @@ static bool run_groups(tr_arena *arena, const tr_arguments *arguments, tr_error 
 const tr_command tr_groups_command = {
     .name = "groups",
     .usage = "--world W [--FLAG VALUE]...",
-    .summary = "list Colossal-AI's process groups, or a PopART replica grouping",
+    .summary = "list a training job's process groups, or a PopART replica grouping",
     .example = "--world 16 --pipeline 2 --tensor 4 --mode 2d",
     .options =
         (const tr_option[]){TR_GROUP_OPTIONS, {"json", NULL, "list every group in full"}, {0}},

@@ -40,7 +40,7 @@ static bool read_ranks(tr_arena *arena, const tr_arguments *arguments, int *rank
   tr_division division;
   if (!tr_read_group_flags(arena, arguments, &division, error))
     return false;
-  int members = division.by_sizes ? division.parallel.tensor.size : division.grouping.size;
+  int members = division.by_sizes ? division.grid.size : division.grouping.size;
   if (*ranks <= 0)
     *ranks = members;
   else if (*ranks != members)

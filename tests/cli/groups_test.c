@@ -24,6 +24,19 @@ Test(groups, lists_every_kind_of_the_mode) {
   assert_holds(compact("groups --world 4 --pipeline 2 --order tp-dp-pp"), "\"data\":[[0,1],[2,3]]");
 }
 
+Test(groups, lists_context_and_expert_groups) {
+  const char *json = compact("groups --world 16 --pipeline 2 --tensor 2 --cp 2 --ep 4");
+  assert_holds(json, "\"data\":[[0,4],[1,5],[2,6],[3,7],[8,12],");
+  assert_holds(json, "\"context\":[[0,2],[1,3],[4,6],[5,7],[8,10],");
+  assert_holds(json, "\"context_data\":[[0,2,4,6],[1,3,5,7],[8,");
+  assert_holds(json, "\"expert\":[[0,1,2,3],[4,5,6,7],[8,");
+  assert_holds(json, "\"expert_data\":[[0,4],[1,5],[2,6],[3,7],[8,12],");
+  json = compact("groups --world 16 --pipeline 2 --ep 2 --expert-tp 2");
+  assert_holds(json, "\"expert\":[[0,2],[1,3],[4,6],[5,7],[8,10],");
+  assert_holds(json, "\"expert_tensor\":[[0,1],[2,3],");
+  assert_refused("groups --world 16 --pipeline 2 --ep 3", "8 ranks of a stage");
+}
+
 Test(groups, a_config_equals_its_flags) {
   scratch_file("a.json", "{\"epochs\": 2, \"parallel\": {\"pipeline\": {\"size\": 2}, "
                          "\"tensor\": {\"size\": 8, \"mode\": \"2.5d\", \"depth\": 2}}}");
