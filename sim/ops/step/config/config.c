@@ -79,25 +79,25 @@ tr_transformer tr_usual_transformer(tr_activation activation) {
 
 /* The map that holds the text model's keys. */
 static const tr_node *find_text_model(const tr_node *config) {
-  const tr_node *inner = tr_find_setting(
+  const tr_node *inner = tr_config_value(
       config, TR_KEYS("text_config", "llm_config", "language_config", "thinker_config"));
   return inner && inner->kind == TR_NODE_MAP ? find_text_model(inner) : config;
 }
 
 static const char *stated_type(const tr_node *config) {
-  const tr_node *type = tr_find_setting(config, TR_KEYS("model_type"));
-  return type ? tr_setting_text(type) : NULL;
+  const tr_node *type = tr_config_value(config, TR_KEYS("model_type"));
+  return type ? tr_config_text(type) : NULL;
 }
 
 /* For a file without a model_type. */
 static const char *type_by_keys(const tr_node *config) {
-  const tr_node *activation = tr_find_setting(config, TR_KEYS("hidden_act"));
-  if (tr_find_setting(config, TR_KEYS("n_embd")))
+  const tr_node *activation = tr_config_value(config, TR_KEYS("hidden_act"));
+  if (tr_config_value(config, TR_KEYS("n_embd")))
     return "gpt2";
-  if (tr_find_setting(config, TR_KEYS("rotary_pct")))
+  if (tr_config_value(config, TR_KEYS("rotary_pct")))
     return "gpt_neox";
-  bool is_llama = (activation && tr_same_name(tr_setting_text(activation), "silu")) ||
-                  tr_find_setting(config, TR_KEYS("rms_norm_eps", "num_key_value_heads"));
+  bool is_llama = (activation && tr_same_name(tr_config_text(activation), "silu")) ||
+                  tr_config_value(config, TR_KEYS("rms_norm_eps", "num_key_value_heads"));
   return is_llama ? "llama" : NULL;
 }
 
@@ -109,13 +109,13 @@ static const char *type_of(const tr_node *file, const tr_node *config) {
 /* Whether the head is tied may be said of the whole multimodal model. */
 static bool read_traits(const tr_node *file, const tr_node *config, const tr_family *family,
                         int *traits, tr_error *error) {
-  bool says_tied = tr_find_setting(config, tr_family_rule(family, TR_TRAIT_TIED).keys);
+  bool says_tied = tr_config_value(config, tr_family_rule(family, TR_TRAIT_TIED).keys);
   for (tr_trait trait = 0; trait < TR_TRAIT_COUNT; trait++)
     if (!tr_read_trait(trait == TR_TRAIT_TIED && !says_tied ? file : config, family, trait,
                        &traits[trait], error))
       return false;
-  const tr_node *routing = tr_find_setting(config, TR_KEYS("topk_method"));
-  if (routing && tr_same_name(tr_setting_text(routing), "greedy"))
+  const tr_node *routing = tr_config_value(config, TR_KEYS("topk_method"));
+  if (routing && tr_same_name(tr_config_text(routing), "greedy"))
     traits[TR_TRAIT_GROUPS] = 0;
   return true;
 }
@@ -143,7 +143,7 @@ const char *tr_parts_left_out(tr_arena *arena, const tr_node *file) {
   };
   const char *parts = NULL;
   for (int i = 0; i < TR_COUNT(others); i++) {
-    const tr_node *node = tr_find_setting(file, others[i].keys);
+    const tr_node *node = tr_config_value(file, others[i].keys);
     if (node)
       parts = parts ? tr_format(arena, "%s and its %s", parts, others[i].part) : others[i].part;
   }

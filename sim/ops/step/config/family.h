@@ -83,10 +83,10 @@ tr_trait_rule tr_family_rule(const tr_family *family, tr_trait trait);
 /* ---- traits.c */
 
 /* The first of the keys that has a value; NULL if none has. */
-const tr_node *tr_find_setting(const tr_node *config, const char *const *keys);
+const tr_node *tr_config_value(const tr_node *config, const char *const *keys);
 
 /* For a list or a map, a text that is no name or number. */
-const char *tr_setting_text(const tr_node *node);
+const char *tr_config_text(const tr_node *node);
 
 bool tr_read_trait(const tr_node *config, const tr_family *family, tr_trait trait, int *value,
                    tr_error *error);

@@ -16,7 +16,7 @@ static bool read_layer_list(const tr_node *list, const char *const *kinds, int l
   if (length && length < layers)
     return tr_refuse(error, "%s has %" PRId64 " entries for %d layers", list->key, length, layers);
   for (int layer = 0, kind; length && layer < layers; layer++) {
-    if (!tr_choose_name("kind of layer", kinds, tr_setting_text(tr_node_item(list, layer)), &kind,
+    if (!tr_choose_name("kind of layer", kinds, tr_config_text(tr_node_item(list, layer)), &kind,
                         error))
       return tr_error_at(error, "%s", list->key);
     has[layer] = kinds[kind + 1];
@@ -29,8 +29,7 @@ static bool mark_layers(const tr_node *list, bool value, bool *has, tr_error *er
   if (list && list->kind != TR_NODE_LIST)
     return tr_refuse(error, "%s: expected a list of layers", list->key);
   for (int64_t i = 0, layer; i < tr_node_length(list); i++) {
-    if (!tr_parse_integer(tr_setting_text(tr_node_item(list, i)), 0, MOST_LAYERS - 1, &layer,
-                          error))
+    if (!tr_parse_integer(tr_config_text(tr_node_item(list, i)), 0, MOST_LAYERS - 1, &layer, error))
       return tr_error_at(error, "%s", list->key);
     has[layer] = value;
   }
@@ -85,12 +84,12 @@ static bool read_windows(const tr_node *config, const int *traits, tr_transforme
 static bool read_expert_layers(const tr_node *config, const int *traits, tr_transformer *model,
                                tr_error *error) {
   bool has[MOST_LAYERS];
-  const tr_node *listed = tr_find_setting(config, TR_KEYS("moe_layers"));
+  const tr_node *listed = tr_config_value(config, TR_KEYS("moe_layers"));
   int stride = traits[TR_TRAIT_EXPERT_STRIDE];
   for (int layer = 0; layer < model->layers; layer++)
     has[layer] = !listed && tr_has_experts(model, layer) && (!stride || layer % stride == 0);
   if (!mark_layers(listed, true, has, error) ||
-      !mark_layers(tr_find_setting(config, TR_KEYS("mlp_only_layers")), false, has, error) ||
+      !mark_layers(tr_config_value(config, TR_KEYS("mlp_only_layers")), false, has, error) ||
       !read_layer_list(tr_node_get(config, "mlp_layer_types"), TR_KEYS("sparse", "dense"),
                        model->layers, has, error))
     return false;

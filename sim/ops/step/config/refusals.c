@@ -8,7 +8,7 @@
 
 static bool is_set(const tr_node *node) {
   return node->kind != TR_NODE_NULL &&
-         tr_find_name(TR_KEYS("0", "false"), tr_setting_text(node)) < 0;
+         tr_find_name(TR_KEYS("0", "false"), tr_config_text(node)) < 0;
 }
 
 /* ---- Mechanisms that a step lacks */
@@ -45,8 +45,8 @@ static const char *mechanism_of(const tr_node *setting) {
     const tr_node *entry = tr_node_item(setting, i);
     if (tr_same_name(setting->key, "attn_type_list") && !is_set(entry))
       return mechanism_in("linear_attention");
-    if (strstr(setting->key, "_type") && mechanism_in(tr_setting_text(entry)))
-      return mechanism_in(tr_setting_text(entry));
+    if (strstr(setting->key, "_type") && mechanism_in(tr_config_text(entry)))
+      return mechanism_in(tr_config_text(entry));
   }
   return is_set(setting) ? mechanism_in(setting->key) : NULL;
 }
@@ -78,7 +78,8 @@ static void advise(advice *flags, const char *field, const char *value) {
 /* -1 if the file does not tell. */
 static int guess(const tr_node *config, tr_trait trait) {
   int value;
-  return tr_read_trait(config, &tr_unknown_family, trait, &value, NULL) ? value : -1;
+  tr_error ignored;
+  return tr_read_trait(config, &tr_unknown_family, trait, &value, &ignored) ? value : -1;
 }
 
 /* The size that must be there for this one to mean anything. */
@@ -105,8 +106,8 @@ static void advise_size(const tr_node *config, tr_trait size, bool has_experts, 
 /* A GELU may or may not have a gate, and the file does not say. */
 static const char *guess_mlp(const tr_node *config) {
   const tr_node *activation =
-      tr_find_setting(config, TR_KEYS("hidden_act", "hidden_activation", "activation_function"));
-  const char *name = activation ? tr_setting_text(activation) : "";
+      tr_config_value(config, TR_KEYS("hidden_act", "hidden_activation", "activation_function"));
+  const char *name = activation ? tr_config_text(activation) : "";
   if (tr_find_name(TR_KEYS("silu", "swish", "swiglu", "geglu"), name) >= 0)
     return "swiglu";
   return tr_same_name(name, "relu2") ? "relu2" : "swiglu|gelu";

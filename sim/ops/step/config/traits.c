@@ -38,7 +38,7 @@ const char *tr_trait_field_name(tr_trait trait) {
   return tr_fields[fields[trait]].name;
 }
 
-const tr_node *tr_find_setting(const tr_node *config, const char *const *keys) {
+const tr_node *tr_config_value(const tr_node *config, const char *const *keys) {
   for (; *keys; keys++) {
     const tr_node *node = tr_node_get(config, *keys);
     if (node && node->kind != TR_NODE_NULL)
@@ -47,7 +47,7 @@ const tr_node *tr_find_setting(const tr_node *config, const char *const *keys) {
   return NULL;
 }
 
-const char *tr_setting_text(const tr_node *node) {
+const char *tr_config_text(const tr_node *node) {
   return node->kind == TR_NODE_TEXT ? node->text : "[...]";
 }
 
@@ -75,9 +75,9 @@ static bool has_any(const tr_node *config, const char *const *keys) {
 bool tr_read_trait(const tr_node *config, const tr_family *family, tr_trait trait, int *value,
                    tr_error *error) {
   tr_trait_rule rule = tr_family_rule(family, trait);
-  const tr_node *node = tr_find_setting(config, rule.keys);
+  const tr_node *node = tr_config_value(config, rule.keys);
   if (node)
-    return parse_trait(trait, tr_setting_text(node), value, error) ||
+    return parse_trait(trait, tr_config_text(node), value, error) ||
            tr_error_at(error, "%s", node->key);
   *value = has_any(config, rule.keys) ? 0 : rule.otherwise;
   return rule.otherwise != TR_REQUIRED_TRAIT || tr_refuse(error, "%s is missing", rule.keys[0]);
