@@ -41,8 +41,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(TILERANK_NEEDS REQUIRED IMPORTED_TARGET gsl sqlite3 yaml-0.1 jansson yajl zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-# data/ and plots/ are built into the program, so that an installed binary needs no checkout.
+# data/ and plots/ are built into the program, so that an installed binary needs no checkout. The
+# measurements only check it.
 file(GLOB_RECURSE BUILT_IN CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} data/* plots/* sim/*.bash)
+list(FILTER BUILT_IN EXCLUDE REGEX "^data/measurements/")
 add_custom_command(
   OUTPUT built_in_files.c
   COMMAND ${CMAKE_COMMAND} "-DFILES=${BUILT_IN}" -DOUTPUT=${PROJECT_BINARY_DIR}/built_in_files.c
