@@ -1,4 +1,4 @@
-/* tilerank calibrate: measurements and a base machine in, a fitted machine file out. */
+/* tilerank calibrate: measurements and a base machine or framework in, a fitted file out. */
 #include "sim/study/calibrate/calibrate.h"
 #include "model/base/file.h"
 #include "model/base/text.h"
@@ -32,13 +32,15 @@ static bool read_options(tr_arena *arena, const tr_arguments *arguments, const c
     return false;
   options->rows.settings = settings.items;
   options->rows.setting_count = (int)settings.count;
-  options->rows.base = tr_required_option(arguments, "machine", error);
-  return options->rows.base;
+  options->rows.base = tr_option_value(arguments, "machine");
+  return options->rows.base || tr_option_value(arguments, "framework") ||
+         tr_refuse(error, "--machine is required: the machine to start from; or, for training "
+                          "steps, --framework");
 }
 
 static void print_names(tr_arena *arena, const char *title, const tr_node *list) {
   const char *text = NULL;
-  for (int64_t i = 0; i < list->children.count; i++) {
+  for (int64_t i = 0; i < tr_node_length(list); i++) {
     const char *name = list->children.items[i]->text;
     text = text ? tr_format(arena, "%s, %s", text, name) : name;
   }
@@ -66,6 +68,24 @@ static tr_node *with_shared_stems(tr_arena *arena, const tr_node *paths) {
   return list;
 }
 
+static void print_section(tr_arena *arena, const char *title, const tr_node *table) {
+  if (!tr_node_length(table))
+    return;
+  printf("\n%s\n", title);
+  tr_print_table(arena, table);
+}
+
+static void print_errors(const char *of, const tr_node *map, const char *held_out_by) {
+  const tr_node *held_out = tr_node_get(map, "held_out_error_pct");
+  if (!tr_node_get(map, "base_error_pct"))
+    return;
+  printf(" %s %.1f%% before, %.1f%% fitted", of, tr_node_get(map, "base_error_pct")->real,
+         tr_node_get(map, "fitted_error_pct")->real);
+  if (held_out)
+    printf(", %.1f%% held out (%s)", held_out->real, held_out_by);
+  putchar('.');
+}
+
 static void print_report(tr_arena *arena, const tr_node *report, const char *path) {
   const tr_node *parameters = tr_node_get(report, "parameters");
   puts(parameters->children.count ? "Parameters, with one standard deviation"
@@ -77,11 +97,15 @@ static void print_report(tr_arena *arena, const tr_node *report, const char *pat
   print_names(arena, "Intervals inherited from the base", tr_node_get(report, "inherited"));
   print_names(arena, "Intervals dropped, since the fit moves these ops and no row tests them",
               tr_node_get(report, "dropped"));
-  printf("\nMean error, and the 90%% interval as a multiple of the prediction\n");
-  tr_print_table(arena, tr_node_get(report, "by_op"));
-  printf("\nWrote %s. Mean error %.1f%% before, %.1f%% fitted, %.1f%% held out (%d folds).\n", path,
-         tr_node_get(report, "base_error_pct")->real, tr_node_get(report, "fitted_error_pct")->real,
-         tr_node_get(report, "held_out_error_pct")->real, TR_FOLDS);
+  print_section(arena, "Mean error of each model", tr_node_get(report, "by_model"));
+  print_section(arena, "Mean error, and the 90% interval as a multiple of the prediction",
+                tr_node_get(report, "by_op"));
+  const char *folds =
+      tr_node_get(report, "framework") ? "by model" : tr_format(arena, "%d folds", TR_FOLDS);
+  printf("\nWrote %s.", path);
+  print_errors("Mean error", report, folds);
+  print_errors("Reserved memory:", tr_node_get(report, "memory"), folds);
+  putchar('\n');
 }
 
 static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error) {
@@ -93,9 +117,12 @@ static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error)
       !read_options(arena, arguments, path, &options, error) ||
       !tr_read_operands(arena, arguments, true, &all, error))
     return false;
-  bool done = tr_calibrate(arena, &all, &options, &calibration, error);
+  const char *framework = tr_option_value(arguments, "framework");
+  bool done = framework
+                  ? tr_calibrate_framework(arena, &all, framework, &options, &calibration, error)
+                  : tr_calibrate(arena, &all, &options, &calibration, error);
   tr_print_notices(calibration.notes.items, calibration.notes.count);
-  if (!done || !tr_write_text(arena, path, calibration.machine_file, error))
+  if (!done || !tr_write_text(arena, path, calibration.file, error))
     return false;
   if (tr_option_value(arguments, "json"))
     tr_print_json(arena, calibration.report);
@@ -106,22 +133,25 @@ static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error)
 
 const tr_command tr_calibrate_command = {
     .name = "calibrate",
-    .usage = "FILE.csv... --machine BASE -o NEW.yaml",
-    .summary = "fit a machine's parameters to measured times",
+    .usage = "FILE.csv... --machine BASE | --framework BASE -o NEW.yaml",
+    .summary = "fit a machine to measured kernels, or a framework to training runs",
     .example = "gemm.csv collectives.csv --machine h100-sxm -o ours.yaml",
     .options =
         (const tr_option[]){
-            {"machine", "NAME|FILE", "the machine to start from"},
-            {"o", "NEW.yaml", "the machine file to write"},
-            {"name", "NAME", "the new machine's name; the file's if not given"},
+            {"machine", "NAME|FILE",
+             "the machine to start from; with --framework, that of every row"},
+            {"framework", "NAME|FILE", "the framework to start from; machines are then left alone"},
+            {"o", "NEW.yaml", "the file to write"},
+            {"name", "NAME", "the name within it; the file's if not given"},
             {"set", "PATH=VALUE", "correct the base first, such as 'chip.memory.bandwidth=2 TB/s'",
              true},
             {"fit", "PATH",
              "move the parameters under this path, such as chip or fabric.0, and no others", true},
             {"keep", "PATH", "hold those under this path", true},
             {"fidelity", "NAME",
-             "event or estimate, for every row; estimate is far quicker on large steps"},
-            {"only-related", NULL, "leave out rows of machines that do not share the base's fit"},
+             "event or estimate, for every row; a framework takes estimate if not given"},
+            {"only-related", NULL,
+             "leave out rows of machines or frameworks that are not the base's"},
             {"json", NULL, "print the report as one JSON object"},
             {0}},
     .least_operands = 1,

@@ -102,9 +102,13 @@ bool tr_records_overlap(const tr_node *a, const tr_node *b) {
   return overlap;
 }
 
+bool tr_has_measured(const tr_node *record, tr_field_id field, const tr_row *answer) {
+  return has_value(record, field, tr_named_value(answer, field));
+}
+
 tr_field_id tr_unmeasured_name(const tr_node *record, const tr_row *answer) {
   TR_EACH_FIELD (field, TR_ROLE_VARIANT)
-    if (!has_value(record, field, tr_named_value(answer, field)))
+    if (!tr_has_measured(record, field, answer))
       return field;
   return TR_OP;
 }
@@ -131,4 +135,25 @@ bool tr_covers_placement(const tr_machine *machine, const tr_node *record, const
     if (tr_record_number(tr_node_item(counts, i)) == own.real)
       return true;
   return tr_record_level(record) < 1 || !own.given || !counts;
+}
+
+bool tr_has_experts(const tr_row *answer) {
+  return tr_integer(answer, TR_EXPERTS) > 0;
+}
+
+const char *tr_kind_of_model(const tr_row *answer) {
+  return tr_has_experts(answer) ? "experts" : "dense";
+}
+
+bool tr_is_of_model_kind(const tr_node *record, const tr_row *answer) {
+  const char *kind = tr_node_text(tr_node_get(record, "kind"));
+  return kind && tr_same_name(kind, tr_kind_of_model(answer));
+}
+
+const tr_node *tr_find_framework_record(const tr_node *calibration, const tr_row *answer) {
+  const tr_node *records = tr_node_get(calibration, tr_text(answer, TR_OP));
+  for (int64_t i = 0; i < tr_node_length(records); i++)
+    if (tr_is_of_model_kind(tr_node_item(records, i), answer))
+      return tr_node_item(records, i);
+  return tr_node_item(records, 0);
 }

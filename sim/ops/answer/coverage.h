@@ -1,4 +1,4 @@
-/* Reading a machine's calibration records, and which questions each of them covers.
+/* Reading calibration records, and which questions each of them covers.
  *
  * `calibration` maps each measured op to a list of records, one for each schedule, fabric level and
  * kind of kernel; docs/calibration.md gives their keys. What is missing or malformed reads as
@@ -23,6 +23,9 @@ const tr_node *tr_find_record(const tr_node *records, const tr_row *answer, int 
 /* Are two records of an op for the same schedule, level and kind of kernel? */
 bool tr_records_overlap(const tr_node *a, const tr_node *b);
 
+/* Did the record measure the answer's value of a named field? */
+bool tr_has_measured(const tr_node *record, tr_field_id field, const tr_row *answer);
+
 /* The first named field whose value the record never measured, or TR_OP. */
 tr_field_id tr_unmeasured_name(const tr_node *record, const tr_row *answer);
 
@@ -33,3 +36,11 @@ tr_field_id tr_outside_field(const tr_machine *machine, const tr_node *record,
 /* Across nodes each count of ranks on a node takes other ports and algorithms, so only the counts
  * that were measured are covered, and none between them. */
 bool tr_covers_placement(const tr_machine *machine, const tr_node *record, const tr_row *answer);
+
+/* A framework has a record for each kind of model: dense, or with experts. */
+bool tr_has_experts(const tr_row *answer);
+const char *tr_kind_of_model(const tr_row *answer);
+
+/* The framework's record of the answer's kind, or else of the other. NULL if it has none. */
+const tr_node *tr_find_framework_record(const tr_node *calibration, const tr_row *answer);
+bool tr_is_of_model_kind(const tr_node *record, const tr_row *answer);

@@ -1,13 +1,14 @@
 #include "sim/ops/answer/evidence.h"
 
 #include "model/base/text.h"
+#include "model/machine/framework.h"
 #include "sim/ops/answer/bearing.h"
 #include "sim/ops/answer/coverage.h"
 
 #include <math.h>
 #include <string.h>
 
-/* At a placement that was not measured, the interval is this many times as wide in logarithms, and
+/* Well away from what was measured, the interval is this many times as wide in logarithms, and
  * spans at least the given factor either way. */
 static const double WIDENING = 2, LEAST_WIDENED = 1.2;
 
@@ -66,16 +67,36 @@ static void note_outside(const inquiry *q, const tr_node *range, tr_field_id fie
                         tr_fields[field].name, span));
 }
 
-static void conclude_with_interval(const inquiry *q, const tr_node *record, const char *data,
-                                   double low, double high) {
+static double interval_end(const tr_node *record, int end) {
+  return tr_record_number(tr_node_item(tr_node_get(record, "interval"), end));
+}
+
+static void set_interval(tr_row *row, const tr_node *record, bool widened) {
+  double low = interval_end(record, 0), high = interval_end(record, 1);
+  low = widened ? fmin(pow(low, WIDENING), 1 / LEAST_WIDENED) : low;
+  high = widened ? fmax(pow(high, WIDENING), LEAST_WIDENED) : high;
+  tr_set_real(row, TR_LOW_US, low * tr_real(row, TR_TIME_US));
+  tr_set_real(row, TR_HIGH_US, high * tr_real(row, TR_TIME_US));
+}
+
+static bool has_sound_interval(const tr_node *record) {
+  double low = interval_end(record, 0), high = interval_end(record, 1);
+  return low > 0 && low <= high && high < 1e6;
+}
+
+static void conclude_malformed(const inquiry *q, const tr_node *record) {
+  conclude_none(
+      q, tr_format(q->arena, "none: the calibration record at line %d is malformed", record->line));
+}
+
+/* ---- From a machine's records */
+
+static void conclude_with_interval(const inquiry *q, const tr_node *record, const char *data) {
   tr_row *row = &q->answer->row;
   const char *from = lender(q->machine, record);
   tr_field_id outside = tr_outside_field(q->machine, record, row);
   bool placed = tr_covers_placement(q->machine, record, row);
-  low = placed ? low : fmin(pow(low, WIDENING), 1 / LEAST_WIDENED);
-  high = placed ? high : fmax(pow(high, WIDENING), LEAST_WIDENED);
-  tr_set_real(row, TR_LOW_US, low * tr_real(row, TR_TIME_US));
-  tr_set_real(row, TR_HIGH_US, high * tr_real(row, TR_TIME_US));
+  set_interval(row, record, !placed);
   tr_set_integer(row, TR_EXTRAPOLATED, from || outside != TR_OP || !placed);
   tr_set_text(row, TR_EVIDENCE,
               from ? tr_format(q->arena, "inherited from %s: %s", from, data) : data);
@@ -98,12 +119,9 @@ static void conclude_from(const inquiry *q, const tr_node *record) {
   const tr_row *row = &q->answer->row;
   const tr_node *interval = tr_node_get(record, "interval");
   const char *data = tr_node_text(tr_node_get(record, "data"));
-  double low = tr_record_number(tr_node_item(interval, 0)),
-         high = tr_record_number(tr_node_item(interval, 1));
   tr_field_id unmeasured = tr_unmeasured_name(record, row);
-  if (!data || (interval && !(low > 0 && low <= high && high < 1e6))) {
-    conclude_none(q, tr_format(q->arena, "none: the calibration record at line %d is malformed",
-                               record->line));
+  if (!data || (interval && !has_sound_interval(record))) {
+    conclude_malformed(q, record);
   } else if (unmeasured != TR_OP) {
     const char *name =
         tr_fields[unmeasured == TR_CHOSEN_ALGORITHM ? TR_ALGORITHM : unmeasured].name;
@@ -112,7 +130,7 @@ static void conclude_from(const inquiry *q, const tr_node *record) {
   } else if (!interval) {
     conclude_none(q, tr_format(q->arena, "none: too few measurements (%s)", data));
   } else {
-    conclude_with_interval(q, record, data, low, high);
+    conclude_with_interval(q, record, data);
   }
 }
 
@@ -128,8 +146,89 @@ static void name_implementations(const inquiry *q) {
     add_note(q, tr_format(q->arena, "This schedule's costs are %s.", source));
 }
 
-void tr_add_evidence(tr_arena *arena, const tr_machine *machine, int level, bool explain,
+/* ---- From a framework's records */
+
+/* Why the record's errors say little of this step, or NULL. */
+static const char *far_from(const inquiry *q, const tr_node *record) {
+  const tr_row *row = &q->answer->row;
+  if (!tr_is_of_model_kind(record, row))
+    return tr_has_experts(row) ? "no model with experts was measured"
+                               : "no dense model was measured";
+  if (!tr_has_measured(record, TR_MODE, row))
+    return tr_format(q->arena, "no step with mode %s was measured", tr_named_value(row, TR_MODE));
+  if (!q->machine->calibration &&
+      !tr_record_lists(tr_node_get(record, "measured_on"), q->machine->name))
+    return tr_format(q->arena, "nothing was measured on %s", q->machine->name);
+  return NULL;
+}
+
+/* How else the step differs from the record's, or NULL. */
+static const char *unlike(const inquiry *q, const tr_node *record) {
+  const tr_row *row = &q->answer->row;
+  const char *changed = tr_bearing_setting(q->machine, tr_text(row, TR_OP), q->level);
+  tr_field_id name = tr_unmeasured_name(record, row);
+  if (!tr_record_lists(tr_node_get(record, "measured_on"), q->machine->name))
+    return tr_format(q->arena, "these runs were on other machines than %s", q->machine->name);
+  if (changed)
+    return tr_format(q->arena, "%s was changed", changed);
+  if (name != TR_OP)
+    return tr_format(q->arena, "no step with %s %s was measured", tr_fields[name].name,
+                     tr_named_value(row, name));
+  return NULL;
+}
+
+static void conclude_from_runs(const inquiry *q, const tr_framework *framework,
+                               const tr_node *record, const char *data) {
+  tr_row *row = &q->answer->row;
+  const char *base = tr_node_text(tr_node_get(framework->calibration, "inherited_from"));
+  const char *far = far_from(q, record), *other = unlike(q, record);
+  tr_field_id outside = tr_outside_field(q->machine, record, row);
+  bool inherited = base && !framework->is_built_in; /* a user's file may have changed the costs */
+  set_interval(row, record, far);
+  tr_set_integer(row, TR_EXTRAPOLATED, far || other || inherited || outside != TR_OP);
+  tr_set_text(row, TR_EVIDENCE,
+              tr_format(q->arena, "%s%s: %s", inherited ? "inherited from " : "",
+                        base ? base : framework->name, data));
+  if (!q->explain)
+    return;
+  if (far)
+    add_note(q, tr_format(q->arena,
+                          "Extrapolated: %s, so the interval is widened and may still not hold.",
+                          far));
+  else if (other)
+    add_note(q,
+             tr_format(q->arena, "Extrapolated: %s, so the error may exceed the interval.", other));
+  else if (outside != TR_OP)
+    note_outside(q, tr_node_get(record, "range"), outside);
+}
+
+static void conclude_from_framework(const inquiry *q, const tr_framework *framework) {
+  const tr_node *record = tr_find_framework_record(framework->calibration, &q->answer->row);
+  const char *data = tr_node_text(tr_node_get(record, "data"));
+  if (!record)
+    conclude_none(q, tr_format(q->arena, "none: no step under %s was measured", framework->name));
+  else if (!data || !has_sound_interval(record))
+    conclude_malformed(q, record);
+  else
+    conclude_from_runs(q, framework, record, data);
+}
+
+/* A framework's runs were on GPUs. A machine that was itself fitted to steps speaks for those that
+ * name no framework. */
+static bool rests_on_framework(const tr_question *question, const tr_row *answer, int level) {
+  const tr_node *own = tr_node_get(question->machine->calibration, tr_text(answer, TR_OP));
+  return question->framework && tr_is(answer, TR_OP, "step") &&
+         question->machine->chip.kind == TR_CHIP_GPU &&
+         !(tr_find_record(own, answer, level) &&
+           strcmp(question->framework->name, TR_DEFAULT_FRAMEWORK) == 0);
+}
+
+/* ---- Either */
+
+void tr_add_evidence(tr_arena *arena, const tr_question *question, bool explain,
                      tr_answer *answer) {
+  const tr_machine *machine = question->machine;
+  int level = answer->level;
   inquiry q = {arena, machine, level, explain, answer};
   tr_set_integer(&answer->row, TR_EXTRAPOLATED, machine->chip.kind != TR_CHIP_IDEAL);
   if (machine->chip.kind == TR_CHIP_IDEAL)
@@ -137,7 +236,9 @@ void tr_add_evidence(tr_arena *arena, const tr_machine *machine, int level, bool
   const char *op = tr_text(&answer->row, TR_OP), *changed = tr_bearing_setting(machine, op, level);
   const tr_node *records = tr_node_get(machine->calibration, op);
   const tr_node *record = tr_find_record(records, &answer->row, level);
-  if (!record)
+  if (rests_on_framework(question, &answer->row, level))
+    conclude_from_framework(&q, question->framework);
+  else if (!record)
     conclude_none(&q, no_record(&q, tr_node_length(records) > 0));
   else if (changed)
     conclude_none(&q, tr_format(arena, "none: %s was changed after the calibration", changed));

@@ -1,16 +1,15 @@
-/* What an answer rests on: the measurements that its machine was calibrated with. */
+/* What an answer rests on: the measurements that its machine, or for a step its framework, was
+ * calibrated with. */
 #pragma once
 
 #include "sim/ops/question/ask.h"
 
-/* Sets low_us, high_us, extrapolated and evidence, and with `explain` adds notes. `level` is the
- * outermost fabric level that the question's ranks span, or -1 for one chip. A record that cannot
- * be read gives no interval. */
-void tr_add_evidence(tr_arena *arena, const tr_machine *machine, int level, bool explain,
-                     tr_answer *answer);
+/* Sets low_us, high_us, extrapolated and evidence, and with `explain` adds notes. A record that
+ * cannot be read gives no interval. */
+void tr_add_evidence(tr_arena *arena, const tr_question *question, bool explain, tr_answer *answer);
 
 /* The cross-validated error that the answer's record gives for the file with this digest; NAN if
- * the machine was not fitted to that file. */
+ * it was not fitted to that file. `level` is as in a tr_answer. */
 double tr_recorded_error_pct(const tr_machine *machine, const tr_row *answer, int level,
                              const char *digest);
 

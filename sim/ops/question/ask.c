@@ -87,7 +87,7 @@ static bool answer_inquiry(void *context, tr_error *error) {
   if (!answered)
     return false;
   tr_set_text(job->row, TR_CHOSEN_MAPPING, job->mapping);
-  tr_add_evidence(job->arena, job->machine, job->answer->level, job->options.explain, job->answer);
+  tr_add_evidence(job->arena, job->question, job->options.explain, job->answer);
   tr_add_run_intervals(job->row);
   return true;
 }

@@ -154,11 +154,13 @@ static void report(tr_arena *arena, fitter *f, tr_fitted *fitted) {
   const tr_objective *o = &f->objective;
   const double *deviation = deviations(arena, f);
   for (size_t i = 0; i < (size_t)o->unknowns->count; i++) {
-    const tr_parameter *base = &o->problem->parameters.items[o->unknowns->items[i].parameter];
+    const tr_unknown *unknown = &o->unknowns->items[i];
     double coordinate = o->pinned[i] ? 0 : gsl_vector_get(f->point, i);
-    double span =
-        tr_value_at(base, coordinate + deviation[i]) / tr_value_at(base, coordinate - deviation[i]);
-    fitted[i] = (tr_fitted){tr_value_at(base, coordinate), fabs(log(span)) / 2, !o->pinned[i]};
+    double above = tr_unknown_at(o->problem, unknown, coordinate + deviation[i]),
+           below = tr_unknown_at(o->problem, unknown, coordinate - deviation[i]);
+    double span = (above + unknown->offset) / (below + unknown->offset);
+    fitted[i] = (tr_fitted){tr_unknown_at(o->problem, unknown, coordinate), fabs(log(span)) / 2,
+                            !o->pinned[i]};
   }
 }
 

@@ -1,7 +1,5 @@
 #include "sim/study/calibrate/folds.h"
 
-#include "model/base/integer.h"
-
 #include <gsl/gsl_errno.h>
 #include <pthread.h>
 
@@ -29,12 +27,9 @@ static bool fit_and_test(void *context, tr_error *error) {
     return false;
   for (int64_t i = 0; i < j->problem->samples.count; i++) {
     const tr_sample *sample = &j->problem->samples.items[i];
-    tr_answer answer;
-    if (sample->fold != j->options.held_out_fold)
-      continue;
-    if (!tr_trial_ask(trial, i, &answer, error))
+    if (sample->fold == j->options.held_out_fold &&
+        !tr_trial_miss(trial, i, &j->held_out_errors[i], error))
       return false;
-    j->held_out_errors[i] = tr_real(&answer.row, TR_TIME_US) / tr_measured_us(sample->row) - 1;
   }
   return true;
 }
@@ -54,8 +49,9 @@ bool tr_cross_validate(tr_arena *arena, const tr_problem *problem, const tr_unkn
                        const tr_trial *start, bool base_saw_rows, tr_cross_validated *result,
                        tr_error *error) {
   job jobs[1 + TR_FOLDS];
-  result->held_out_errors = TR_ARRAY(arena, double, problem->samples.count);
-  for (int i = 0; i < TR_COUNT(jobs); i++)
+  int count = problem->fold_count > 1 ? 1 + problem->fold_count : 1;
+  result->held_out_errors = count > 1 ? TR_ARRAY(arena, double, problem->samples.count) : NULL;
+  for (int i = 0; i < count; i++)
     jobs[i] = (job){problem,
                     unknowns,
                     start,
@@ -64,14 +60,14 @@ bool tr_cross_validate(tr_arena *arena, const tr_problem *problem, const tr_unkn
                     result->held_out_errors};
   result->fitted = jobs[0].fitted;
   gsl_set_error_handler_off();
-  for (int i = 0; i < TR_COUNT(jobs); i++)
+  for (int i = 0; i < count; i++)
     jobs[i].threaded = pthread_create(&jobs[i].thread, NULL, work, &jobs[i]) == 0;
-  for (int i = 0; i < TR_COUNT(jobs); i++)
+  for (int i = 0; i < count; i++)
     if (jobs[i].threaded)
       pthread_join(jobs[i].thread, NULL);
     else
       work(&jobs[i]);
-  for (int i = 0; i < TR_COUNT(jobs); i++)
+  for (int i = 0; i < count; i++)
     if (!jobs[i].done) {
       *error = jobs[i].error;
       return false;

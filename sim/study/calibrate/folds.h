@@ -5,7 +5,7 @@
 
 typedef struct {
   tr_fitted *fitted;       /* for each unknown, from every sample */
-  double *held_out_errors; /* for each sample: the engine's, after the fit without its fold */
+  double *held_out_errors; /* of each sample, by the fit without its fold; NULL with one fold */
 } tr_cross_validated;
 
 /* `start` is anchored at the base's values.

@@ -5,7 +5,7 @@
 
 /* In logarithms. Beyond its scale a loss grows linearly, so that neither a stray row nor the prior
  * of a parameter that is truly different can dominate. */
-static const double ROW_SCALE = 0.04, PARAMETER_SCALE = 0.15, PACE_SCALE = 0.5;
+static const double TIME_SCALE = 0.04, MEMORY_SCALE = 0.01, PACE_SCALE = 0.5;
 static const double STEP = 0.002;
 
 typedef struct {
@@ -18,6 +18,12 @@ static term robust(double distance, double scale) {
   return (term){z * shrink, 1 / (root * shrink * scale)};
 }
 
+static term row_term(const tr_objective *o, size_t row) {
+  term whole = robust(o->residuals[row], o->problem->of_memory ? MEMORY_SCALE : TIME_SCALE);
+  double weight = sqrt(1 - o->problem->samples.items[o->rows.items[row]].discount);
+  return (term){weight * whole.value, weight * whole.slope};
+}
+
 size_t tr_point_size(const tr_objective *objective) {
   return (size_t)objective->unknowns->count + TR_SECTIONS;
 }
@@ -27,10 +33,9 @@ size_t tr_term_count(const tr_objective *objective) {
 }
 
 static void set_unknown(tr_objective *o, size_t index, double coordinate) {
-  int parameter = o->unknowns->items[index].parameter;
-  tr_trial_set(
-      o->trial, parameter,
-      tr_value_at(&o->problem->parameters.items[parameter], o->pinned[index] ? 0 : coordinate));
+  const tr_unknown *unknown = &o->unknowns->items[index];
+  tr_trial_set(o->trial, unknown->parameter,
+               tr_unknown_at(o->problem, unknown, o->pinned[index] ? 0 : coordinate));
 }
 
 void tr_move_to(tr_objective *objective, const gsl_vector *point) {
@@ -48,7 +53,7 @@ static term prior_of(const tr_objective *o, const gsl_vector *point, size_t inde
   if (index >= (size_t)o->unknowns->count)
     return robust(coordinate, PACE_SCALE);
   double expected = o->unknowns->items[index].slowing * gsl_vector_get(point, pace_of(o, index));
-  return robust(coordinate - expected, PARAMETER_SCALE * o->looseness);
+  return robust(coordinate - expected, o->unknowns->items[index].scale * o->looseness);
 }
 
 int tr_objective_terms(const gsl_vector *point, void *objective, gsl_vector *terms) {
@@ -57,7 +62,7 @@ int tr_objective_terms(const gsl_vector *point, void *objective, gsl_vector *ter
   tr_move_to(o, point);
   for (size_t i = 0; i < rows; i++) {
     o->residuals[i] = tr_trial_residual(o->trial, o->rows.items[i]);
-    gsl_vector_set(terms, i, robust(o->residuals[i], ROW_SCALE).value);
+    gsl_vector_set(terms, i, row_term(o, i).value);
   }
   for (size_t i = 0; i < point->size; i++)
     gsl_vector_set(terms, rows + i, prior_of(o, point, i).value);
@@ -71,7 +76,7 @@ static void fill_column(tr_objective *o, size_t column, double coordinate, gsl_m
     if (!touches[o->problem->samples.items[o->rows.items[i]].group])
       continue;
     double change = tr_trial_residual(o->trial, o->rows.items[i]) - o->residuals[i];
-    gsl_matrix_set(jacobian, i, column, robust(o->residuals[i], ROW_SCALE).slope * change / STEP);
+    gsl_matrix_set(jacobian, i, column, row_term(o, i).slope * change / STEP);
   }
   set_unknown(o, column, coordinate);
 }

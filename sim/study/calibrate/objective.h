@@ -3,7 +3,7 @@
  * A row's term is a robust loss of log(predicted / measured). The coordinates' terms are the prior:
  * each section of the machine may be slower or faster than the base as a whole, by its `pace`, and
  * each parameter is drawn towards where that puts it. So a few rows move the whole section, and it
- * takes more to move one parameter against the rest.
+ * takes more to move one parameter against the rest. A framework has its pace as a parameter.
  *
  * A point is the coordinates of the unknowns, then the pace of each section. */
 #pragma once

@@ -143,8 +143,8 @@ static bool choose_rows(poser *p, const tr_measurements *all, tr_measurements *o
 
 /* ---- Groups and folds */
 
-static uint64_t hash_of_question(tr_arena *arena, const tr_row *answer, int machine) {
-  uint64_t hash = tr_scramble((uint64_t)machine + 1);
+uint64_t tr_hash_of_question(tr_arena *arena, const tr_row *answer, uint64_t machine) {
+  uint64_t hash = tr_scramble(machine + 1);
   for (int id = 0; id < TR_FIRST_ANSWER_FIELD; id++) {
     const char *text = tr_format_value(arena, (tr_field_id)id, answer->values[id]);
     if (id != TR_MACHINE && *text)
@@ -188,13 +188,14 @@ static int deal_folds(tr_arena *arena, const tr_problem *problem) {
   return questions;
 }
 
-static void note_left_out(const poser *p, const tr_measurement *row, const char *reason,
-                          int64_t earlier) {
+void tr_note_left_out(tr_arena *arena, tr_problem *problem, const tr_measurement *row,
+                      const char *reason, int64_t earlier) {
   if (earlier < NAMED_ROWS)
-    add_note(p, tr_format(p->arena, "%s:%d: left out: %s", row->file->table.path, row->source.line,
-                          reason ? reason : "there is nothing to time"));
+    *TR_PUSH(arena, &problem->notes) =
+        tr_format(arena, "%s:%d: left out: %s", row->file->table.path, row->source.line,
+                  reason ? reason : "there is nothing to time");
   else if (earlier == NAMED_ROWS)
-    add_note(p, "more rows were left out; predict gives each one's reason");
+    *TR_PUSH(arena, &problem->notes) = "more rows were left out; predict gives each one's reason";
 }
 
 /* Drops the samples that have no prediction, and gives the others their groups and folds. */
@@ -207,13 +208,13 @@ static bool settle_samples(const poser *p, const tr_prediction *predictions, tr_
     tr_sample sample = problem->samples.items[i];
     double time_us = tr_real(&prediction->answer, TR_TIME_US);
     if (time_us <= 0) {
-      note_left_out(p, sample.row, prediction->reason, i - kept);
+      tr_note_left_out(p->arena, problem, sample.row, prediction->reason, i - kept);
       continue;
     }
     sample.group = group_of(&groups, prediction);
     sample.level = prediction->level;
     sample.base_error = time_us / tr_measured_us(sample.row) - 1;
-    sample.question = hash_of_question(p->arena, &prediction->answer, sample.machine);
+    sample.question = tr_hash_of_question(p->arena, &prediction->answer, (uint64_t)sample.machine);
     problem->samples.items[kept++] = sample;
   }
   problem->samples.count = kept;
@@ -226,22 +227,30 @@ static bool settle_samples(const poser *p, const tr_prediction *predictions, tr_
                    questions, TR_LEAST_QUESTIONS);
 }
 
-/* A fit would follow times in the wrong unit without complaint. */
-static void note_far_off(const poser *p) {
+void tr_note_far_off(tr_arena *arena, tr_problem *problem, const char *base) {
   int64_t far = 0;
-  for (int64_t i = 0; i < p->problem->samples.count; i++)
-    far += fabs(log1p(p->problem->samples.items[i].base_error)) > log(FAR_OFF);
-  if (2 * far > p->problem->samples.count)
-    add_note(p,
-             tr_format(p->arena,
-                       "most rows differ over %d-fold from %s; check the unit of the time column",
-                       FAR_OFF, p->problem->machines.items[0]->name));
+  for (int64_t i = 0; i < problem->samples.count; i++)
+    far += fabs(log1p(problem->samples.items[i].base_error)) > log(FAR_OFF);
+  if (2 * far > problem->samples.count)
+    *TR_PUSH(arena, &problem->notes) =
+        tr_format(arena, "most rows differ over %d-fold from %s; check the unit of the time column",
+                  FAR_OFF, base);
+}
+
+static void note_steps(const poser *p, const tr_measurements *all) {
+  bool any = false;
+  for (int64_t i = 0; i < all->rows.count; i++)
+    any = any || tr_is(&all->rows.items[i]->question.row, TR_OP, "step");
+  if (any)
+    add_note(p, "training steps mostly measure the software, so fitting the machine to them bends "
+                "its hardware; calibrate --framework BASE learns from them and leaves it alone");
 }
 
 bool tr_pose_problem(tr_arena *arena, const tr_measurements *all, tr_problem_options options,
                      tr_problem *problem, tr_error *error) {
-  *problem = (tr_problem){0};
+  *problem = (tr_problem){.fold_count = TR_FOLDS};
   poser p = {arena, tr_catalog_new(arena), options, problem};
+  note_steps(&p, all);
   const tr_machine *base = load(&p, options.base, error);
   if (!base)
     return false;
@@ -257,6 +266,6 @@ bool tr_pose_problem(tr_arena *arena, const tr_measurements *all, tr_problem_opt
   const tr_prediction *predictions = tr_predict(arena, &own, error);
   if (!predictions || !settle_samples(&p, predictions, error))
     return false;
-  note_far_off(&p);
+  tr_note_far_off(arena, problem, base->name);
   return true;
 }

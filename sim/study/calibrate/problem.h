@@ -1,34 +1,46 @@
-/* What a calibration fits: the rows, the machines that they ran on, and the folds. */
+/* What a calibration fits: the rows, the machines or the framework whose parameters move, and the
+ * folds. */
 #pragma once
 
+#include "model/machine/framework.h"
 #include "sim/study/measure/prediction.h"
 
 enum { TR_FOLDS = 5, TR_LEAST_QUESTIONS = 8 };
 
+/* What a row tells of the reserved memory. */
+typedef enum { TR_EXACTLY, TR_AT_LEAST, TR_AT_MOST } tr_relation;
+
 typedef struct {
   tr_measurement *row;
-  int machine;       /* among the problem's */
-  int group;         /* rows of one op, schedule and fabric level share one */
-  int level;         /* the outermost that the row spans; -1 for one chip */
-  int fold;          /* repeats of a question share one, so that none vouches for another */
+  int machine; /* among the problem's */
+  int run;     /* for a framework, in its place: among the runs */
+  int group;   /* rows of one op, schedule and fabric level share one; so do runs of one model */
+  int level;   /* the outermost that the row spans; -1 for one chip */
+  int fold;    /* repeats of a question share one, so that none vouches for another */
   uint64_t question; /* a hash, which repeats of it share */
   bool surplus;      /* its group has enough other rows to fit, so it only tests the fit */
   double base_error; /* before the fit */
+  double discount;   /* the share of its loss that does not count */
+  tr_relation relation;
+  double bytes; /* these two in a problem of memory */
 } tr_sample;
 
 typedef struct {
   TR_LIST(const tr_machine *) machines; /* the base, then variants with the same parameters */
-  tr_parameters parameters;             /* the base's, to be read only */
+  const tr_framework *framework;        /* or else the base; each row then keeps its own machine */
+  bool of_memory;           /* the rows are fitted in reserved memory, and not in time */
+  tr_parameters parameters; /* the base's, to be read only */
   TR_LIST(tr_sample) samples;
-  int group_count;
+  int group_count, fold_count;
   TR_LIST(const char *) notes;
 } tr_problem;
 
 typedef struct {
-  const char *base;           /* a built-in name or a file */
+  const char *base;           /* the machine: a built-in name or a file */
   const tr_setting *settings; /* correct the base, and its variants */
   int setting_count;
-  bool only_related; /* leave out the rows of unrelated machines, which are otherwise refused */
+  bool
+      only_related; /* leave out the rows of other machines or frameworks, which are else refused */
 } tr_problem_options;
 
 /* A row runs on the base, unless it names a variant that shares the base's fit. Rows that all name
@@ -36,3 +48,13 @@ typedef struct {
  * The others are attached to their machines in place. */
 bool tr_pose_problem(tr_arena *arena, const tr_measurements *all, tr_problem_options options,
                      tr_problem *problem, tr_error *error);
+
+/* Adds a note on a row that has no prediction; `earlier` counts such rows before it. */
+void tr_note_left_out(tr_arena *arena, tr_problem *problem, const tr_measurement *row,
+                      const char *reason, int64_t earlier);
+
+/* Adds a note if most rows are so far from the base that their unit must be wrong. */
+void tr_note_far_off(tr_arena *arena, tr_problem *problem, const char *base);
+
+/* The same for repeats of a question on one machine. */
+uint64_t tr_hash_of_question(tr_arena *arena, const tr_row *answer, uint64_t machine);

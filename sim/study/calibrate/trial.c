@@ -31,25 +31,31 @@ struct tr_trial {
   const tr_problem *problem;
   tr_workspace *workspace;
   tr_machine *machines;
-  tr_parameters *parameters; /* of each machine */
-  anchor *anchors;           /* of each sample */
-  bool changed;              /* since the workspace last forgot its estimates */
+  tr_framework framework;
+  TR_LIST(tr_parameters) parameters; /* of each machine, or of the framework */
+  anchor *anchors;                   /* of each sample */
+  bool changed;                      /* since the workspace last forgot its estimates */
 };
 
 tr_trial *tr_trial_new(tr_arena *arena, const tr_problem *problem, tr_workspace *workspace,
                        const tr_trial *like) {
   tr_trial *trial = TR_NEW(arena, tr_trial);
-  *trial = (tr_trial){arena,
-                      problem,
-                      workspace,
-                      TR_ARRAY(arena, tr_machine, problem->machines.count),
-                      TR_ARRAY(arena, tr_parameters, problem->machines.count),
-                      TR_ARRAY(arena, anchor, problem->samples.count),
-                      true};
+  *trial = (tr_trial){
+      arena,
+      problem,
+      workspace,
+      TR_ARRAY(arena, tr_machine, problem->machines.count),
+      .anchors = TR_ARRAY(arena, anchor, problem->samples.count),
+  };
   for (int64_t i = 0; i < problem->machines.count; i++) {
     trial->machines[i] = *problem->machines.items[i];
     trial->machines[i].calibration = NULL;
-    trial->parameters[i] = tr_machine_parameters(arena, &trial->machines[i]);
+    *TR_PUSH(arena, &trial->parameters) = tr_machine_parameters(arena, &trial->machines[i]);
+  }
+  if (problem->framework) {
+    trial->framework = *problem->framework;
+    trial->framework.calibration = NULL;
+    *TR_PUSH(arena, &trial->parameters) = tr_framework_parameters(arena, &trial->framework);
   }
   for (int i = 0; i < problem->parameters.count; i++)
     tr_trial_set(trial, i, *problem->parameters.items[i].value);
@@ -59,15 +65,18 @@ tr_trial *tr_trial_new(tr_arena *arena, const tr_problem *problem, tr_workspace 
 }
 
 void tr_trial_set(tr_trial *trial, int parameter, double value) {
-  for (int64_t i = 0; i < trial->problem->machines.count; i++)
-    *trial->parameters[i].items[parameter].value = value;
-  trial->changed = true;
+  for (int64_t i = 0; i < trial->parameters.count; i++)
+    *trial->parameters.items[i].items[parameter].value = value;
+  trial->changed = !trial->problem->framework; /* whose costs are part of each estimate's key */
 }
 
 static bool ask(tr_trial *trial, int64_t index, bool estimate, tr_answer *answer, tr_error *error) {
   const tr_sample *sample = &trial->problem->samples.items[index];
   tr_question question = sample->row->question;
-  question.machine = &trial->machines[sample->machine];
+  if (trial->problem->framework)
+    question.framework = &trial->framework;
+  else
+    question.machine = &trial->machines[sample->machine];
   if (estimate)
     tr_set_text(&question.row, TR_FIDELITY, "estimate");
   for (int i = 0; estimate && i < TR_COUNT(searches); i++)
@@ -79,9 +88,27 @@ static bool ask(tr_trial *trial, int64_t index, bool estimate, tr_answer *answer
   return tr_ask(trial->workspace, &question, (tr_ask_options){0}, answer, error);
 }
 
-bool tr_trial_ask(tr_trial *trial, int64_t sample, tr_answer *answer, tr_error *error) {
+static bool ask_as_given(tr_trial *trial, int64_t sample, tr_answer *answer, tr_error *error) {
   return ask(trial, sample, false, answer, error) ||
          tr_error_in(trial->problem->samples.items[sample].row, error);
+}
+
+static double residual_of(const tr_trial *trial, int64_t index, const tr_row *answer) {
+  const tr_sample *sample = &trial->problem->samples.items[index];
+  if (!trial->problem->of_memory)
+    return log(tr_real(answer, TR_TIME_US) / tr_measured_us(sample->row));
+  double residual = log((double)tr_integer(answer, TR_RESERVED_BYTES) / sample->bytes);
+  return sample->relation == TR_AT_LEAST  ? fmin(residual, 0)
+         : sample->relation == TR_AT_MOST ? fmax(residual, 0)
+                                          : residual;
+}
+
+bool tr_trial_miss(tr_trial *trial, int64_t sample, double *miss, tr_error *error) {
+  tr_answer answer;
+  if (!ask_as_given(trial, sample, &answer, error))
+    return false;
+  *miss = expm1(residual_of(trial, sample, &answer.row));
+  return true;
 }
 
 static void freeze(tr_trial *trial, const tr_row *answer, anchor *frozen) {
@@ -98,10 +125,12 @@ static void freeze(tr_trial *trial, const tr_row *answer, anchor *frozen) {
 
 bool tr_trial_anchor(tr_trial *trial, int64_t sample, tr_error *error) {
   anchor *own = &trial->anchors[sample];
+  if (trial->problem->of_memory) /* which the estimate has exactly */
+    return true;
   if (own->set && fabs(tr_trial_residual(trial, sample) - own->residual) < SLIGHT)
     return true;
   tr_answer answer;
-  if (!tr_trial_ask(trial, sample, &answer, error))
+  if (!ask_as_given(trial, sample, &answer, error))
     return false;
   double engine_us = tr_real(&answer.row, TR_TIME_US);
   *own = (anchor){0};
@@ -121,8 +150,6 @@ double tr_trial_residual(tr_trial *trial, int64_t sample) {
   tr_error error;
   if (!ask(trial, sample, true, &answer, &error))
     return NO_ANSWER;
-  double measured_us = tr_measured_us(trial->problem->samples.items[sample].row);
-  double residual =
-      log(tr_real(&answer.row, TR_TIME_US) / measured_us) + trial->anchors[sample].log_ratio;
+  double residual = residual_of(trial, sample, &answer.row) + trial->anchors[sample].log_ratio;
   return isfinite(residual) ? residual : NO_ANSWER;
 }

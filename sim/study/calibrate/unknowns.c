@@ -14,6 +14,10 @@ static const double PROBE = 2;
 /* The distance to the upper limit, in logarithms, is a softplus of this width. */
 static const double SOFTNESS = 0.02;
 
+/* Priors, in logarithms. A stack's overall rate, and the costs that another stack may lack
+ * altogether, differ far more than one kind of kernel does from the rest. */
+static const double USUAL_SCALE = 0.15, WIDE_SCALE = 0.7;
+
 /* These divide a datasheet rate by 1 + their value, so the fit moves the efficiency 1 / (1 +
  * value). */
 static bool is_rate_overhead(const tr_parameter *parameter) {
@@ -33,6 +37,14 @@ double tr_value_at(const tr_parameter *base, double coordinate) {
   double value = is_rate_overhead(base)
                      ? 1 / scaled_below(1 / (1 + *base->value), 1, coordinate) - 1
                      : scaled_below(*base->value, base->most, coordinate);
+  return fmin(base->most, fmax(base->least, value));
+}
+
+double tr_unknown_at(const tr_problem *problem, const tr_unknown *unknown, double coordinate) {
+  const tr_parameter *base = &problem->parameters.items[unknown->parameter];
+  if (unknown->offset == 0)
+    return tr_value_at(base, coordinate);
+  double value = *base->value + (*base->value + unknown->offset) * expm1(coordinate);
   return fmin(base->most, fmax(base->least, value));
 }
 
@@ -57,6 +69,22 @@ static int slowing_of(const tr_parameter *parameter) {
   }
 }
 
+/* A value that just begins to matter in a step. It lets a framework's cost leave 0, and reach it.
+ */
+static double slight_value(tr_dimension dimension) {
+  return dimension == TR_IN_SECONDS ? 5e-6 : dimension == TR_IN_BYTES ? 2e9 : 0.03;
+}
+
+static tr_unknown unknown_of(const tr_problem *problem, int index) {
+  const tr_parameter *parameter = &problem->parameters.items[index];
+  if (!problem->framework)
+    return (tr_unknown){index, section_of(parameter->path), slowing_of(parameter), USUAL_SCALE};
+  if (parameter->least == 0)
+    return (tr_unknown){index, .scale = WIDE_SCALE, .offset = slight_value(parameter->dimension)};
+  return (tr_unknown){index,
+                      .scale = strcmp(parameter->path, TR_OVERALL_RATE) ? USUAL_SCALE : WIDE_SCALE};
+}
+
 /* Marks the groups in which some sample's residual has left its `resting` value. */
 static bool mark_touched(const tr_problem *problem, tr_trial *trial, const double *resting,
                          tr_unknown *unknown) {
@@ -65,7 +93,8 @@ static bool mark_touched(const tr_problem *problem, tr_trial *trial, const doubl
   for (int64_t i = 0; i < problem->samples.count; i++) {
     const tr_sample *sample = &problem->samples.items[i];
     if (!sample->surplus && !unknown->touches[sample->group] &&
-        tr_bears_on(path, tr_text(&sample->row->question.row, TR_OP), sample->level))
+        (problem->framework ||
+         tr_bears_on(path, tr_text(&sample->row->question.row, TR_OP), sample->level)))
       unknown->touches[sample->group] = fabs(tr_trial_residual(trial, i) - resting[i]) > 1e-4;
     any = any || unknown->touches[sample->group];
   }
@@ -80,13 +109,13 @@ tr_unknowns tr_find_unknowns(tr_arena *arena, const tr_problem *problem, const b
     resting[i] = tr_trial_residual(trial, i);
   for (int i = 0; i < problem->parameters.count; i++) {
     const tr_parameter *parameter = &problem->parameters.items[i];
-    if (!movable[i] || *parameter->value <= 0)
+    tr_unknown unknown = unknown_of(problem, i);
+    if (!movable[i] || *parameter->value + unknown.offset <= 0)
       continue;
-    tr_unknown unknown = {i, section_of(parameter->path), slowing_of(parameter),
-                          TR_ARRAY(arena, bool, problem->group_count)};
-    tr_trial_set(trial, i, tr_value_at(parameter, PROBE));
+    unknown.touches = TR_ARRAY(arena, bool, problem->group_count);
+    tr_trial_set(trial, i, tr_unknown_at(problem, &unknown, PROBE));
     mark_touched(problem, trial, resting, &unknown);
-    tr_trial_set(trial, i, tr_value_at(parameter, -PROBE));
+    tr_trial_set(trial, i, tr_unknown_at(problem, &unknown, -PROBE));
     if (mark_touched(problem, trial, resting, &unknown))
       *TR_PUSH(arena, &unknowns) = unknown;
     tr_trial_set(trial, i, *parameter->value);

@@ -13,6 +13,8 @@ typedef struct {
   int parameter; /* among the problem's */
   int section;
   int slowing;   /* how it moves when its whole section is slower: 1 for a time, -1 for a rate */
+  double scale;  /* of its prior, in logarithms */
+  double offset; /* if not 0, the coordinate moves the logarithm of the value plus this */
   bool *touches; /* for each group of samples: does it change their time? */
 } tr_unknown;
 
@@ -24,3 +26,7 @@ tr_unknowns tr_find_unknowns(tr_arena *arena, const tr_problem *problem, const b
                              tr_trial *trial);
 
 double tr_value_at(const tr_parameter *base, double coordinate);
+double tr_unknown_at(const tr_problem *problem, const tr_unknown *unknown, double coordinate);
+
+/* The one of a framework's parameters that scales all the others. */
+#define TR_OVERALL_RATE "fitted.slowdown"
