@@ -1,29 +1,12 @@
 #!/usr/bin/env bash
-# usage: refit.sh PROGRAM DIR
-# Refits the measured machines in data/machines, in place and from their present values, to the
-# files in DIR that docs/accuracy.md lists. Rebuild afterwards: the machines are built in.
+# usage: refit.sh BUILD DIR
+# Refits all that is built in to the whole tables in DIR, which docs/accuracy.md lists. Each stage
+# rests on those before it, so the program in the folder BUILD is rebuilt after each. A stage can
+# also run alone, as refit_STAGE.sh PROGRAM DIR.
 set -euo pipefail
-program=${1:?usage: refit.sh PROGRAM DIR} folder=${2:?usage: refit.sh PROGRAM DIR}
-machines=$(dirname "$0")/../../data/machines
+build=${1:?usage: refit.sh BUILD DIR} folder=${2:?usage: refit.sh BUILD DIR}
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-# refit MACHINE ARGUMENT...
-refit() {
-  echo "== $1"
-  "$program" calibrate "${@:2}" --machine "$machines/$1.yaml" -o "$machines/$1.yaml"
-}
-
-# Most GEMMs are short, and would shorten the burst at the cost of the few long ones.
-keep_burst=(--keep chip.fitted.gemm.burst)
-
-for chip in a100 h100 b200; do
-  refit "$chip-sxm" "$folder/gemm-$chip.csv" "${keep_burst[@]}"
+for stage in gemms networks kernels frameworks; do
+  "$(dirname "$0")/refit_$stage.sh" "$build/tilerank" "$folder"
+  cmake --build "$build" --target tilerank
 done
-
-"$(dirname "$0")/refit_networks.sh" "$program" "$folder"
-
-refit ipu-bow "$folder/gemm-ipu-bow.csv"
-"$(dirname "$0")/best_rates.sh" "$program" "$folder/sparse-ipu-bow.csv" >"$scratch/sparse-ipu-bow.csv"
-refit ipu-bow "$scratch/sparse-ipu-bow.csv" --fit chip.fitted.sparse

@@ -1,23 +1,12 @@
 #!/usr/bin/env bash
 # usage: refit_kernels.sh PROGRAM DIR
-# Refits the kernels of the machines in data/machines, in place and from their present values: narrow
-# types, attention, experts and their exchange, and the GEMMs that refit.sh leaves out. Run it after
-# refit.sh, and rebuild afterwards: the machines are built in.
-set -euo pipefail
-program=${1:?usage: refit_kernels.sh PROGRAM DIR} folder=${2:?usage: refit_kernels.sh PROGRAM DIR}
-machines=$(realpath "$(dirname "$0")/../../data/machines")
+# Stage 3 of refit.sh: narrow types, attention, experts and their exchange, sparse layers, and the
+# GEMMs of the remaining chips.
+source "$(dirname "$0")/refitting.sh"
+fidelity=estimate
 aic="github.com/ai-dynamo/aiconfigurator at 095f58a5"
 cudnn="github.com/NVIDIA/cudnn-frontend at 3929da2"
 flash2="github.com/Dao-AILab/flash-attention"
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-# refit MACHINE ARGUMENT...
-refit() {
-  echo "== $1"
-  "$program" calibrate "${@:2}" --fidelity estimate --machine "$machines/$1.yaml" -o "$machines/$1.yaml"
-}
 
 # each FLAG KEY...: the flag for each key under chip.fitted, as words
 each() {
@@ -140,7 +129,7 @@ refit_others() {
 refit_sparse() {
   # A value of 0 would stay 0.
   edit ipu-bow sed 's/^    sparse: {regroup: [0-9.]*}$/    sparse: {regroup: 1, row: 18}/'
-  "$(dirname "$0")/best_rates.sh" "$program" "$folder/sparse-ipu-bow.csv" >"$scratch/sparse-ipu-bow.csv"
+  "$here/best_rates.sh" "$program" "$folder/sparse-ipu-bow.csv" >"$scratch/sparse-ipu-bow.csv"
   refit ipu-bow "$scratch/sparse-ipu-bow.csv" --fit chip.fitted.sparse
 }
 

@@ -1,20 +1,7 @@
 #!/usr/bin/env bash
 # usage: refit_networks.sh PROGRAM DIR
-# Refits the collectives of the measured machines in data/machines, and all that rests on them, in
-# place and from their present values, to the files in DIR that docs/accuracy.md lists. Rebuild
-# afterwards: the machines are built in.
-set -euo pipefail
-program=${1:?usage: refit_networks.sh PROGRAM DIR} folder=${2:?usage: refit_networks.sh PROGRAM DIR}
-machines=$(dirname "$0")/../../data/machines
-
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-
-# refit MACHINE ARGUMENT...
-refit() {
-  echo "== $1"
-  "$program" calibrate "${@:2}" --machine "$machines/$1.yaml" -o "$machines/$1.yaml"
-}
+# Stage 2 of refit.sh: the collectives, and the collective matmuls that rest on them.
+source "$(dirname "$0")/refitting.sh"
 
 # network_of MACHINE PATTERN: sets `network` to the options that copy those of its network's fitted
 # values whose keys match, and hold them.
@@ -51,5 +38,3 @@ refit mi300x "$folder/collectives-mi300x.csv" "$folder/collectives-mi300x-2-node
 refit h100-sxm "$folder/matmul.csv" --only-related --fit chip.fitted.overlap \
   --keep chip.fitted.overlap.copy_efficiency --keep chip.fitted.overlap.fused_overhead \
   --keep chip.fitted.overlap.reread_overhead
-
-refit a100-sxm "$folder/step-megatron-a100.csv" --fit chip.fitted.gemm.sustained_throttle

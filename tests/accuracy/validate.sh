@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # usage: validate.sh PROGRAM DIR
-# Prints, as Markdown, the error of the built-in machines on each measurement file in DIR. The error
-# on rows that a machine was fitted to stands apart from the error on rows held out of its fit.
-# Where DIR holds the files that docs/accuracy.md lists, a second table tests calibrate itself.
+# Prints, as Markdown, the error of the built-in machines and frameworks on each measurement file in
+# DIR. The error on rows that they were fitted to stands apart from the error on rows held out.
+# Where DIR holds the files that docs/accuracy.md lists, further tables test calibrate itself.
 set -euo pipefail
 export LC_ALL=C
 program=${1:?usage: validate.sh PROGRAM DIR} folder=${2:?usage: validate.sh PROGRAM DIR}
@@ -36,11 +36,17 @@ print_row() {
   echo '|'
 }
 
+# Steps are estimated, as in their fit. A sample is of a table that was fitted whole.
 compare_file() {
-  local others=other_rows_error_pct
-  quietly compare "$1" --json >"$scratch/json" || return
-  (($(total fitted_rows))) || others=mean_error_pct
-  print_row "${1##*/}" "$(total rows)" "$(total fitted_rows)" "$(percent fitted_error_pct)" \
+  local fitted_rows=fitted_rows fitted=fitted_error_pct others=other_rows_error_pct options=()
+  [[ ${1##*/} != step-* ]] || options=(--fidelity estimate)
+  quietly compare "$1" "${options[@]}" --json >"$scratch/json" || return
+  if [[ $1 == *.sample.csv ]]; then
+    fitted_rows=rows fitted=mean_error_pct
+  elif (($(total fitted_rows) == 0)); then
+    others=mean_error_pct
+  fi
+  print_row "${1##*/}" "$(total rows)" "$(total $fitted_rows)" "$(percent $fitted)" \
     "$(percent cross_validated_error_pct)" "$(percent $others)" "$(percent bias_pct +)" \
     "$(percent p90_error_pct)" "$(percent inside_interval_pct)"
   (($(total impossible_rows) == 0)) ||
@@ -74,10 +80,14 @@ import_logs() {
   done | awk 'NR == 1 || !/^op,/' >"$scratch/imported.csv"
 }
 
-test_calibration() {
+print_calibration_heading() {
   echo
   print_row data base 'rows fitted' 'rows predicted' before after 'in interval'
   echo '|---|---|--:|--:|--:|--:|--:|'
+}
+
+test_calibration() {
+  print_calibration_heading
   transfer 'B200 GEMMs' h100-sxm "$folder/gemm-b200.csv" 'NR % 180 == 0'
   transfer 'B200 GEMMs' h100-sxm "$folder/gemm-b200.csv" 'NR % 18 == 0'
   transfer 'A100 collectives' h100-sxm "$folder/collectives-a100.csv" 'NR % 8 == 0'
@@ -96,6 +106,36 @@ test_calibration() {
   transfer '650 W H100: GEMMs, then ag_matmul' h100-sxm "$folder/matmul-h100-650w.csv" '/^gemm,/'
 }
 
+# on_framework NAME FILE: prints the rows, each with this framework
+on_framework() {
+  awk -F, -v OFS=, -v name="$1" '
+    NR == 1 { for (at = 1; at <= NF && $at != "framework";) at++ }
+    { $at = NR == 1 ? "framework" : name; print }' "$2"
+}
+
+# learn LABEL BASE FILE SEEN UNSEEN: as transfer, for a framework, with a condition for each side
+learn() {
+  local before
+  awk "NR == 1 || $4" "$3" >"$scratch/seen.csv"
+  awk "NR == 1 || $5" "$3" >"$scratch/unseen.csv"
+  quietly calibrate "$scratch/seen.csv" --framework "$2" -o "$scratch/new.yaml" >/dev/null
+  on_framework "$2" "$scratch/unseen.csv" >"$scratch/asked.csv"
+  quietly compare "$scratch/asked.csv" --fidelity estimate --json >"$scratch/json"
+  before=$(percent mean_error_pct)
+  on_framework "$scratch/new.yaml" "$scratch/unseen.csv" >"$scratch/asked.csv"
+  quietly compare "$scratch/asked.csv" --fidelity estimate --json >"$scratch/json"
+  print_row "$1" "$2" $(($(wc -l <"$scratch/seen.csv") - 1)) "$(total rows)" "$before" \
+    "$(percent mean_error_pct)" "$(percent inside_interval_pct)"
+}
+
+test_learning() {
+  print_calibration_heading
+  learn 'LLM Foundry: three models, then four others' torchtitan-eager \
+    "$folder/step-llm-foundry.csv" '/mpt-(760m|3b|13b)/' '!/mpt-(760m|3b|13b)/'
+  learn 'a B200 node: one run, then other layouts' megatron "$folder/step-one-b200-node.csv" \
+    '/llama3/ && !n++' '/llama3/ && n++'
+}
+
 print_row file rows 'fitted rows' fitted cross-validated 'other rows' bias p90 'in interval'
 echo '|---|--:|--:|--:|--:|--:|--:|--:|--:|'
 compared=false
@@ -108,6 +148,9 @@ done
 if ! $compared; then
   echo "validate: no measurement file (*.csv) in $folder" >&2
   exit 2
+fi
+if [[ -f $folder/step-llm-foundry.csv && -f $folder/step-one-b200-node.csv ]]; then
+  test_learning
 fi
 if [[ -f $folder/logs/a100-2-nodes-mpirun.log && -f $folder/matmul-h100-650w.csv ]]; then
   test_calibration

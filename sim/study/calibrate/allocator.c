@@ -57,7 +57,7 @@ tr_problem tr_pose_memory(tr_arena *arena, const tr_problem *times, const tr_run
         runs->predictions[i].reason ? (tr_sample){0} : evidence_of(runs->all.rows.items[i], answer);
     if (told.bytes <= 0)
       continue;
-    tr_sample *sample = tr_add_run(arena, &problem, runs, i);
+    tr_sample *sample = tr_sample_run(arena, &problem, runs, i);
     sample->relation = told.relation;
     sample->bytes = told.bytes;
     sample->discount = told.discount;

@@ -116,7 +116,7 @@ static bool attach(const poser *p, tr_measurement *row, tr_error *error) {
 
 /* ---- Samples */
 
-tr_sample *tr_add_run(tr_arena *arena, tr_problem *problem, const tr_runs *runs, int index) {
+tr_sample *tr_sample_run(tr_arena *arena, tr_problem *problem, const tr_runs *runs, int index) {
   const tr_prediction *prediction = &runs->predictions[index];
   tr_measurement *row = runs->all.rows.items[index];
   tr_sample *sample = TR_PUSH(arena, &problem->samples);
@@ -178,7 +178,7 @@ static bool pose_times(const poser *p, const tr_runs *runs, tr_error *error) {
     if (prediction->reason)
       tr_note_left_out(p->arena, p->problem, row, prediction->reason, left_out++);
     else if (row->measured[0].given)
-      tr_add_run(p->arena, p->problem, runs, i)->base_error =
+      tr_sample_run(p->arena, p->problem, runs, i)->base_error =
           tr_real(&prediction->answer, TR_TIME_US) / tr_measured_us(row) - 1;
   }
   tr_fold_by_model(p->arena, p->problem, runs);

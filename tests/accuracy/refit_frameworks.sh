@@ -1,0 +1,68 @@
+#!/usr/bin/env bash
+# usage: refit_frameworks.sh PROGRAM [DIR]
+# Stage 4 of refit.sh: the frameworks. DIR is data/measurements if not given. Only `fitted:` and
+# `calibration:` change in each file. Each fit starts from the keys' defaults and the settings
+# below, not from the last fit, so that no fold knows the models that it leaves out.
+set -- "${1:-}" "${2:-$(dirname "$0")/../../data/measurements}"
+source "$(dirname "$0")/refitting.sh"
+frameworks=$(realpath "$here/../../data/frameworks")
+
+# The top-level key that a line of YAML lies under; none for a blank line or an outer comment.
+sectioned='/^([a-z#]|$)/ { section = $1 }'
+
+# section KEY FILE
+section() {
+  awk -v key="$1:" "$sectioned"' section == key' "$2"
+}
+
+# replace KEY FRAMEWORK FILE: gives the framework the file's section, in place of its own or last
+replace() {
+  section "$1" "$3" >"$scratch/section"
+  awk -v key="$1:" -v new="$scratch/section" "$sectioned"'
+    function put(line) { while ((getline line <new) > 0) print line; done = 1 }
+    section != key { print }
+    section == key && !done { put() }
+    END { if (!done) { print ""; put() } }' "$frameworks/$2.yaml" >"$scratch/whole"
+  cp "$scratch/whole" "$frameworks/$2.yaml"
+}
+
+# start FRAMEWORK: a whole copy of it in the scratch folder, with nothing fitted
+start() {
+  echo "== $1"
+  "$program" frameworks "$frameworks/$1.yaml" |
+    awk "$sectioned"' section != "fitted:" && section != "calibration:"' >"$scratch/$1.yaml"
+}
+
+# learn FRAMEWORK ARGUMENT...
+learn() {
+  "$program" calibrate "${@:2}" --only-related --framework "$scratch/$1.yaml" -o "$scratch/$1.yaml"
+  replace fitted "$1" "$scratch/$1.yaml"
+  replace calibration "$1" "$scratch/$1.yaml"
+}
+
+# allocator_of FRAMEWORK: sets `allocator` to the options that start from its allocator
+allocator_of() {
+  mapfile -t allocator < <(section fitted "$scratch/$1.yaml" |
+    sed -n '/^  allocator:/,/^  [b-z]/s/^    \([a-z_]*\): /--set=fitted.allocator.\1=/p')
+}
+
+# The B200 node's GEMMs are a quarter slower than others', so only its memory counts.
+megatron=("$folder"/step-megatron-{dense,experts}.csv)
+start megatron
+learn megatron "${megatron[@]}" --keep fitted.allocator
+learn megatron "${megatron[@]}" "$folder/step-one-b200-node.csv" --fit fitted.allocator
+
+# No memory of the older Megatron-LM was measured, and the allocator is PyTorch's in both.
+allocator_of megatron
+start megatron-2022
+learn megatron-2022 "$folder"/step-{megatron-a100,zero-bubble}.csv "${allocator[@]}" \
+  --keep fitted.allocator
+
+start torchtitan
+learn torchtitan "$folder/step-torchtitan.csv"
+
+allocator_of torchtitan
+start torchtitan-eager
+learn torchtitan-eager "$folder/step-torchtitan.csv" "${allocator[@]}"
+
+echo "== colossal: no run of it was measured, so its costs stay assumed, with no interval"
