@@ -10,7 +10,7 @@ typedef struct {
   tr_transformer model;
   tr_tensor_mode mode;
   bool any_mode;
-  int ranks, tp, cp, pp, dp, depth, seq, batch, microbatch;
+  int ranks, tp, cp, pp, dp, depth, ep, expert_tp, seq, batch, microbatch;
   int fixed_interleave; /* by the schedule; else 0 */
 } known;
 
@@ -64,6 +64,11 @@ static int multiple_of(const known *k, tr_field_id field) {
     return left_of(left_of(k->ranks, k->tp, k->pp), k->dp, 1);
   case TR_SHARD_SIZE:
     return left_of(k->ranks, k->tp, k->pp);
+  case TR_EP:
+    return k->model.experts ? (int)tr_gcd(left_of(k->ranks, k->pp, k->expert_tp), k->model.experts)
+                            : 1;
+  case TR_EXPERT_TP:
+    return k->model.experts ? (int)tr_gcd(left_of(k->ranks, k->pp, k->ep), k->model.expert_ffn) : 1;
   case TR_DEPTH:
     return or_one(k->tp ? k->tp : k->ranks);
   case TR_MICROBATCH:
@@ -102,7 +107,14 @@ static bool may_be(const known *k, tr_field_id field, int value) {
   }
 }
 
-static known read_known(const tr_question *question) {
+/* A search gives the sizes, so that the file need not be read for each of its branches. */
+static bool has_sizes(const tr_row *row, tr_field_id field) {
+  bool has_experts = tr_has(row, TR_EXPERTS) && tr_has(row, TR_EXPERT_FFN);
+  return tr_has(row, TR_LAYERS) && tr_has(row, TR_HEADS) &&
+         (has_experts || (tr_has(row, TR_FFN) && field != TR_EP && field != TR_EXPERT_TP));
+}
+
+static known read_known(const tr_question *question, tr_field_id field) {
   const tr_row *row = &question->row;
   known k = {.mode = tr_asked_mode(row),
              .any_mode = tr_is(row, TR_MODE, "best"),
@@ -115,12 +127,16 @@ static known read_known(const tr_question *question) {
              .pp = tr_int(row, TR_PP),
              .dp = tr_int(row, TR_DP),
              .depth = tr_int(row, TR_DEPTH),
+             .ep = tr_int(row, TR_EP),
+             .expert_tp = tr_int(row, TR_EXPERT_TP),
              .batch = tr_int(row, TR_GLOBAL_BATCH),
              .microbatch = tr_int(row, TR_MICROBATCH)};
   tr_error ignored; /* the questions themselves will say what is wrong with the file */
-  if (question->model && !(tr_has(row, TR_LAYERS) && tr_has(row, TR_HEADS) && tr_has(row, TR_FFN)))
+  if (question->model && !has_sizes(row, field))
     tr_read_model_config(question->model, &k.model, &ignored);
   tr_override_model(row, &k.model);
+  if (k.model.experts) /* then perhaps no layer has that width */
+    k.model.ffn = 0;
   return k;
 }
 
@@ -138,7 +154,7 @@ static int next_divisor(int multiple, int value) {
 
 static void list_sizes(tr_arena *arena, const tr_question *question, tr_field_id field,
                        tr_values *values) {
-  known k = read_known(question);
+  known k = read_known(question, field);
   int multiple = multiple_of(&k, field);
   int64_t most = tr_min(multiple ? multiple : most_interleave(&k), tr_fields[field].most);
   for (int value = 1; value <= most; value = next_divisor(multiple, value))
@@ -167,6 +183,8 @@ bool tr_list_step_values(tr_arena *arena, const tr_question *question, tr_field_
   case TR_CP:
   case TR_PP:
   case TR_DP:
+  case TR_EP:
+  case TR_EXPERT_TP:
   case TR_SHARD_SIZE:
   case TR_MICROBATCH:
   case TR_INTERLEAVE:
