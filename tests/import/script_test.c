@@ -65,6 +65,7 @@ Test(scripts, what_cannot_be_known_is_refused_with_its_line) {
                         "$P takes several values");
   assert_script_refused(LAUNCH "--lr 1 $EXTRA",
                         "$EXTRA is not set in the file, and it may hold flags");
+  assert_cells(import("run.sh --var EXTRA=").rows[0], "layers=8");
   assert_script_refused(LAUNCH "\\\n --global-batch-size many", "run.sh:2: global_batch_size");
   assert_script_refused("f() { f; f; }\nf\n" LAUNCH, "expands beyond");
 }

@@ -4,6 +4,8 @@
 #include "sim/study/import/run/run.h"
 #include "sim/study/import/trace/events.h"
 
+#include <string.h>
+
 typedef struct {
   tr_arena *arena;
   const tr_import_hints *hints;
@@ -15,14 +17,16 @@ typedef struct {
 /* A log comes first, as it may echo the script and the configuration that started it. */
 static bool read_text(importer *in, const char *path, const char *text, tr_error *error) {
   int64_t before = in->parts.count;
-  tr_read_megatron_log(in->arena, path, text, &in->parts);
-  if (in->parts.count == before)
+  bool is_script = strncmp(text, "#!", 2) == 0;
+  if (!is_script)
+    tr_read_megatron_log(in->arena, path, text, &in->parts);
+  if (!is_script && in->parts.count == before)
     tr_read_titan_log(in->arena, path, text, &in->parts);
   if (in->parts.count > before)
     return true;
-  if (tr_looks_like_toml(text))
+  if (!is_script && tr_looks_like_toml(text))
     return tr_read_titan_toml(in->arena, path, text, &in->parts, error);
-  if (tr_looks_like_launch(text))
+  if (is_script || tr_looks_like_launch(text))
     return tr_read_launches(in->arena, path, text, in->hints->variables, &in->parts, error);
   *TR_PUSH(in->arena, &in->imported->others) = (tr_other_file){path, text};
   return true;

@@ -112,6 +112,7 @@ static bool check_strays(const tr_script_word *words, int64_t count, tr_error *e
 
 static bool read_flags(tr_run *run, const tr_script_command *command, tr_error *error) {
   int64_t program = program_of(command);
+  bool is_past_program = false; /* whose own name may be unknown */
   for (int64_t at = 0, end; at < command->count; at = end) {
     const tr_script_word *word = &command->items[at];
     const char *name = is_flag(word)
@@ -125,8 +126,8 @@ static bool read_flags(tr_run *run, const tr_script_command *command, tr_error *
       end++;
     if (is_launcher ? launcher_name(name) != NULL : is_flag(word))
       put_flag(run, name, word, end - at);
-    if (!is_launcher && (at || program >= 0 || is_flag(word)) &&
-        !check_strays(word, end - at, error))
+    is_past_program |= at == program || (is_flag(word) && run->trainer->bears(name));
+    if (is_past_program && !is_launcher && !check_strays(word, end - at, error))
       return false;
   }
   return true;

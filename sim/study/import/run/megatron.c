@@ -48,7 +48,8 @@ static void state_types(tr_translation *t) {
 static void state_attention_kernel(tr_translation *t) {
   bool is_old = is_of_2022(t);
   bool is_local = !strcmp(tr_setting_text(t, "transformer_impl", is_old ? "local" : ""), "local");
-  const char *usual = is_on(t, "use_flash_attn") ? (is_old ? "flash2" : "flash")
+  const char *usual = is_on(t, "use_flash_attn") || is_on(t, "use_flash_attn_v2")
+                          ? (is_old ? "flash2" : "flash")
                       : is_local || !strcmp(tr_cell_text(t->row, "dtype"), "fp32") ? "unfused"
                                                                                    : "flash";
   tr_state(t, "attention",
@@ -165,4 +166,4 @@ static void translate(tr_translation *t) {
   tr_note_megatron_extras(t);
 }
 
-const tr_trainer tr_megatron_trainer = {"Megatron-LM", tr_megatron_bears, translate};
+const tr_trainer tr_megatron_trainer = {tr_megatron_bears, translate};

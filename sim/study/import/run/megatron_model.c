@@ -55,7 +55,8 @@ static void state_vocab(tr_translation *t) {
 }
 
 static void state_mlp(tr_translation *t) {
-  bool gated = tr_setting_is_on(t, "swiglu", false) || tr_setting_is_on(t, "quick_geglu", false);
+  bool gated = tr_setting_is_on(t, "swiglu", false) || tr_setting_is_on(t, "quick_geglu", false) ||
+               tr_setting_text(t, "glu_activation", NULL);
   int64_t hidden = tr_stated(t, "hidden");
   if (!tr_stated(t, "ffn"))
     tr_state_size(t, "ffn", gated ? 8 * hidden / 3 / 64 * 64 : 4 * hidden);
@@ -90,7 +91,7 @@ static void state_attention(tr_translation *t) {
   tr_state_size(t, "kv_heads",
                 tr_setting_is_on(t, "group_query_attention", false)
                     ? tr_setting_size(t, "num_query_groups", 1)
-                    : tr_stated(t, "heads"));
+                    : tr_setting_size(t, "num_key_value_heads", tr_stated(t, "heads")));
   if (tr_setting_is_on(t, "multi_latent_attention", false)) {
     tr_copy_megatron_settings(t, TR_WITH_LATENT);
     tr_state_size(t, "kv_heads", tr_stated(t, "heads"));

@@ -45,6 +45,8 @@ static const meaning meanings[] = {
 
     /* Not modelled */
     {"optimizer", TR_NEVER, .usual = "adam"},
+    {"make_vocab_size_divisible_by", TR_NEVER, .usual = "128"},
+    {"ds_sequence_parallel_size", TR_NEVER, .usual = "1"},
     {"exp_avg_dtype", TR_NEVER, .usual = "fp32 torch.float32"},
     {"exp_avg_sq_dtype", TR_NEVER, .usual = "fp32 torch.float32"},
     {"use_precision_aware_optimizer", TR_NEVER, .usual = OFF},
@@ -99,7 +101,8 @@ static const char by_rule[] =
     " num_virtual_stages_per_pipeline_rank num_layers_per_virtual_pipeline_stage"
     " pipeline_model_parallel_layout decoder_first_pipeline_num_layers"
     " decoder_last_pipeline_num_layers account_for_embedding_in_pipeline_split"
-    " account_for_loss_in_pipeline_split enable_zero_bubble zero_bubble_v_schedule ";
+    " account_for_loss_in_pipeline_split enable_zero_bubble zero_bubble_v_schedule"
+    " glu_activation num_key_value_heads use_flash_attn_v2 ";
 
 /* Flags that are not spelt as their setting is. */
 static const char *const renamed[] = {

@@ -32,10 +32,13 @@ void tr_put_setting(tr_run *run, tr_run_setting setting) {
 
 /* ---- The parts of one job */
 
+/* A log's silence on a setting counts, unless it holds only a scrap of the job's start. */
 static bool is_contradicted(const tr_run *by, const tr_run *run) {
+  bool is_scrap = 2 * by->settings.count < run->settings.count;
   for (int64_t i = 0; i < run->settings.count; i++) {
     const tr_run_setting *own = &run->settings.items[i], *other = tr_find_setting(by, own->name);
-    if (run->trainer->bears(own->name) && (!other || strcmp(own->value, other->value) != 0))
+    if (run->trainer->bears(own->name) &&
+        (other ? strcmp(own->value, other->value) != 0 : !is_scrap))
       return true;
   }
   return false;

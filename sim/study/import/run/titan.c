@@ -279,4 +279,4 @@ static void translate(tr_translation *t) {
   note_extras(t);
 }
 
-const tr_trainer tr_titan_trainer = {"torchtitan", bears, translate};
+const tr_trainer tr_titan_trainer = {bears, translate};

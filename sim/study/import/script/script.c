@@ -165,7 +165,8 @@ static void assign(reader *r, const char *name, const char *value) {
     value = perhaps(r, variable->value ? variable->value : "", value);
   for (int i = 0; i <= r->depth; i++)
     value = r->blocks[i].assumed ? tr_mark_words(&r->shell, value, r->blocks[i].assumed) : value;
-  variable->value = value;
+  variable->value =
+      r->joiner ? tr_mark_words(&r->shell, value, tr_string_text(&r->assumed)) : value;
   variable->was_read = false;
 }
 
@@ -385,6 +386,7 @@ static void read_statement(reader *r) {
   } else if (strchr("\n;&|()", *shell->next) && strncmp(shell->next, "((", 2) != 0) {
     bool ends_line = *shell->next == '\n';
     r->joiner = 0;
+    r->assumed = top(r)->in_condition ? r->assumed : (tr_string){shell->arena};
     tr_advance(shell);
     if (ends_line)
       skip_heredoc(r);
