@@ -146,14 +146,20 @@ static void write_table(tr_arena *arena, tr_page *page, const tr_node *rows) {
   tr_page_end_table(page);
 }
 
-/* It changes too much for a cell. */
+/* It changes too much for a cell, so each flag to set gets a line. */
 static void write_best_layout(tr_arena *arena, tr_page *page, const tr_node *row) {
   tr_page_element(page, "p",
-                  tr_format(arena, "%s gains %.1f%%: %s a step, in %s.",
+                  tr_format(arena, "With %s, it gains %.1f%%: %s a step, in %s.",
                             tr_node_get(row, "change")->text, real_at(row, "gain_pct"),
                             tr_describe(arena, tr_node_get(row, "predicted_us")),
                             tr_describe(arena, tr_node_get(row, "peak_memory_bytes"))));
-  tr_page_element(page, "pre style=\"white-space: pre-wrap\"", tr_node_get(row, "flags")->text);
+  char *flags = tr_format(arena, "%s", tr_node_get(row, "flags")->text),
+       *dropped = strstr(flags, "; drop ");
+  for (char *gap = flags; (gap = strstr(gap, " --")) && (!dropped || gap < dropped);)
+    *gap = '\n';
+  if (dropped)
+    dropped[0] = dropped[1] = '\n';
+  tr_page_element(page, "pre", flags);
 }
 
 static void write_sentences(tr_page *page, tr_notes sentences) {

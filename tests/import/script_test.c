@@ -67,7 +67,7 @@ Test(scripts, what_cannot_be_known_is_refused_with_its_line) {
                         "$EXTRA is not set in the file, and it may hold flags");
   assert_cells(import("run.sh --var EXTRA=").rows[0], "layers=8");
   assert_script_refused(LAUNCH "\\\n --global-batch-size many", "run.sh:2: global_batch_size");
-  assert_script_refused("f() { f; f; }\nf\n" LAUNCH, "expands beyond");
+  assert_script_refused("f() { f; f; }\nf\n" LAUNCH, "expands without end");
 }
 
 Test(scripts, a_list_of_flags_or_of_variables_is_enough) {
@@ -75,6 +75,8 @@ Test(scripts, a_list_of_flags_or_of_variables_is_enough) {
                          "8\n--seq-length 64\n--micro-batch-size 1\n",
                          "--ranks 2"),
                "layers=8 mlp=gelu global_batch=2");
+  assert_cells(of_script("```bash\n" LAUNCH "--global-batch-size\u00a032\n```\n", ""),
+               "global_batch=32");
   assert_cells(of_script("A=\"--num-layers 8 --hidden-size 512\"\nB=(--num-attention-heads 8 "
                          "--seq-length 64 --micro-batch-size 1)",
                          "--ranks 2"),

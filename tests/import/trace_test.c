@@ -34,7 +34,7 @@ Test(traces, a_gemm_takes_the_sum_of_its_kernels_and_a_row_the_mean_of_its_calls
   assert_cells(
       all.rows[0],
       "op=gemm dtype=bf16 m=64 n=16 k=32 trans_a=false trans_b=true calls=2 time_us=9.001");
-  assert_holds(all.notices, "2 kernels (84.7% of kernel time) that are no GEMM");
+  assert_holds(all.notices, "no GEMM, attention or collective: 2 (84.7% of kernel time)");
 }
 
 Test(traces, the_order_of_events_does_not_matter) {
@@ -77,7 +77,7 @@ Test(traces, transformer_engine_multiplies_the_gathered_rows_three_times) {
   assert_cells(all.rows[1], "dtype=bf16 m=1024 n=64 k=48 time_us=5");
   assert_cells(all.rows[2], "dtype=fp8 m=1024 n=64 k=96 time_us=13");
   assert_cells(all.rows[3], "dtype=fp8 m=96 n=64 k=1024 trans_a=true time_us=14");
-  assert_holds(all.notices, "1 kernels (9.8% of kernel time) of layers whose GEMMs ran in pieces");
+  assert_holds(all.notices, "ran in pieces, or not all of them: 1 (9.8%");
 }
 
 Test(traces, attention_has_its_axes_its_mask_and_its_pass) {
@@ -156,10 +156,11 @@ Test(traces, kernels_without_a_row_are_counted_and_named) {
            80, 10);
   imported_rows all = import_trace(&t, 1, "");
   cr_assert_eq(all.count, 1);
-  assert_holds(all.notices, "before the recording began; chiefly early_gemm");
-  assert_holds(all.notices, "tilerank knows; chiefly shapeless_gemm");
-  assert_holds(all.notices, "no single GEMM; chiefly batched_gemm");
-  assert_holds(all.notices, "1 kernels (20.0% of kernel time) of a type that tilerank lacks");
+  assert_holds(all.notices,
+               "before the recording began: 1 (20.0% of kernel time), chiefly early_gemm");
+  assert_holds(all.notices, "tilerank knows: 1 (20.0% of kernel time), chiefly shapeless_gemm");
+  assert_holds(all.notices, "no single GEMM: 1 (20.0% of kernel time), chiefly batched_gemm");
+  assert_holds(all.notices, "such as TF32: 1");
 }
 
 Test(traces, an_unescaped_quote_in_a_python_frame_does_no_harm) {

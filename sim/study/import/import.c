@@ -1,5 +1,6 @@
 #include "sim/study/import/import.h"
 
+#include "model/base/text.h"
 #include "sim/study/import/cells.h"
 #include "sim/study/import/run/run.h"
 #include "sim/study/import/trace/events.h"
@@ -14,8 +15,19 @@ typedef struct {
   tr_source source;
 } importer;
 
+/* Text that was copied from a page has no-break spaces, and perhaps the fences of a code block. */
+static const char *as_typed(tr_arena *arena, const char *text) {
+  char *plain = tr_copy_text(arena, text, strlen(text));
+  for (char *space = plain; (space = strstr(space, "\xc2\xa0"));)
+    memset(space, ' ', 2);
+  for (char *fence = plain; (fence = strstr(fence, "```"));)
+    memset(fence, ' ', 3 + strspn(fence + 3, "abcdefghijklmnopqrstuvwxyz"));
+  return plain;
+}
+
 /* A log comes first, as it may echo the script and the configuration that started it. */
-static bool read_text(importer *in, const char *path, const char *text, tr_error *error) {
+static bool read_text(importer *in, const char *path, const char *whole, tr_error *error) {
+  const char *text = as_typed(in->arena, whole);
   int64_t before = in->parts.count;
   bool is_script = strncmp(text, "#!", 2) == 0;
   if (!is_script)
@@ -28,7 +40,7 @@ static bool read_text(importer *in, const char *path, const char *text, tr_error
     return tr_read_titan_toml(in->arena, path, text, &in->parts, error);
   if (is_script || tr_looks_like_launch(text))
     return tr_read_launches(in->arena, path, text, in->hints->variables, &in->parts, error);
-  *TR_PUSH(in->arena, &in->imported->others) = (tr_other_file){path, text};
+  *TR_PUSH(in->arena, &in->imported->others) = (tr_other_file){path, whole};
   return true;
 }
 

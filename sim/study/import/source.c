@@ -44,7 +44,7 @@ static bool gather(tr_source *source, tr_string *text, tr_error *error) {
   while (source->length) {
     if ((int64_t)strlen(source->piece) < source->length)
       return tr_refuse(error, "it is not UTF-8 text; save it as UTF-8");
-    if (text->length >= (int64_t)MOST_TEXT_MEBIBYTES << 20)
+    if (text->length + source->length >= (int64_t)MOST_TEXT_MEBIBYTES << 20)
       return tr_refuse(error, "its text is over the limit of %d MiB", MOST_TEXT_MEBIBYTES);
     tr_concat_bytes(text, source->piece, source->length);
     if (!tr_next_piece(source, error))

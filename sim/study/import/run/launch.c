@@ -50,11 +50,11 @@ static int64_t program_of(const tr_script_command *command) {
 /* NULL if the command starts no training. */
 static const tr_trainer *trainer_of(tr_arena *arena, const tr_script_command *command) {
   int sizes = 0;
-  for (const tr_script_word *w = command->items; w < command->items + command->count; w++) {
+  for (int64_t i = 0; i < command->count; i++) {
+    const tr_script_word *w = &command->items[i];
     const char *name = is_flag(w) ? flag_name(arena, w) : "";
     if (tr_titan_trainer.bears(tr_titan_name(arena, name)) ||
-        !strcmp(w->text, "torchtitan.train") ||
-        (ends_with(w->text, "run_train.sh") && w > command->items))
+        !strcmp(w->text, "torchtitan.train") || (ends_with(w->text, "run_train.sh") && i > 0))
       return &tr_titan_trainer;
     sizes += *name && tr_megatron_trainer.bears(name);
   }

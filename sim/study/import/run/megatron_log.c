@@ -41,7 +41,7 @@ static void read_steps(tr_log *log) {
   static const char label[] = "elapsed time per iteration (";
   for (const char *line = log->text, *unit; (unit = tr_after(line, label)); line = unit) {
     const char *step = line;
-    while (step && step < unit && !tr_number_after(step, "iteration"))
+    while (step && step < unit && tr_number_after(step, "iteration") == 0)
       step = tr_after(step, "iteration");
     double time = tr_number_after(unit, "):");
     bool is_whole = strchr(unit, '|'); /* a log that is cut short may end within the number */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 64, MOST_MEBIBYTES = 128 };
+enum { DEEPEST = 64, LEAST_LIMIT_BYTES = 4 << 20, LIMIT_PER_LETTER = 256 };
 
 static const char WORD_ENDS[] = " \t\n;&|<>()";
 
@@ -211,7 +211,7 @@ static void skip_heredoc(reader *r) {
   tr_shell *shell = &r->shell;
   while (r->heredoc && *shell->next) {
     shell->next += strspn(shell->next, " \t");
-    r->heredoc = accept(shell, r->heredoc) && strchr("\n", *shell->next) ? NULL : r->heredoc;
+    r->heredoc = accept(shell, r->heredoc) && strchr(" \t\n", *shell->next) ? NULL : r->heredoc;
     shell->next += strcspn(shell->next, "\n");
     tr_advance(shell);
   }
@@ -470,8 +470,7 @@ bool tr_read_script(tr_arena *arena, const char *path, const char *text, const t
     const tr_node *given = variables->children.items[i];
     *tr_variable_named(&r.shell, given->key) = (tr_variable){given->key, given->text, true, true};
   }
-  tr_arena_limit(own, (size_t)MOST_MEBIBYTES << 20);
+  tr_arena_limit(own, LEAST_LIMIT_BYTES + LIMIT_PER_LETTER * strlen(text));
   return tr_guard(own, read_all, &r, error) ||
-         tr_refuse(error, "%s:%d: the script expands beyond %d MiB", path, r.shell.line,
-                   MOST_MEBIBYTES);
+         tr_refuse(error, "%s:%d: the script expands without end", path, r.shell.line);
 }

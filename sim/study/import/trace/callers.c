@@ -88,6 +88,11 @@ static void widen(tr_recording *r, int shape, int64_t rows) {
   work->m = tr_max(work->m, rows);
 }
 
+/* In fp8 or in 16 bits. */
+static bool is_of_input(int64_t bytes, const tr_work *layer) {
+  return bytes == layer->m * layer->k || bytes == 2 * layer->m * layer->k;
+}
+
 static void learn_from_inner(tr_recording *r, tr_traced_operator *outer, tr_traced_operator *op) {
   const tr_call_shape *around = tr_shape_of(r, outer), *inner = tr_shape_of(r, op);
   const tr_work *layer = &around->work, *gather = &inner->work;
@@ -97,7 +102,7 @@ static void learn_from_inner(tr_recording *r, tr_traced_operator *outer, tr_trac
     outer->is_wrapper |= around->form != TR_WEIGHT_GRADIENT;
   else if (around->form == TR_LAYER && !around->omission && !inner->omission &&
            strcmp(gather->op, "all_gather") == 0 &&
-           gather->bytes / gather->ranks == 2 * layer->m * layer->k)
+           is_of_input(gather->bytes / gather->ranks, layer))
     outer->shape =
         tr_shape_index(r,
                        &(tr_call_shape){{layer->op, layer->dtype, layer->m * gather->ranks,

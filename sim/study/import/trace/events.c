@@ -60,7 +60,7 @@ int64_t tr_event_integer(const tr_node *node, int64_t otherwise) {
   const char *text = tr_event_text(node);
   char *end;
   int64_t value = strtoll(text, &end, 10);
-  return end > text && !*end ? value : otherwise;
+  return end > text && (!*end || strcmp(end, ".0") == 0) ? value : otherwise;
 }
 
 /* ---- YAJL's callbacks, which return 0 to stop */
