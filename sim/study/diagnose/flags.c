@@ -27,9 +27,10 @@ static size_t name_length(const char *piece) {
 }
 
 static bool holds(pieces all, const char *piece, bool by_name) {
-  size_t length = by_name ? name_length(piece) : strlen(piece) + 1;
+  size_t length = name_length(piece);
   for (int64_t i = 0; i < all.count; i++)
-    if (!strncmp(all.items[i], piece, length) && (!by_name || name_length(all.items[i]) == length))
+    if (by_name ? name_length(all.items[i]) == length && !strncmp(all.items[i], piece, length)
+                : !strcmp(all.items[i], piece))
       return true;
   return false;
 }

@@ -12,8 +12,9 @@ enum { PIECE_BYTES = 1 << 20, MOST_TEXT_MEBIBYTES = 256 };
 
 bool tr_open_source(tr_arena *arena, const char *path, tr_source *source, tr_error *error) {
   const char *file = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
-  char *piece = source->piece ? source->piece : TR_ARRAY(arena, char, PIECE_BYTES + 1);
-  *source = (tr_source){path, .piece = piece};
+  source->path = path;
+  if (!source->piece)
+    source->piece = TR_ARRAY(arena, char, PIECE_BYTES + 1);
   tr_add_input(arena, file);
   source->file = gzopen(file, "rb");
   return source->file ? tr_next_piece(source, error)

@@ -16,7 +16,7 @@ struct tr_translation {
 };
 
 /* Fails, with the setting's place, or else the run's. */
-void tr_reject(tr_translation *t, const char *setting, const char *format, ...) TR_PRINTF(3);
+void tr_reject(tr_translation *t, const char *name, const char *format, ...) TR_PRINTF(3);
 
 /* Each gives `otherwise` for a setting that is missing or None. */
 const char *tr_setting_text(tr_translation *t, const char *name, const char *otherwise);

@@ -21,7 +21,8 @@ const char *tr_short_kernel_name(tr_arena *arena, const char *name) {
   size_t length = strcspn(name, strncmp(name, "Mem", 3) == 0 ? "" : "(");
   char *copy = tr_copy_text(arena, name, length < LONGEST_NAME ? length : LONGEST_NAME);
   for (char *letter = copy; *letter; letter++)
-    *letter = *letter >= ' ' && *letter <= '~' ? *letter : '?';
+    if (*letter < ' ' || *letter > '~')
+      *letter = '?';
   return length > LONGEST_NAME ? tr_format(arena, "%s...", copy) : copy;
 }
 
