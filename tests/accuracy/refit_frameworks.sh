@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # usage: refit_frameworks.sh PROGRAM [DIR]
 # Stage 4 of refit.sh: the frameworks. DIR is data/measurements if not given. Only `fitted:` and
-# `calibration:` change in each file. Each fit starts from the keys' defaults and the settings
-# below, not from the last fit, so that no fold knows the models that it leaves out.
+# `calibration:` change in each file. Each fit starts from neutral values, not from the last fit,
+# so that no fold knows the models that it leaves out.
 set -- "${1:-}" "${2:-$(dirname "$0")/../../data/measurements}"
 source "$(dirname "$0")/refitting.sh"
 frameworks=$(realpath "$here/../../data/frameworks")
@@ -26,11 +26,18 @@ replace() {
   cp "$scratch/whole" "$frameworks/$2.yaml"
 }
 
-# start FRAMEWORK: a whole copy of it in the scratch folder, with nothing fitted
+# start FRAMEWORK: a copy of it in the scratch folder, on its base's copy. It keeps only the costs
+# that have no neutral value, such as host_launch.
 start() {
   echo "== $1"
-  "$program" frameworks "$frameworks/$1.yaml" |
-    awk "$sectioned"' section != "fitted:" && section != "calibration:"' >"$scratch/$1.yaml"
+  awk "$sectioned"'
+    section == "fitted:" {
+      if (/^  [a-z]/) kept = $1 !~ /(slowdown|jitter|allocator.*):$/
+      if (kept && !opened++) print "fitted:"
+      if (kept) print
+    }
+    section != "fitted:" && section != "calibration:"' "$frameworks/$1.yaml" |
+    sed 's/^base: .*/&.yaml/' >"$scratch/$1.yaml"
 }
 
 # learn FRAMEWORK ARGUMENT...
@@ -42,8 +49,8 @@ learn() {
 
 # allocator_of FRAMEWORK: sets `allocator` to the options that start from its allocator
 allocator_of() {
-  mapfile -t allocator < <(section fitted "$scratch/$1.yaml" |
-    sed -n '/^  allocator:/,/^  [b-z]/s/^    \([a-z_]*\): /--set=fitted.allocator.\1=/p')
+  mapfile -t allocator < <(section fitted "$scratch/$1.yaml" | sed -n '/^  allocator:/,$p' |
+    grep -oE '[a-z_]+: [0-9][^,}]*' | sed 's/^/--set=fitted.allocator./; s/: /=/')
 }
 
 # The B200 node's GEMMs are a quarter slower than others', so only its memory counts.
@@ -61,8 +68,7 @@ learn megatron-2022 "$folder"/step-{megatron-a100,zero-bubble}.csv "${allocator[
 start torchtitan
 learn torchtitan "$folder/step-torchtitan.csv"
 
-allocator_of torchtitan
 start torchtitan-eager
-learn torchtitan-eager "$folder/step-torchtitan.csv" "${allocator[@]}"
+learn torchtitan-eager "$folder/step-torchtitan.csv"
 
 echo "== colossal: no run of it was measured, so its costs stay assumed, with no interval"

@@ -36,12 +36,13 @@ print_row() {
   echo '|'
 }
 
-# Steps are estimated, as in their fit. A sample is of a table that was fitted whole.
+# Steps are estimated, as in their fit. No record knows a sample of a fitted table, nor a table that
+# was fitted machine by machine or at the best batch size.
 compare_file() {
   local fitted_rows=fitted_rows fitted=fitted_error_pct others=other_rows_error_pct options=()
   [[ ${1##*/} != step-* ]] || options=(--fidelity estimate)
   quietly compare "$1" "${options[@]}" --json >"$scratch/json" || return
-  if [[ $1 == *.sample.csv ]]; then
+  if [[ $1 == *.sample.csv || $1 == */@(attention-flash2|attention-training|sparse-ipu-bow).csv ]]; then
     fitted_rows=rows fitted=mean_error_pct
   elif (($(total fitted_rows) == 0)); then
     others=mean_error_pct
