@@ -6,5 +6,7 @@ release: 0.5.0
 
 # ---- Costs
 
+fused: {projections: true, norm: true, rotary: false, activation: false, loss: false}
+pipeline: {overlaps_gradients: false, sends_whole: false, sends_block: true}
 fitted:
   slowdown: 1

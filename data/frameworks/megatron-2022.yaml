@@ -6,5 +6,6 @@ release: v3.0
 
 # ---- Costs
 
+pipeline: {sends_whole: false}
 fitted:
   slowdown: 1

@@ -153,8 +153,8 @@ static double gpu_body_s(const tr_chip *chip, const tr_kernel *kernel, double sh
   }
 }
 
-double tr_kernel_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_demand *demand,
-                        tr_grant grant) {
+static double own_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_demand *demand,
+                         tr_grant grant) {
   if (kernel->kind == TR_KERNEL_TILES)
     return (double)kernel->tiles.cycles / chip->ipu.clock_hz;
   if (is_empty(kernel))
@@ -167,4 +167,24 @@ double tr_kernel_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_d
   if (kernel->kind == TR_KERNEL_GEMM)
     return tr_gpu_gemm_body_s(chip, &kernel->gemm, demand, grant);
   return gpu_body_s(chip, kernel, share, grant);
+}
+
+static double pace_of(const tr_pace *pace, tr_kernel_kind kind) {
+  switch (kind) {
+  case TR_KERNEL_GEMM:
+  case TR_KERNEL_TILES:
+    return pace->gemm;
+  case TR_KERNEL_ATTENTION:
+    return pace->attention;
+  case TR_KERNEL_STAGING:
+  case TR_KERNEL_EXCHANGE:
+    return pace->traffic;
+  default:
+    return pace->stream;
+  }
+}
+
+double tr_kernel_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_demand *demand,
+                        tr_grant grant) {
+  return own_body_s(chip, kernel, demand, grant) * (1 + pace_of(&chip->pace, kernel->kind));
 }

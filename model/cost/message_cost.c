@@ -16,7 +16,7 @@ static tr_message_cost gpu_message(const tr_gpu *gpu, const tr_level *level, tr_
                            capped ? gpu->copy_engine_bandwidth : INFINITY};
 }
 
-tr_message_cost tr_cost_message(const tr_machine *machine, const tr_transport *transport,
+static tr_message_cost own_cost(const tr_machine *machine, const tr_transport *transport,
                                 tr_message message) {
   const tr_level *level = &machine->levels[message.level];
   tr_message_cost cost = {0, message.bytes, INFINITY};
@@ -25,6 +25,13 @@ tr_message_cost tr_cost_message(const tr_machine *machine, const tr_transport *t
   else if (machine->library.protocol_count)
     return tr_library_message(machine, transport, message);
   cost.latency_s += level->latency_s * message.hops;
+  return cost;
+}
+
+tr_message_cost tr_cost_message(const tr_machine *machine, const tr_transport *transport,
+                                tr_message message) {
+  tr_message_cost cost = own_cost(machine, transport, message);
+  cost.wire_bytes *= 1 + machine->chip.pace.traffic;
   return cost;
 }
 

@@ -17,6 +17,12 @@ typedef enum {
   TR_CHIP_IPU,   /* tiles with their own memory */
 } tr_chip_kind;
 
+/* The further time that a training stack's kernels and messages take, as a share. No machine file
+ * holds it: a step sets it on a copy of the machine. */
+typedef struct {
+  double gemm, attention, stream, traffic;
+} tr_pace;
+
 typedef struct {
   tr_chip_kind kind;
   double peak_flops[TR_DTYPE_COUNT]; /* 0 for a type that the chip lacks */
@@ -25,6 +31,7 @@ typedef struct {
   double reserve_bytes; /* of the memory: the runtime's own, and fragmentation */
   tr_gpu gpu;           /* for TR_CHIP_GPU */
   tr_ipu ipu;           /* for TR_CHIP_IPU */
+  tr_pace pace;
 } tr_chip;
 
 typedef enum { TR_SWITCH, TR_FULL_MESH, TR_RING, TR_TORUS, TR_LADDER, TR_LINKS } tr_topology;

@@ -2,15 +2,50 @@
 
 #include "model/machine/key.h"
 
+#include <math.h>
+
 #define AT(member) offsetof(tr_software, member)
 #define SLOWDOWN(member) &tr_quantity_key, AT(member), TR_UNITLESS, "1", 0.2, 20
 
+#define SWITCH(member, fallback) &tr_bool_key, AT(member), TR_UNITLESS, fallback
+
 const tr_key tr_software_keys[] = {
+    {"fused.projections", SWITCH(joins_projections, "true"),
+     .help = "q, k and v are one GEMM, and so are the MLP's gate and up"},
+    {"fused.norm", SWITCH(fuses_norm, "true"), .help = "a norm is one kernel"},
+    {"fused.rotary", SWITCH(fuses_rotary, "true"), .help = "so is the rotary embedding"},
+    {"fused.activation", SWITCH(fuses_activation, "true"), .help = "and a gated activation"},
+    {"fused.loss", SWITCH(fuses_loss, "false"),
+     .help = "the loss keeps no fp32 copy of the logits"},
+    {"fused.casts", SWITCH(fuses_casts, "false"),
+     .help = "the kernel that writes a GEMM's operand also casts it to fp8"},
+    {"experts.launched_singly", SWITCH(launches_each_expert, "false"),
+     .help = "the host launches a GEMM for each expert"},
+    {"weights.fp32", SWITCH(fp32_weights, "false"),
+     .help = "weights and gradients are held in fp32, with no lasting 16-bit copy"},
+    {"weights.cached_in_fp8", SWITCH(caches_narrow_weights, "true"),
+     .help = "they are cast to fp8 once a step and kept, not in every pass"},
+    {"weights.vocab_multiple", TR_INTEGER(AT(vocab_multiple), "1", 1, 1 << 16),
+     "each rank's part of the vocabulary is padded to a multiple of this"},
+    {"sharding.bucket", &tr_quantity_key, AT(bucket_parameters), TR_UNITLESS, "40e6", 1, 1e12,
+     "the least parameters whose gradients travel together"},
+    {"sharding.prefetch", TR_INTEGER(AT(prefetch), "1", 0, 1),
+     "buckets that are gathered ahead of the one in use"},
+    {"pipeline.reshards", SWITCH(reshards_in_pipeline, "true"),
+     .help = "a stage under zero 3 frees and sums its buckets in every pass"},
+    {"pipeline.overlaps_gradients", SWITCH(overlaps_in_pipeline, "true"),
+     .help = "a stage can sum gradients beside its passes"},
+    {"pipeline.sends_whole", SWITCH(sends_whole, "true"),
+     .help = "every rank sends all the activations that it holds, not its share of them"},
+    {"pipeline.sends_block", SWITCH(sends_block, "true"),
+     .help = "a stage with one chunk waits for its own sends"},
+
     {"fitted.slowdown", SLOWDOWN(slowdown), "all kernels and traffic take this many times as long"},
     {"fitted.gemm_slowdown", SLOWDOWN(gemm_slowdown), "and GEMMs this many again"},
     {"fitted.attention_slowdown", SLOWDOWN(attention_slowdown), "the same for fused attention"},
     {"fitted.stream_slowdown", SLOWDOWN(stream_slowdown),
      "the same for kernels that are bound by memory"},
+    {"fitted.cast_slowdown", SLOWDOWN(cast_slowdown), "and casts to fp8 and fp4 this many again"},
     {"fitted.traffic_slowdown", SLOWDOWN(traffic_slowdown), "the same for traffic between ranks"},
     {"fitted.host_launch", TR_DELAY(AT(host_launch_s), "0 us"),
      "the host's time for each kernel or collective that it launches"},
@@ -24,3 +59,11 @@ const tr_key tr_software_keys[] = {
      "a verdict is tight if this share more or less of the reserved memory would turn it"},
     {0},
 };
+
+/* The slowest of n chips lies about sqrt(2 ln n) standard deviations above the mean. */
+tr_pace tr_pace_under(const tr_software *software, int ranks) {
+  double kernels = software->slowdown * (1 + software->jitter * sqrt(2 * log(ranks)));
+  return (tr_pace){
+      kernels * software->gemm_slowdown - 1, kernels * software->attention_slowdown - 1,
+      kernels * software->stream_slowdown - 1, software->slowdown * software->traffic_slowdown - 1};
+}

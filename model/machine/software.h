@@ -1,12 +1,24 @@
 /* What a training stack makes of a machine: the costs in a framework file. */
 #pragma once
 
-#include <stdbool.h>
+#include "model/machine/machine.h"
 
-/* It has no padding, so that it can be a key. software.c explains each member. */
+/* It has no padding, so that it can be a key. The table in software.c explains each member. */
 typedef struct {
-  double slowdown, gemm_slowdown, attention_slowdown, stream_slowdown, traffic_slowdown;
+  bool joins_projections, fuses_norm, fuses_rotary, fuses_activation, fuses_loss, fuses_casts;
+  bool launches_each_expert;
+  bool fp32_weights, caches_narrow_weights, reshards_in_pipeline;
+  bool sends_whole, sends_block, overlaps_in_pipeline;
+  char zeroes[3];
+  int vocab_multiple, prefetch;
+  double bucket_parameters;
+
+  double slowdown, gemm_slowdown, attention_slowdown, stream_slowdown, cast_slowdown;
+  double traffic_slowdown;
   double host_launch_s;
   double jitter;
   double allocator_share, allocator_bytes, memory_margin;
 } tr_software;
+
+/* Of a job of so many ranks under this software. */
+tr_pace tr_pace_under(const tr_software *software, int ranks);

@@ -83,13 +83,22 @@ void tr_start_kernel(tr_engine *engine, tr_stream *stream) {
 }
 
 static void end_pause(void *context, tr_event *event) {
-  tr_end_at_once(context, ((task *)event)->stream);
-  recycle(context, (task *)event);
+  tr_engine *engine = context;
+  task *t = (task *)event;
+  tr_account account = t->stream->action->account;
+  tr_chips_account(&engine->chips, chip_of(engine, t->stream), account, -1);
+  if (engine->trace && account == TR_LAUNCH_TIME)
+    record(engine, t->stream, (tr_span){0, "launches", "host", account, t->launched_ps});
+  else if (engine->trace && account)
+    record(engine, t->stream, (tr_span){0, "straggling", "slow rank", account, t->launched_ps});
+  tr_end_at_once(engine, t->stream);
+  recycle(engine, t);
 }
 
 void tr_start_pause(tr_engine *engine, tr_stream *stream) {
   tr_event *end = &new_task(engine, stream)->running.event;
   end->fire = end_pause;
+  tr_chips_account(&engine->chips, chip_of(engine, stream), stream->action->account, +1);
   tr_queue_push(&engine->queue, end,
                 tr_queue_after(&engine->queue, stream->action->pause_s * 1e12));
 }

@@ -138,9 +138,13 @@ static void add_notes(tr_job *job, const tr_step *step) {
                 slice->tp / slice->model.kv_heads);
   if (tr_has(job->row, TR_SHARD_SIZE) && !tr_int(job->row, TR_ZERO))
     tr_job_note(job, "shard_size has no effect here: zero 0 shards nothing.");
-  if (slice->dtype == TR_FP8)
-    tr_job_note(job, "fp8 applies to the layers' projections and their traffic, with no cost for "
-                     "scaling; everything else is in bf16.");
+  if (tr_is_narrow(slice->dtype))
+    tr_job_note(job,
+                "%s applies to the GEMMs of the layers, whose operands are cast; everything else "
+                "is in bf16.",
+                tr_dtype_names[slice->dtype]);
+  if (slice->expert.size > 1 && slice->imbalance == 1)
+    tr_job_note(job, "Routing is taken to be even; imbalance gives the cost of a fuller rank.");
   if (slice->mode != TR_MODE_1D)
     tr_job_note(job, "No measured time of a %s layout stands behind this.",
                 tr_tensor_mode_names[slice->mode]);

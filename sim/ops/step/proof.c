@@ -1,8 +1,10 @@
-/* The proof of a step has three parts: the timed projections as the op `linear` proves them, ring
+/* The proof of a step has parts: projections and dispatches as their own ops prove them, ring
  * attention on a cell for each block, and the step's own plan as toy.h says. */
 #include "sim/ops/linear/proof.h"
 
+#include "sim/ops/experts/proof.h"
 #include "sim/ops/step/step.h"
+#include "sim/schedule/step/blocks/expert_tasks.h"
 #include "sim/schedule/step/blocks/ring_attention.h"
 #include "sim/schedule/step/read/toy.h"
 
@@ -56,12 +58,26 @@ static bool prove_ring(tr_job *job, const tr_step_task *task, bool backward, tr_
   return tr_job_prove(job, proof, NULL, error);
 }
 
+/* ---- Dispatch and combine */
+
+static bool prove_dispatch(tr_job *job, const tr_step_task *task, bool *proved, tr_error *error) {
+  const tr_dispatch *spec = tr_dispatch_of(task);
+  if (!spec || proved[spec->combine])
+    return true;
+  proved[spec->combine] = true;
+  tr_job of_its_group = *job;
+  of_its_group.group = task->group;
+  of_its_group.options.explain = false;
+  const tr_dispatch_plan *timed = tr_plan_dispatch(tr_job_site(&of_its_group), *spec, error);
+  return timed && tr_verify_dispatch(&of_its_group, timed, error);
+}
+
 /* ---- The step */
 
 /* Projections of one style on one group differ only in their sizes, which a proof shrinks anyway.
  */
 static bool prove_tasks(tr_job *job, tr_pieces *pieces, bool splits, tr_error *error) {
-  bool proved[2][2] = {0};
+  bool proved[2][2] = {0}, dispatched[2] = {0};
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++) {
     const tr_graph *graph = pieces->units[unit].count ? tr_graph_of(pieces, unit) : NULL;
     for (int64_t i = 0; graph && i < graph->nodes.count; i++) {
@@ -69,6 +85,8 @@ static bool prove_tasks(tr_job *job, tr_pieces *pieces, bool splits, tr_error *e
       const tr_layer *layer = tr_projection_of(&node->both_gradients);
       bool *done = layer ? &proved[layer->style][node->forward.group.size > 1] : NULL;
       if (done && !*done && !(*done = prove_projection(job, node, splits, error)))
+        return false;
+      if (!prove_dispatch(job, &node->forward, dispatched, error))
         return false;
       if (tr_is_ring_attention(&node->forward) &&
           !(prove_ring(job, &node->forward, false, error) &&
@@ -95,10 +113,11 @@ bool tr_verify_step(tr_job *job, const tr_step *step, tr_error *error) {
       job,
       "verify ran the timed operations, with a small routine in place of each, on %d ranks, %d "
       "stages, "
-      "%d layers and %d microbatches. It proved the projections%s on small shapes. What the other "
+      "%d layers and %d microbatches. It proved the projections%s%s on small shapes. What the "
+      "other "
       "kernels compute, and the trade of a tied embedding, are only timed.",
       tr_step_ranks(&small), small.pipeline.pp, small.slice.model.layers,
-      small.pipeline.microbatches,
+      small.pipeline.microbatches, step->slice.expert.size > 1 ? " and the dispatch" : "",
       step->slice.context.size > 1 && step->slice.cp_mode == TR_CP_RING ? " and ring attention"
                                                                         : "");
   return true;

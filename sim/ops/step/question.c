@@ -11,16 +11,41 @@ static bool read_types(tr_job *job, tr_step *step, tr_error *error) {
   tr_row *row = job->row;
   tr_dtype dtype = step->slice.dtype = tr_job_dtype(job);
   if (!tr_has(row, TR_GRAD_DTYPE))
-    tr_set_text(row, TR_GRAD_DTYPE, tr_dtype_names[dtype == TR_BF16 ? TR_FP32 : dtype]);
+    tr_set_text(row, TR_GRAD_DTYPE, tr_dtype_names[dtype == TR_FP16 ? TR_FP16 : TR_FP32]);
   step->grad_dtype = (tr_dtype)tr_choice(row, TR_GRAD_DTYPE);
-  if (dtype == TR_INT8 || step->grad_dtype == TR_INT8)
-    return tr_impossible(error, "%s: a step does not train in int8; use bf16",
-                         dtype == TR_INT8 ? "dtype" : "grad_dtype");
-  const double *peaks = job->machine->chip.peak_flops;
-  tr_dtype rest = tr_activation_dtype(&step->slice);
-  return (peaks[dtype] > 0 && peaks[rest] > 0) ||
-         tr_impossible(error, "dtype: %s has no peak rate for %s", job->machine->name,
-                       tr_dtype_names[peaks[dtype] > 0 ? rest : dtype]);
+  if (dtype == TR_INT8 || step->grad_dtype == TR_INT8 || step->grad_dtype == TR_FP4)
+    return tr_impossible(error, "%s: a step does not train in %s; use bf16",
+                         dtype == TR_INT8 ? "dtype" : "grad_dtype",
+                         tr_dtype_names[dtype == TR_INT8 ? dtype : step->grad_dtype]);
+  return tr_check_peak(job->machine, dtype, error) &&
+         tr_check_peak(job->machine, tr_activation_dtype(&step->slice), error);
+}
+
+/* The chips that have fp4 also take a narrow operand in either layout. Scales that run along the
+ * summed axis still need a second copy. */
+static bool read_scaling(tr_job *job, tr_model_slice *slice, tr_error *error) {
+  tr_row *row = job->row;
+  slice->narrow_weights = tr_flag(row, TR_FP8_WEIGHTS);
+  if (slice->narrow_weights && !tr_is_narrow(slice->dtype))
+    return tr_impossible(error, "fp8_weights needs dtype fp8, not %s",
+                         tr_dtype_names[slice->dtype]);
+  if (tr_is_narrow(slice->dtype) && !tr_has(row, TR_SCALING))
+    tr_set_text(row, TR_SCALING,
+                tr_scaling_names[slice->dtype == TR_FP4 ? TR_SCALING_MX : TR_SCALING_DELAYED]);
+  slice->scaling = tr_has(row, TR_SCALING) ? (tr_scaling)tr_choice(row, TR_SCALING) : TR_UNSCALED;
+  slice->casts_both_ways =
+      tr_is_narrow(slice->dtype) &&
+      (slice->scaling > TR_SCALING_TENSORWISE || job->machine->chip.peak_flops[TR_FP4] <= 0);
+  return tr_check_scaling(slice->dtype, slice->scaling, error);
+}
+
+static bool read_straggler(const tr_row *row, tr_step *step, tr_error *error) {
+  step->straggler = tr_real(row, TR_STRAGGLER);
+  return (step->straggler >= 1 && step->straggler <= 1000) ||
+         tr_refuse(
+             error,
+             "straggler is how many times as long one rank's kernels take, from 1 to 1000, not %g",
+             step->straggler);
 }
 
 /* ---- The mesh */
@@ -28,6 +53,10 @@ static bool read_types(tr_job *job, tr_step *step, tr_error *error) {
 static bool read_mesh(tr_row *row, tr_step *step, tr_error *error) {
   int ranks = tr_int(row, TR_RANKS);
   tr_mesh_sizes sizes = {step->slice.tp, tr_int(row, TR_CP), step->pipeline.pp, 1, step->slice.tp};
+  if (step->slice.model.experts) {
+    sizes.ep = tr_int(row, TR_EP);
+    sizes.expert_tp = tr_int(row, TR_EXPERT_TP);
+  }
   if (!tr_make_mesh(ranks, sizes, (tr_rank_order)tr_choice(row, TR_ORDER), &step->mesh, error))
     return false;
   int dp = tr_axis_size(&step->mesh, TR_DATA_AXIS);
@@ -146,7 +175,7 @@ static bool read_pipeline(tr_job *job, tr_step *step, tr_error *error) {
 }
 
 static const char *spell_split(tr_arena *arena, const int *split, int chunks) {
-  char *text = TR_ARRAY(arena, char, chunks * (int64_t)sizeof "4096"), *end = text;
+  char *text = TR_ARRAY(arena, char, chunks *(int64_t)sizeof "4096"), *end = text;
   for (int chunk = 0; chunk < chunks; chunk++) {
     for (int place = 1000; place; place /= 10) /* a search spells thousands: no printf */
       if (split[chunk] >= place || place == 1)
@@ -188,12 +217,15 @@ bool tr_read_step(tr_job *job, tr_step *step, tr_error *error) {
                      .depth = tr_int(row, TR_DEPTH),
                      .schedule = (tr_schedule)tr_choice(row, TR_TP_OVERLAP),
                      .sequence_parallel = tr_flag(row, TR_SEQUENCE_PARALLEL),
-                     .unfused = tr_is(row, TR_ATTENTION, "unfused")},
+                     .unfused = tr_is(row, TR_ATTENTION, "unfused"),
+                     .generation = tr_is(row, TR_ATTENTION, "flash2") ? TR_FLASH2 : TR_FLASH,
+                     .software = tr_job_software(job)},
                     .pipeline = {tr_choice(row, TR_PIPELINE_SCHEDULE), tr_int(row, TR_PP),
                                  tr_int(row, TR_INTERLEAVE)},
                     .listed = job->question->pipeline};
   return tr_read_transformer(job, &step->slice.model, error) && read_types(job, step, error) &&
-         read_mesh(row, step, error) && read_batch(row, step, error) &&
-         read_sharding(row, step, error) && read_recomputation(row, step, error) &&
-         read_pipeline(job, step, error);
+         read_scaling(job, &step->slice, error) && read_straggler(row, step, error) &&
+         read_mesh(row, step, error) && tr_read_experts(job, step, error) &&
+         read_batch(row, step, error) && read_sharding(row, step, error) &&
+         read_recomputation(row, step, error) && read_pipeline(job, step, error);
 }

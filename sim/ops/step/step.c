@@ -7,15 +7,12 @@
 
 #include <math.h>
 
-static double usable_bytes(const tr_job *job) {
-  return job->machine->chip.memory_bytes - (double)tr_integer(job->row, TR_MEMORY_RESERVE);
-}
-
 /* ---- Mode best */
 
-static bool is_better(const tr_job *job, const tr_step_estimate *a, const tr_step_estimate *b) {
-  bool a_fits = a->memory.total_bytes <= usable_bytes(job);
-  bool b_fits = b->memory.total_bytes <= usable_bytes(job);
+static bool is_better(const tr_job *job, const tr_software *software, const tr_step_estimate *a,
+                      const tr_step_estimate *b) {
+  bool a_fits = tr_reserved_bytes(software, &a->memory) <= tr_job_usable_bytes(job);
+  bool b_fits = tr_reserved_bytes(software, &b->memory) <= tr_job_usable_bytes(job);
   return a_fits != b_fits ? a_fits : a->work.time_s < b->work.time_s;
 }
 
@@ -41,7 +38,7 @@ static void choose_mode(tr_job *job, tr_step *step) {
       }
       bool only_replicates = mode == TR_MODE_2_5D && slice->depth == slice->tp;
       if (!only_replicates && tr_estimate_step(tr_job_site(job), &tried, &figures, &declined) &&
-          is_better(job, &figures, &best)) {
+          is_better(job, &slice->software, &figures, &best)) {
         best = figures;
         *step = tried;
       }
@@ -65,20 +62,17 @@ static const tr_model_size *size_model(tr_job *job, const tr_model_slice *slice,
   return *known;
 }
 
-static int64_t whole_bytes(double bytes) {
-  return (int64_t)fmax(fmin(bytes, 9e18), -9e18);
-}
-
-static void report(tr_job *job, const tr_step_estimate *figures, const tr_model_size *model,
-                   tr_timing timing) {
+static void report(tr_job *job, const tr_software *software, const tr_step_estimate *figures,
+                   const tr_model_size *model, tr_timing timing) {
   tr_row *row = job->row;
   double tokens = (double)tr_integer(row, TR_GLOBAL_BATCH) * (double)tr_integer(row, TR_SEQ);
   double rank_flops = tokens * model->flops_per_token / job->cluster.ranks;
   double bound_s = rank_flops / job->machine->chip.peak_flops[tr_job_dtype(job)];
-  double time_s = timing.summary.time_s, headroom = usable_bytes(job) - figures->memory.total_bytes;
-  timing.peak_bytes = whole_bytes(figures->memory.total_bytes);
+  double time_s = timing.summary.time_s;
+  timing.peak_bytes = tr_whole_bytes(figures->memory.total_bytes);
   tr_job_report(job, &timing, bound_s);
   tr_set_integer(row, TR_PARAMETERS, llround(model->parameters));
+  tr_set_integer(row, TR_ACTIVE_PARAMETERS, llround(model->active_parameters));
   tr_set_real(row, TR_TOKENS_PER_S, tokens / time_s);
   tr_set_real(row, TR_TFLOPS, rank_flops / time_s / 1e12);
   tr_set_real(row, TR_MFU, bound_s / time_s);
@@ -86,9 +80,8 @@ static void report(tr_job *job, const tr_step_estimate *figures, const tr_model_
     tr_set_real(row, kind,
                 tr_microseconds(fmax(figures->work.spent_s[tr_fields[kind].account], 0)));
   for (tr_memory_kind kind = 0; kind < TR_MEMORY_KINDS; kind++)
-    tr_set_integer(row, TR_WEIGHTS_BYTES + kind, whole_bytes(figures->memory.bytes[kind]));
-  tr_set_integer(row, TR_HEADROOM_BYTES, whole_bytes(headroom));
-  tr_set_integer(row, TR_FITS, headroom >= 0);
+    tr_set_integer(row, TR_WEIGHTS_BYTES + kind, tr_whole_bytes(figures->memory.bytes[kind]));
+  tr_report_fit(job, software, tr_reserved_bytes(software, &figures->memory));
 }
 
 static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error) {
@@ -96,9 +89,9 @@ static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error
   if (!tr_bound_step(tr_job_site(job), step, job->options.left_open, &bound, error))
     return false;
   tr_set_real(job->row, TR_TIME_US, tr_microseconds(bound.time_s));
-  tr_set_integer(job->row, TR_PEAK_MEMORY_BYTES, whole_bytes(bound.bytes));
-  tr_set_integer(job->row, TR_HEADROOM_BYTES, whole_bytes(usable_bytes(job) - bound.bytes));
-  tr_set_integer(job->row, TR_FITS, bound.bytes <= usable_bytes(job));
+  tr_set_integer(job->row, TR_PEAK_MEMORY_BYTES, tr_whole_bytes(bound.memory.total_bytes));
+  tr_report_fit(job, &step->slice.software,
+                tr_reserved_bytes(&step->slice.software, &bound.memory));
   return true;
 }
 
@@ -118,12 +111,14 @@ static void name_blocks(tr_job *job, const tr_mesh *mesh) {
 static bool settle_step(tr_job *job, tr_step *step, tr_error *error) {
   job->sustained = true;
   if (!tr_has(job->row, TR_MEMORY_RESERVE))
-    tr_set_integer(job->row, TR_MEMORY_RESERVE, whole_bytes(job->machine->chip.reserve_bytes));
+    tr_set_integer(job->row, TR_MEMORY_RESERVE, tr_whole_bytes(job->machine->chip.reserve_bytes));
   if (!tr_read_step(job, step, error))
     return false;
   name_blocks(job, &step->mesh);
+  tr_pace_machine(job);
   if (!tr_job_place(job, error))
     return false;
+  tr_settle_dispatcher(job, &step->slice);
   if (tr_is(job->row, TR_MODE, "best")) {
     choose_mode(job, step);
     if (step->slice.depth)
@@ -146,7 +141,7 @@ static bool answer(tr_job *job, tr_error *error) {
   tr_timing timing = {.summary = tr_work_summary(&figures.work)};
   if (!model || (!tr_job_estimates(job) && !tr_simulate_step(job, &step, &figures, &timing, error)))
     return false;
-  report(job, &figures, model, timing);
+  report(job, &step.slice.software, &figures, model, timing);
   if (!tr_plan_run(job, error))
     return false;
   return (!job->options.explain || tr_explain_step(job, &step, &figures, error)) &&
@@ -226,5 +221,6 @@ const tr_op tr_step_op = {
             {0},
         },
     .answer = answer,
+    .packs_fp4 = true,
     .all_values = tr_list_step_values,
 };

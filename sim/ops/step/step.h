@@ -25,6 +25,28 @@ bool tr_settle_split(tr_job *job, tr_step *step, tr_error *error);
 /* Best, and no mode, are 1d. */
 tr_tensor_mode tr_asked_mode(const tr_row *row);
 
+/* ---- experts.c */
+
+/* The step has its model and its mesh. */
+bool tr_read_experts(tr_job *job, tr_step *step, tr_error *error);
+
+/* Fills in what the row leaves open. The job has been placed. */
+void tr_settle_dispatcher(tr_job *job, tr_model_slice *slice);
+
+/* ---- software.c */
+
+tr_software tr_job_software(const tr_job *job);
+
+/* Replaces the job's machine by a copy with the framework's pace. */
+void tr_pace_machine(tr_job *job);
+
+double tr_job_usable_bytes(const tr_job *job);
+double tr_reserved_bytes(const tr_software *software, const tr_step_memory *memory);
+int64_t tr_whole_bytes(double bytes);
+
+/* Sets the columns that say whether the step fits. */
+void tr_report_fit(tr_job *job, const tr_software *software, double reserved_bytes);
+
 /* ---- values.c */
 
 bool tr_list_step_values(tr_arena *arena, const tr_question *question, tr_field_id field,

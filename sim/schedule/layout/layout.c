@@ -121,6 +121,9 @@ bool tr_shard_layer(const tr_layer *layer, int ranks, tr_shards *shards, tr_erro
     }
   }
   shards->handed = gathered_for_dw(layer, shards);
+  for (int matrix = 0; layer->scaling && matrix < TR_LAYER_MATRICES; matrix++)
+    if ((matrix == TR_Y) != layer->backward) /* the pass's results */
+      shards->held[matrix].element_bytes = tr_dtype_bytes(TR_BF16);
   return true;
 }
 
@@ -129,7 +132,8 @@ bool tr_shard_layer(const tr_layer *layer, int ranks, tr_shards *shards, tr_erro
 tr_gemm tr_layer_gemm(const tr_layer *layer, const tr_tensor_grid *grid) {
   return (tr_gemm){layer->m / tr_travel_group(layer, grid, TR_W).size / grid->depth,
                    layer->n / tr_travel_group(layer, grid, TR_X).size,
-                   layer->k / tr_travel_group(layer, grid, TR_Y).size, layer->dtype};
+                   layer->k / tr_travel_group(layer, grid, TR_Y).size, layer->dtype,
+                   .scaling = layer->scaling};
 }
 
 /* A matrix that travels is at least gathered or scattered. Plain 1d all-reduces it in one pass. */

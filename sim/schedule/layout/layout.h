@@ -60,7 +60,9 @@ typedef struct {
   tr_gradients gradients;
 
   tr_dtype dtype;
+  tr_scaling scaling;     /* as in tr_gemm: with one, Y, dX and dW have 16 bits */
   tr_algorithm algorithm; /* as in tr_collective */
+  int zero;
   int64_t m, n, k;
   tr_layer_choices *choices; /* unless NULL: those in it are followed, and new ones are added */
 } tr_layer;

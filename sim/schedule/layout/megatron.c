@@ -22,7 +22,8 @@ static bool run_overlapped(const tr_pass *pass, tr_shape_op kind, int matrix,
   if (spec.schedule == TR_SCHEDULE_BEST)
     spec = (tr_overlap){kind, .gather_out = count > TR_GATHERED, .schedule = layer->schedule,
                         .algorithm = layer->algorithm};
-  spec.gemm = tr_product_for(matrix, (tr_gemm){layer->m, layer->n, layer->k, layer->dtype});
+  spec.gemm = tr_product_for(
+      matrix, (tr_gemm){layer->m, layer->n, layer->k, layer->dtype, .scaling = layer->scaling});
   const tr_callee *callee =
       tr_add_overlap(script->site, &script->plan, everyone(pass), spec, pass->error);
   if (callee)

@@ -2,9 +2,11 @@
 
 tr_gemm tr_product_for(int matrix, tr_gemm forward) {
   if (matrix == TR_X)
-    return (tr_gemm){forward.m, forward.k, forward.n, forward.dtype, .trans_b = true};
+    return (tr_gemm){forward.m,     forward.k,       forward.n,
+                     forward.dtype, .trans_b = true, .scaling = forward.scaling};
   if (matrix == TR_W)
-    return (tr_gemm){forward.k, forward.n, forward.m, forward.dtype, .trans_a = true};
+    return (tr_gemm){forward.k,     forward.n,       forward.m,
+                     forward.dtype, .trans_a = true, .scaling = forward.scaling};
   return forward;
 }
 

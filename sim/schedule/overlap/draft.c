@@ -32,7 +32,8 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 }
 
 static int64_t bytes_of(const tr_draft *draft, tr_region region) {
-  return tr_product(tr_product(region.rows, region.cols), tr_dtype_bytes(draft->local.dtype));
+  return tr_product(tr_product(region.rows, region.cols),
+                    tr_travelling_element_bytes(&draft->base.spec));
 }
 
 static void add_arguments(tr_draft *draft) {
@@ -87,7 +88,7 @@ const tr_overlap_plan *tr_draft_finish(tr_draft *draft) {
 
 tr_region tr_draft_scratch(tr_draft *draft, const char *name, int64_t rows, int64_t cols) {
   tr_plan *plan = &draft->base.plan;
-  tr_buffer buffer = {name, rows, cols, tr_dtype_bytes(draft->local.dtype)};
+  tr_buffer buffer = {name, rows, cols, tr_travelling_element_bytes(&draft->base.spec)};
   return tr_whole(plan, tr_add_scratch(plan, buffer));
 }
 
@@ -229,7 +230,7 @@ tr_collective tr_draft_collective(const tr_draft *draft, int64_t rows) {
   return (tr_collective){tr_overlap_collective(spec->kind),
                          rows,
                          tr_gathers(draft) ? draft->local.k : draft->local.n,
-                         tr_dtype_bytes(draft->local.dtype),
+                         tr_travelling_element_bytes(spec),
                          .algorithm = spec->algorithm,
                          .protocol = spec->protocol,
                          .rings = spec->rings,

@@ -90,12 +90,12 @@ static inline bool tr_gathers(const tr_draft *draft) {
 /* Of so many rows of the matrix that travels: X in ag_matmul, else Y. */
 static inline int64_t tr_travelling_bytes(const tr_draft *draft, int64_t rows) {
   int64_t cols = tr_gathers(draft) ? draft->local.k : draft->local.n;
-  return tr_product(tr_product(rows, cols), tr_dtype_bytes(draft->local.dtype));
+  return tr_product(tr_product(rows, cols), tr_travelling_element_bytes(&draft->base.spec));
 }
 
 /* Scratch for so many rows of partial products. */
 static inline tr_buffer tr_partials(const tr_draft *draft, const char *name, int64_t rows) {
-  return (tr_buffer){name, rows, draft->local.n, tr_dtype_bytes(draft->local.dtype)};
+  return (tr_buffer){name, rows, draft->local.n, tr_dtype_bytes(tr_result_dtype(&draft->local))};
 }
 
 /* Block `index` of a buffer that is cut into blocks of `rows`. */

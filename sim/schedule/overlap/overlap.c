@@ -108,7 +108,7 @@ tr_collective_kind tr_overlap_collective(tr_shape_op kind) {
 
 double tr_overlap_bytes(const tr_overlap *spec) {
   int64_t cols = spec->kind == TR_SHAPE_AG_MATMUL ? spec->gemm.k : spec->gemm.n;
-  return (double)spec->gemm.m * (double)cols * (double)tr_dtype_bytes(spec->gemm.dtype);
+  return (double)spec->gemm.m * (double)cols * (double)tr_travelling_element_bytes(spec);
 }
 
 double tr_overlap_bound_s(tr_site site, const tr_overlap *spec) {

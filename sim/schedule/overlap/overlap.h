@@ -73,5 +73,11 @@ tr_gemm tr_local_gemm(const tr_overlap *spec, int ranks);
 tr_collective_kind tr_overlap_collective(tr_shape_op kind);
 double tr_overlap_bytes(const tr_overlap *spec);
 
+/* Of X where that is gathered, and else of Y. */
+static inline int64_t tr_travelling_element_bytes(const tr_overlap *spec) {
+  return tr_dtype_bytes(spec->kind == TR_SHAPE_AG_MATMUL ? spec->gemm.dtype
+                                                         : tr_result_dtype(&spec->gemm));
+}
+
 /* The longer of the local GEMM's roofline and of the collective's bound. */
 double tr_overlap_bound_s(tr_site site, const tr_overlap *spec);

@@ -29,9 +29,9 @@ static const tr_gradient_bucket *find_bucket(const cutter *c, const unsigned cha
   tr_gradient_bucket *made = TR_NEW(c->arena, tr_gradient_bucket);
   *made = (tr_gradient_bucket){(int)parts->buckets.count, count, units, copies_table,
                                weights_of(c, units, count)};
+  double *counts = step->slice.model.lora_rank ? made->weights.frozen : made->weights.parameters;
   if (copies_table)
-    made->weights.parameters[TR_SHARDED_WEIGHTS] +=
-        tr_table_parameters(&c->lowering->pieces->slice);
+    counts[TR_SHARDED_WEIGHTS] += tr_table_parameters(&c->lowering->pieces->slice);
   made->gathers = tr_weight_gathers(step, &made->weights);
   made->sums = tr_gradient_sums(step, &made->weights);
   made->update = tr_update_kernel(step, &made->weights);
@@ -76,7 +76,7 @@ static void name_units(const tr_step *step, unsigned char *units, int first, int
                        int first_layer) {
   for (int position = first; position < end; position++) {
     tr_unit unit = tr_unit_at(&step->slice.model, position);
-    bool recomputed = step->slice.recomputed && tr_is_layer(unit) &&
+    bool recomputed = step->slice.recomputed && tr_holds_layer(unit) &&
                       (!step->recompute_layers || position - first_layer < step->recompute_layers);
     units[position] = (unsigned char)(2 * unit + recomputed);
   }
@@ -102,6 +102,7 @@ static void count_lasting(const tr_lowering *lowering, tr_stage_share *stage) {
   bytes[TR_BUFFER_MEMORY] += order->stage_count > 1 ? 2 * (double)lowering->boundary_bytes : 0;
   for (int kind = 0; kind < TR_MEMORY_KINDS; kind++)
     bytes[kind] = ceil(bytes[kind]);
+  stage->update_bytes = tr_update_bytes(&lowering->step, &stage->weights);
 }
 
 void tr_cut_buckets(tr_lowering *lowering) {
@@ -114,7 +115,7 @@ void tr_cut_buckets(tr_lowering *lowering) {
   for (int index = 0, first = 0; index <= last; index++) {
     int before = index == 0, layers = tr_chunk_layers(step, index);
     int end = index == last ? unit_count : first + before + layers;
-    c.copies_table = index == last && lowering->traded_bytes > 0;
+    c.copies_table = index == last && lowering->copies_table;
     name_units(step, units, first, end, first + before);
     lowering->chunks[index] =
         (tr_chunk){find_shape(&c, units + first, end - first, before, layers), first};

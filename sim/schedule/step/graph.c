@@ -2,22 +2,19 @@
  * sbh (34 + 5as/h) / t with sequence parallelism (arXiv 2205.05198). */
 #include "sim/schedule/step/blocks/blocks.h"
 
-static tr_tensor write_layer(tr_graph_writer *w, tr_tensor x) {
-  w->tags = TR_TAG_LAYER | TR_TAG_CHEAP;
-  x = tr_add_to_residual(w, x, tr_attention_block(w, tr_normalise(w, x)));
-  tr_tensor normal = tr_normalise(w, x);
-  w->tags |= TR_TAG_MLP;
-  tr_tensor branch = tr_mlp_block(w, normal);
-  w->tags &= ~(unsigned)TR_TAG_MLP;
-  return tr_add_to_residual(w, x, branch);
+static tr_tensor write_unit(tr_graph_writer *w, tr_unit unit) {
+  tr_tensor x = tr_add_tensor(w, unit == TR_EMBEDDING_UNIT ? 0 : w->residual);
+  switch (unit) {
+  case TR_EMBEDDING_UNIT:
+    return tr_embedding_block(w, x);
+  case TR_PREDICTION_UNIT:
+    return tr_prediction_block(w, x);
+  case TR_HEAD_UNIT:
+    return tr_add_loss(w, x, w->model->tied);
+  default:
+    return tr_layer_block(w, x, unit);
+  }
 }
-
-static tr_tensor (*const writers[TR_UNIT_KINDS])(tr_graph_writer *, tr_tensor) = {
-    [TR_EMBEDDING_UNIT] = tr_embedding_block,
-    [TR_LAYER_UNIT] = write_layer,
-    [TR_WINDOW_LAYER_UNIT] = write_layer,
-    [TR_HEAD_UNIT] = tr_head_block,
-};
 
 /* Attention needs whole sequences, so what a grid has beyond its side cuts the microbatch. */
 static void cut_residual(tr_graph_writer *w) {
@@ -41,15 +38,35 @@ const tr_graph *tr_write_graph(tr_arena *arena, const tr_model_slice *slice, tr_
     return NULL;
   cut_residual(&w);
   tr_add_tensor(&w, 0); /* TR_NO_TENSOR */
-  w.graph->output =
-      writers[unit](&w, tr_add_tensor(&w, unit == TR_EMBEDDING_UNIT ? 0 : w.residual));
+  w.graph->output = write_unit(&w, unit);
   return w.failed ? NULL : w.graph;
 }
 
-/* The model as one rank would hold it. A backward pass has twice the forward pass's flops. */
+/* A backward pass has twice the forward pass's flops, or as many where the weights are frozen. */
+static void add_node(tr_model_size *size, const tr_model_slice *whole, const tr_graph_node *node,
+                     int times) {
+  const tr_transformer *model = &whole->model;
+  double all = times * node->parameters;
+  bool routed = node->weight_kind == TR_EXPERT_WEIGHTS;
+  bool one_gradient = node->is_frozen && (routed || tr_projection_of(&node->forward));
+  size->parameters += all;
+  size->active_parameters += routed ? all / model->experts * model->top_k : all;
+  size->flops_per_token += times * (one_gradient ? 2 : 3) * node->flops / whole->seq;
+}
+
+/* The model as one rank would hold it. */
 bool tr_size_model(tr_arena *arena, const tr_model_slice *slice, tr_model_size *size,
                    tr_error *error) {
-  tr_model_slice whole = {slice->model, slice->seq, 1, slice->dtype, .tp = 1, .context = TR_ALONE};
+  tr_model_slice whole = {slice->model,
+                          slice->seq,
+                          1,
+                          slice->dtype,
+                          .tp = 1,
+                          .context = TR_ALONE,
+                          .expert = TR_ALONE,
+                          .expert_tensor = TR_ALONE,
+                          .imbalance = 1,
+                          .software.joins_projections = slice->software.joins_projections};
   int counts[TR_UNIT_KINDS] = {0};
   for (int position = 0; position < tr_count_units(&whole.model); position++)
     counts[tr_unit_at(&whole.model, position)]++;
@@ -58,11 +75,8 @@ bool tr_size_model(tr_arena *arena, const tr_model_slice *slice, tr_model_size *
     const tr_graph *graph = counts[unit] ? tr_write_graph(arena, &whole, unit, error) : NULL;
     if (counts[unit] && !graph)
       return false;
-    for (int64_t i = 0; graph && i < graph->nodes.count; i++) {
-      const tr_graph_node *node = graph->nodes.items[i];
-      size->parameters += counts[unit] * node->parameters;
-      size->flops_per_token += counts[unit] * 3 * node->flops / whole.seq;
-    }
+    for (int64_t i = 0; graph && i < graph->nodes.count; i++)
+      add_node(size, &whole, graph->nodes.items[i], counts[unit]);
   }
   return true;
 }

@@ -36,8 +36,14 @@ typedef struct {
   double handed_bytes;     /* from the one to the other, if it does */
   double scratch_bytes[2]; /* while it runs forward, and backward */
 
+  int further_launches; /* by the host in each pass, beside those of the task's kernels */
+  bool stops_host;      /* which waits for the forward pass's result */
+
   double parameters; /* on one rank */
   tr_weight_kind weight_kind;
+  bool is_narrow; /* its GEMMs are in fp8 or fp4 */
+  bool adapts;    /* its weights are trained even when the model's are frozen */
+  bool is_frozen;
   double flops; /* that the model needs of this rank in the forward pass: nothing that is masked */
 } tr_graph_node;
 
@@ -55,8 +61,9 @@ const tr_graph *tr_write_graph(tr_arena *arena, const tr_model_slice *slice, tr_
 double tr_table_parameters(const tr_model_slice *slice);
 
 typedef struct {
-  double parameters;      /* without padding or copies */
-  double flops_per_token; /* that training needs: no recomputation, and nothing that is masked */
+  double parameters;        /* without padding or copies */
+  double active_parameters; /* without the experts that a token does not go to */
+  double flops_per_token;   /* that training needs: no recomputation, and nothing that is masked */
 } tr_model_size;
 
 /* Of the slice's whole model, however the slice cuts it. */

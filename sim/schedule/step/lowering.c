@@ -150,18 +150,36 @@ static tr_lowering *lower_passes(tr_lowering *lowering, tr_error *error) {
 
 /* ---- The step */
 
-/* Each rank sends its even share of the residual stream. Where each needs all of it, they gather.
- */
+/* Where each rank needs all of the residual stream, it gets that, or a share and then gathers. */
 static void lower_messages(tr_lowering *lowering) {
   const tr_model_slice *slice = &lowering->pieces->slice;
-  lowering->message_bytes = tr_residual_share_bytes(slice);
+  const tr_pipeline_order *order = lowering->order;
+  bool whole = slice->software.sends_whole;
+  lowering->message_bytes = whole ? tr_residual_bytes(slice) : tr_residual_share_bytes(slice);
   lowering->boundary_bytes = llround(tr_residual_bytes(slice));
-  if (tr_copies_residual(slice) && lowering->order->stage_count > 1)
+  lowering->sends_block =
+      slice->software.sends_block && order->chunk_count == order->stage_count && !order->splits;
+  if (tr_copies_residual(slice) && !whole && order->stage_count > 1)
     lowering->receiving = tr_collective_task(arena_of(lowering), TR_ALL_GATHER,
                                              lowering->step.mesh.groups[TR_TENSOR_AXIS],
                                              tr_residual_bytes(slice), TR_PIPELINE_TRAFFIC_TIME);
-  if (slice->model.tied && on_another_stage(lowering, 0, lowering->order->chunk_count - 1) >= 0)
+  lowering->copies_table = (slice->model.tied || slice->model.mtp_layers) &&
+                           on_another_stage(lowering, 0, order->chunk_count - 1) >= 0;
+  if (lowering->copies_table && !slice->model.lora_rank)
     lowering->traded_bytes = tr_traded_bytes(&lowering->step, tr_table_parameters(slice));
+}
+
+static int busiest_stage(const tr_lowering *lowering) {
+  const tr_pipeline_order *order = lowering->order;
+  double *busy_s = TR_ARRAY(arena_of(lowering), double, order->stage_count);
+  int busiest = 0;
+  for (const tr_course *course = lowering->courses; course < lowering->courses + order->kinds.count;
+       course++)
+    busy_s[tr_stage_of_chunk(lowering, course->kind->halves[0].chunk)] +=
+        (double)course->kind->times * tr_work_summary(&course->tour->cost.work).compute_s;
+  for (int stage = 1; stage < order->stage_count; stage++)
+    busiest = busy_s[stage] > busy_s[busiest] * (1 + 1e-9) ? stage : busiest;
+  return busiest;
 }
 
 tr_lowering *tr_lower_step(const tr_step *step, tr_pieces *pieces, tr_error *error) {
@@ -170,7 +188,10 @@ tr_lowering *tr_lower_step(const tr_step *step, tr_pieces *pieces, tr_error *err
                             .parts = TR_NEW(pieces->site.arena, struct tr_lowered_parts)};
   lower_messages(lowering);
   tr_cut_buckets(lowering);
-  return lower_passes(lowering, error);
+  if (!lower_passes(lowering, error))
+    return NULL;
+  lowering->slow_stage = step->straggler > 1 ? busiest_stage(lowering) : -1;
+  return lowering;
 }
 
 tr_lowering *tr_lower_again(const tr_lowering *lowering, int microbatches, tr_error *error) {

@@ -75,7 +75,7 @@ typedef struct {
   tr_weights weights;
   int unit_count, bucket_count;
   double largest_bucket;
-  double lasting_bytes[TR_MEMORY_KINDS]; /* whole numbers */
+  double lasting_bytes[TR_MEMORY_KINDS], update_bytes; /* whole numbers */
 } tr_stage_share;
 
 typedef struct {
@@ -96,6 +96,9 @@ typedef struct {
   double message_bytes;   /* between stages */
   int64_t boundary_bytes; /* that a message takes once it has come, and frees when it has gone */
   tr_step_task receiving; /* what a stage runs on each message */
+  bool sends_block;       /* a stage starts no pass while its own message is under way */
+  bool copies_table;      /* the last chunk has the embedding's table too */
+  int slow_stage;         /* the straggler's, or -1 */
   double traded_bytes; /* between the stages of the first and the last chunk, before the update */
 } tr_lowering;
 
@@ -134,6 +137,12 @@ static inline tr_data_duties tr_duties_of(const tr_lowering *lowering, tr_stage_
 
 static inline int tr_stage_of_chunk(const tr_lowering *lowering, int chunk) {
   return lowering->order->chunks[chunk].stage;
+}
+
+/* The further time of the stage's kernels, as a share. Its other ranks wait for the slow one at
+ * their next collective, and the other replicas at the end, so all are timed as the slow one. */
+static inline double tr_straggling(const tr_lowering *lowering, int stage) {
+  return stage == lowering->slow_stage ? lowering->step.straggler - 1 : 0;
 }
 
 /* The stage with which this one trades a table's gradients; -1 if none. */

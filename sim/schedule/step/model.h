@@ -94,6 +94,11 @@ static inline tr_unit tr_unit_at(const tr_transformer *model, int position) {
                    2 * tr_has_experts(model, position - 1));
 }
 
+/* Recomputation applies to it. */
+static inline bool tr_holds_layer(tr_unit unit) {
+  return unit != TR_EMBEDDING_UNIT && unit != TR_HEAD_UNIT;
+}
+
 static inline bool tr_is_layer(tr_unit unit) {
   return unit >= TR_LAYER_UNIT && unit < TR_PREDICTION_UNIT;
 }

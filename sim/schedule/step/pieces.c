@@ -19,7 +19,9 @@ static tr_unit_facts read_facts(const tr_graph *graph) {
   tr_unit_facts facts = {1};
   for (int64_t i = 0; i < graph->nodes.count; i++) {
     const tr_graph_node *node = graph->nodes.items[i];
-    facts.weights.parameters[node->weight_kind] += node->parameters;
+    tr_weights *own = &facts.weights;
+    (node->is_frozen ? own->frozen : own->parameters)[node->weight_kind] += node->parameters;
+    own->narrow[node->weight_kind] += node->is_narrow ? node->parameters : 0;
     facts.exchanges |= is_exchange(&node->forward);
   }
   return facts;
@@ -163,13 +165,15 @@ static tr_footprint footprint_of(const tr_issued *issued, int64_t scratch_bytes)
 static const tr_cost *work_out_cost(tr_pieces *pieces, const tr_piece_set *set, tr_error *error) {
   tr_site site = pieces->site;
   tr_issue_order order = tr_issue_pieces(pieces, set);
+  const tr_timed_operation *timed = tr_time_operations(pieces, order, error);
+  if (!timed)
+    return NULL;
   piece_clock clock = {.machine = tr_site_machine(site)};
-  for (const tr_issued *issued = order.items; issued < order.items + order.count; issued++) {
-    tr_task_price price;
-    if (!tr_price_task(site, issued->operation->task, &price, error)) {
-      tr_error_prefix(error, "%s", issued->operation->node->name);
-      return NULL;
-    }
+  for (const tr_issued *issued = order.items; issued < order.items + order.count;
+       issued++, timed++) {
+    tr_task_price price = timed->price;
+    clock.cost.work.time_s += timed->stall_s;
+    clock.cost.work.spent_s[TR_LAUNCH_TIME] += timed->stall_s;
     if (issued->aside)
       run_aside(site.arena, &clock, price);
     else

@@ -40,7 +40,9 @@ typedef struct {
 
 /* On one rank. */
 typedef struct {
-  double parameters[TR_WEIGHT_KINDS];
+  double parameters[TR_WEIGHT_KINDS]; /* that are trained */
+  double frozen[TR_WEIGHT_KINDS];
+  double narrow[TR_WEIGHT_KINDS]; /* of either, those of GEMMs in fp8 or fp4 */
 } tr_weights;
 
 typedef struct {
@@ -67,19 +69,32 @@ tr_issue_order tr_issue_pieces(tr_pieces *pieces, const tr_piece_set *set);
 /* NULL if some task cannot be planned. */
 const tr_cost *tr_cost_pieces(tr_pieces *pieces, const tr_piece_set *set, tr_error *error);
 
+/* An operation, priced where it stands in the order of issue. */
+typedef struct {
+  tr_task_price price;
+  double stall_s; /* for which the device waits for the host to launch it */
+} tr_timed_operation;
+
+/* One for each of the order's. NULL if some task cannot be planned. */
+const tr_timed_operation *tr_time_operations(const tr_pieces *pieces, tr_issue_order order,
+                                             tr_error *error);
+
 static inline void tr_add_cost(tr_cost *sum, const tr_cost *next, double times) {
   tr_add_work(&sum->work, &next->work, times);
   tr_add_footprint(&sum->footprint, &next->footprint, times);
 }
 
 static inline void tr_add_weights(tr_weights *sum, const tr_weights *more, double times) {
-  for (int kind = 0; kind < TR_WEIGHT_KINDS; kind++)
+  for (int kind = 0; kind < TR_WEIGHT_KINDS; kind++) {
     sum->parameters[kind] += times * more->parameters[kind];
+    sum->frozen[kind] += times * more->frozen[kind];
+    sum->narrow[kind] += times * more->narrow[kind];
+  }
 }
 
 static inline double tr_all_parameters(const tr_weights *weights) {
   double sum = 0;
   for (int kind = 0; kind < TR_WEIGHT_KINDS; kind++)
-    sum += weights->parameters[kind];
+    sum += weights->parameters[kind] + weights->frozen[kind];
   return sum;
 }

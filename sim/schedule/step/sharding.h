@@ -94,3 +94,6 @@ typedef enum {
 /* Adds what a stage holds throughout for these weights, by kind of memory. */
 void tr_count_state(const tr_step *step, const tr_weights *stage, double largest_bucket,
                     double *bytes);
+
+/* What the update takes once the passes are over: fp32 copies of narrower gradients. */
+double tr_update_bytes(const tr_step *step, const tr_weights *stage);

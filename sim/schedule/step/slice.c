@@ -9,12 +9,18 @@ static const double most_elements = 1e14;
 
 static bool check_size(const tr_model_slice *slice, tr_error *error) {
   const tr_transformer *model = &slice->model;
-  double width = 4.0 * model->heads * model->head_dim + 3.0 * model->ffn;
-  if (width * model->hidden * model->layers > most_elements)
+  double heads =
+      2.0 * model->heads * ((double)model->head_dim + model->rope_dim + model->v_head_dim);
+  double width =
+      heads + 3.0 * model->ffn + 3.0 * model->shared_ffn + model->q_rank + model->kv_rank;
+  double expert_width = 3.0 * model->expert_ffn;
+  if ((width + model->experts * expert_width) * model->hidden * model->layers > most_elements)
     return tr_impossible(error, "the model is too large: the limit is %.0g parameters",
                          most_elements);
   double scores = slice->unfused ? (double)model->heads * slice->seq : 0;
-  double widest = fmax(fmax(width, model->hidden), fmax(scores, model->vocab));
+  double routed = slice->imbalance * model->top_k *
+                  (expert_width + (double)model->hidden * slice->expert_tensor.size);
+  double widest = fmax(fmax(width + routed, model->hidden), fmax(scores, model->vocab));
   return widest * slice->seq * slice->microbatch <= most_elements ||
          tr_impossible(error,
                        "a microbatch is too large: the limit is %.0g elements in one tensor; "
@@ -51,6 +57,7 @@ tr_layer tr_projection(const tr_model_slice *slice, tr_style style, int64_t n, i
                     .swapped = slice->mode == TR_MODE_3D && style == TR_STYLE_ROW,
                     .accumulate = true,
                     .dtype = slice->dtype,
+                    .scaling = slice->scaling,
                     .m = (int64_t)slice->microbatch * tr_local_seq(slice),
                     .n = n,
                     .k = k};

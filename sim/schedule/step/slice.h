@@ -2,6 +2,8 @@
  * on its kernels. It says nothing of the pipeline or the replicas, so its costs serve them all. */
 #pragma once
 
+#include "model/machine/software.h"
+#include "sim/schedule/experts/dispatch.h"
 #include "sim/schedule/layout/layout.h"
 #include "sim/schedule/step/model.h"
 
@@ -21,7 +23,16 @@ typedef struct {
   tr_cp_mode cp_mode;
   unsigned recomputed; /* the tags of what a recomputed layer runs again */
   bool sequence_parallel, unfused;
-  char zeroes[2];
+  bool casts_both_ways; /* a narrow GEMM's operands need a transposed copy too */
+  bool narrow_weights;  /* those of the narrow GEMMs have no 16-bit copy */
+  tr_scaling scaling;
+  tr_attention_generation generation;
+
+  tr_group expert, expert_tensor; /* of the world */
+  tr_dispatcher dispatcher;
+  int node_limit;   /* as in tr_dispatch */
+  double imbalance; /* at least 1 */
+  tr_software software;
 } tr_model_slice;
 
 /* TR_IMPOSSIBLE if the tensor group has no such grid, or the sizes are beyond all limits. The

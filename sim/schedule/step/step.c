@@ -43,7 +43,7 @@ static bool time_units(tr_pieces *pieces, unit_times *times, tr_error *error) {
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++)
     for (tr_phase phase = TR_FORWARD_PHASE; pieces->units[unit].count && phase <= TR_BACKWARD_PHASE;
          phase++) {
-      tr_piece_id id = {unit, phase, pieces->slice.recomputed && tr_is_layer(unit)};
+      tr_piece_id id = {unit, phase, pieces->slice.recomputed && tr_holds_layer(unit)};
       const tr_cost *cost = tr_cost_pieces(pieces, &(tr_piece_set){1, {id}}, error);
       if (!cost)
         return false;

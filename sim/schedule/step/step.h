@@ -19,6 +19,7 @@ typedef struct {
                      */
   int grad_overlap; /* 1 if their traffic runs beside the passes */
   tr_dtype grad_dtype;
+  double straggler; /* the kernels of one rank of the busiest stage take this many times as long */
 
   uint64_t digest;                 /* of the next two */
   const int *layer_split;          /* by chunk; NULL for the even split */

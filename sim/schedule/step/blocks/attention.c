@@ -3,8 +3,8 @@
 #include "sim/schedule/step/blocks/blocks.h"
 
 typedef struct {
-  int64_t q_cols, kv_cols; /* of the whole projections, copies included */
-  double queries, keys;    /* elements on a rank */
+  int64_t q_cols, k_cols, v_cols; /* of the whole projections, copies included */
+  double queries, keys, values;   /* elements on a rank */
 } sizes;
 
 static tr_tensor project(tr_graph_writer *w, tr_tensor x, const char *name, int64_t cols,
@@ -16,12 +16,12 @@ static tr_tensor project(tr_graph_writer *w, tr_tensor x, const char *name, int6
 
 /* The parts are views of the whole; their gradients are joined again by a kernel. */
 static tr_qkv project_together(tr_graph_writer *w, tr_tensor x, sizes size) {
-  tr_tensor all = project(w, x, "qkv", size.q_cols + 2 * size.kv_cols, false);
+  tr_tensor all = project(w, x, "qkv", size.q_cols + size.k_cols + size.v_cols, false);
   tr_qkv parts;
   parts.q = tr_add_tensor(w, size.queries);
   parts.k = tr_add_tensor(w, size.keys);
-  parts.v = tr_add_tensor(w, size.keys);
-  tr_add_passes(w, "split qkv", all, parts.q, size.queries + 2 * size.keys, 0, 2);
+  parts.v = tr_add_tensor(w, size.values);
+  tr_add_passes(w, "split qkv", all, parts.q, size.queries + size.keys + size.values, 0, 2);
   tr_add_passes(w, "split qkv", all, parts.k, 0, 0, 0);
   tr_add_passes(w, "split qkv", all, parts.v, 0, 0, 0);
   return parts;
@@ -31,43 +31,72 @@ static tr_qkv project_together(tr_graph_writer *w, tr_tensor x, sizes size) {
 static tr_qkv project_apart(tr_graph_writer *w, tr_tensor x, sizes size) {
   tr_qkv parts;
   parts.q = project(w, x, "q", size.q_cols, true);
-  parts.k = project(w, x, "k", size.kv_cols, false);
-  parts.v = project(w, x, "v", size.kv_cols, true);
+  parts.k = project(w, x, "k", size.k_cols, false);
+  parts.v = project(w, x, "v", size.v_cols, true);
   return parts;
 }
 
 /* One kernel for the queries and the keys. Returns the queries' node. */
 static tr_graph_node *transform(tr_graph_writer *w, const char *name, tr_qkv *in, sizes size,
-                                double backward_passes, unsigned saves) {
+                                double forward, double backward) {
   tr_tensor q = tr_add_tensor(w, size.queries), k = tr_add_tensor(w, size.keys);
   tr_graph_node *node =
-      tr_add_passes(w, name, in->q, q, size.queries + size.keys, 2, backward_passes);
-  node->saves = tr_add_passes(w, name, in->k, k, 0, 0, 0)->saves = saves;
+      tr_add_passes(w, name, in->q, q, size.queries + size.keys, forward, backward);
+  tr_add_passes(w, name, in->k, k, 0, 0, 0);
   *in = (tr_qkv){q, k, in->v};
   return node;
 }
 
-tr_tensor tr_attention_block(tr_graph_writer *w, tr_tensor x) {
+/* A scale for each element of a head serves all heads; else each head has its own. */
+static tr_tensor normalise_heads(tr_graph_writer *w, tr_tensor x, double elements) {
+  bool whole = w->model->qk_norm == TR_WHOLE_QK_NORM;
+  tr_graph_node *norm = tr_add_norm(w, "qk norm", x, elements);
+  norm->parameters = whole ? elements / w->tokens : w->model->head_dim;
+  norm->weight_kind = !whole && w->grid.mode == TR_MODE_1D ? TR_COPIED_WEIGHTS : TR_SHARDED_WEIGHTS;
+  return norm->output;
+}
+
+/* Unfused, it casts to fp32, multiplies and casts back. */
+static void rotate(tr_graph_writer *w, tr_qkv *in, sizes size) {
+  bool fused = w->slice->software.fuses_rotary;
+  double passes = fused ? 2 : 10;
+  transform(w, "rotary", in, size, passes, passes)->further_launches = fused ? 1 : 5;
+}
+
+tr_tensor tr_attend_and_project(tr_graph_writer *w, tr_qkv in, tr_attention heads) {
+  const tr_transformer *model = w->model;
+  heads.batch = w->sequences;
+  heads.queries = heads.keys = w->slice->seq;
+  heads.dtype = tr_activation_dtype(w->slice);
+  heads.causal = true;
+  heads.generation = w->slice->generation;
+  if (model->sinks)
+    tr_add_passes(w, "sinks", in.q, in.q, 0, 0, 0)->parameters = (double)heads.heads;
+  return tr_project(w, tr_attend(w, in, heads),
+                    (tr_projection_spec){"attention out", TR_STYLE_ROW, model->hidden,
+                                         model->heads * heads.v_head_dim, model->output_bias});
+}
+
+tr_tensor tr_attention_block(tr_graph_writer *w, tr_tensor x, int window) {
   const tr_transformer *model = w->model;
   int side = w->grid.side;
-  int64_t width = model->head_dim, heads = tr_cut_by_grid(w, "heads", model->heads, side);
+  int64_t width = model->head_dim, v_width = model->v_head_dim;
+  int64_t heads = tr_cut_by_grid(w, "heads", model->heads, side);
   int64_t kv_heads =
       side % model->kv_heads ? tr_cut_by_grid(w, "kv_heads", model->kv_heads, side) : 1;
-  sizes size = {heads * width * side, kv_heads * width * side, w->tokens * (double)(heads * width),
-                w->tokens * (double)(kv_heads * width)};
+  sizes size = {heads * width * side,
+                kv_heads * width * side,
+                kv_heads * v_width * side,
+                w->tokens * (double)(heads * width),
+                w->tokens * (double)(kv_heads * width),
+                w->tokens * (double)(kv_heads * v_width)};
   tr_qkv in = (tr_projects_apart(w) ? project_apart : project_together)(w, x, size);
   if (model->qk_norm) {
-    tr_graph_node *norm = transform(w, "qk norm", &in, size, 5, TR_SAVES_INPUTS);
-    norm->parameters = 2 * (double)width;
-    norm->weight_kind = w->grid.mode == TR_MODE_1D ? TR_COPIED_WEIGHTS : TR_SHARDED_WEIGHTS;
+    in.q = normalise_heads(w, in.q, size.queries);
+    in.k = normalise_heads(w, in.k, size.keys);
   }
   if (!model->positions)
-    transform(w, "rotary", &in, size, 2, 0);
-  tr_tensor context = tr_attend(w, in,
-                                (tr_attention){w->sequences, heads, kv_heads, w->slice->seq,
-                                               w->slice->seq, width, width, model->window,
-                                               tr_activation_dtype(w->slice), .causal = true});
-  return tr_project(w, context,
-                    (tr_projection_spec){"attention out", TR_STYLE_ROW, model->hidden,
-                                         model->heads * width, model->output_bias});
+    rotate(w, &in, size);
+  return tr_attend_and_project(
+      w, in, (tr_attention){.heads = heads, kv_heads, .head_dim = width, v_width, window});
 }

@@ -10,7 +10,9 @@ tr_group tr_vocabulary_group(const tr_tensor_grid *grid) {
 
 int64_t tr_padded_vocab(const tr_model_slice *slice, const tr_tensor_grid *grid) {
   int64_t side = grid->side;
-  return tr_round_up(slice->model.vocab, grid->mode == TR_MODE_3D ? side * side : side);
+  int64_t multiple = tr_max(slice->software.vocab_multiple, 1);
+  return tr_round_up(slice->model.vocab,
+                     multiple * (grid->mode == TR_MODE_3D ? side * side : side));
 }
 
 double tr_table_parameters(const tr_model_slice *slice) {
@@ -25,8 +27,9 @@ tr_tensor tr_embedding_block(tr_graph_writer *w, tr_tensor tokens) {
   bool copied = tr_copies_residual(w->slice);
   double looked_up = copied ? w->residual : w->residual * group.size;
   double bytes = looked_up * w->element_bytes, table = tr_table_parameters(w->slice);
-  tr_add_passes(w, "embedding gradient", tokens, tokens, table, 0, 4)->scratch_bytes[1] =
-      table * w->element_bytes;
+  if (!w->model->lora_rank)
+    tr_add_passes(w, "embedding gradient", tokens, tokens, table, 0, 4)->scratch_bytes[1] =
+        table * w->element_bytes;
   tr_graph_node *lookup =
       tr_add_passes(w, "embedding", tokens, tr_add_tensor(w, looked_up), looked_up, 2, 2);
   lookup->parameters = table;

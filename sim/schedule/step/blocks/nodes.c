@@ -13,7 +13,21 @@ tr_tensor tr_add_tensor(tr_graph_writer *w, double elements) {
 
 tr_graph_node *tr_add_graph_node(tr_graph_writer *w, tr_graph_node node) {
   node.tags |= w->tags;
+  node.is_frozen = w->model->lora_rank && !node.adapts;
   return *TR_PUSH(w->arena, &w->graph->nodes) = tr_keep(w->arena, &node, sizeof node);
+}
+
+void tr_need_1d(tr_graph_writer *w, const char *what) {
+  if (w->slice->mode != TR_MODE_1D)
+    tr_decline(w, "mode %s has no layout for %s; use mode 1d", tr_tensor_mode_names[w->slice->mode],
+               what);
+}
+
+unsigned tr_writer_tags(const tr_graph_writer *w, tr_tensor tensor) {
+  for (int64_t i = 0; i < w->graph->nodes.count; i++)
+    if (w->graph->nodes.items[i]->output == tensor)
+      return w->graph->nodes.items[i]->tags;
+  return 0;
 }
 
 int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int parts) {

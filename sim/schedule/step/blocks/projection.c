@@ -1,4 +1,5 @@
-/* A linear layer in the slice's tensor-parallel layout, with its bias. */
+/* A linear layer in the slice's tensor-parallel layout, with its casts, its bias and its adapter.
+ */
 #include "sim/schedule/step/blocks/blocks.h"
 
 static double elements_of(tr_buffer buffer) {
@@ -12,33 +13,67 @@ static tr_step_task backward_task(tr_graph_writer *w, tr_layer layer, int ranks,
   return tr_projection_task(w->arena, layer, ranks);
 }
 
-/* The backward pass takes X as it came, unless it was gathered or narrowed on the way. */
-static void keep_operands(tr_graph_writer *w, tr_graph_node *node, const tr_layer *layer,
-                          const tr_shards *shards) {
+/* The backward pass takes X as it came, unless it was gathered on the way. */
+static void train(tr_graph_writer *w, tr_graph_node *node, const tr_layer *layer, int ranks,
+                  const tr_shards *shards) {
   double bytes = (double)tr_dtype_bytes(layer->dtype);
   double kept = elements_of(shards->kept[TR_X]) + elements_of(shards->kept[TR_W]) -
                 elements_of(shards->held[TR_W]);
-  if (kept == elements_of(shards->held[TR_X]) && bytes == w->element_bytes)
+  if (kept == elements_of(shards->held[TR_X]))
     node->saves = TR_SAVES_INPUTS;
   else
     node->extra = tr_add_tensor(w, kept * bytes / w->element_bytes);
   node->handed_bytes = elements_of(shards->handed) * bytes;
+  node->input_gradient = backward_task(w, *layer, ranks, TR_DX_FIRST);
+  node->weight_gradient = backward_task(w, *layer, ranks, TR_DW_AFTER);
+  node->both_gradients = backward_task(w, *layer, ranks, TR_BOTH_GRADIENTS);
 }
 
 /* A bias is added by a neighbouring kernel, but its gradient takes a pass of its own. */
-static void add_bias(tr_graph_writer *w, tr_tensor y, tr_style style, tr_buffer held) {
-  tr_graph_node *bias = tr_add_passes(w, "bias", y, y, elements_of(held), 0, 1);
+static void add_bias(tr_graph_writer *w, tr_tensor y, tr_weight_kind kind, tr_buffer held) {
+  tr_graph_node *bias = tr_add_passes(w, "bias", y, y, elements_of(held), 0, !w->model->lora_rank);
   bias->parameters = (double)held.cols;
-  bias->weight_kind = style == TR_STYLE_ROW ? tr_residual_weight_kind(w) : TR_SHARDED_WEIGHTS;
+  bias->weight_kind = kind;
+}
+
+/* The ranks that a matrix's rows or columns lie across sum what each has made of its part. */
+static void add_adapter(tr_graph_writer *w, tr_tensor x, tr_tensor y, tr_style style,
+                        const tr_shards *shards) {
+  tr_buffer in = shards->held[TR_X], out = shards->held[TR_Y];
+  int64_t rank = w->model->lora_rank;
+  tr_projection_spec down = {"adapter down", .n = rank, .k = in.cols, .own_rows = in.rows};
+  tr_projection_spec up = {"adapter up", .n = out.cols, .k = rank, .own_rows = out.rows};
+  down.stays_wide = down.adapts = up.stays_wide = up.adapts = true;
+  down.sharded = style == TR_STYLE_ROW;
+  up.sharded = style == TR_STYLE_COLUMN;
+  tr_tensor low = tr_project(w, x, down);
+  double bytes = w->tokens * (double)rank * w->element_bytes;
+  tr_add_collective_node(w, "adapter sum", low, low,
+                         (tr_both_ways){{1, shards->grid.size},
+                                        TR_TENSOR_TRAFFIC_TIME,
+                                        TR_ALL_REDUCE,
+                                        TR_ALL_REDUCE,
+                                        bytes,
+                                        bytes});
+  tr_tensor change = tr_project(w, low, up);
+  tr_add_passes(w, "adapter", y, y, elements_of(out), 3, 0)->inputs[1] = change;
 }
 
 /* In 1d, one that follows another is a GEMM by itself. */
 static tr_layer lay_out(const tr_graph_writer *w, tr_projection_spec spec, int *ranks) {
   tr_layer layer = tr_projection(w->slice, spec.style, spec.n, spec.k);
-  if (spec.stays_wide)
+  if (spec.stays_wide) {
     layer.dtype = tr_activation_dtype(w->slice);
-  *ranks = spec.follows && layer.mode == TR_MODE_1D ? 1 : w->slice->tp;
-  layer.n /= w->slice->tp / *ranks;
+    layer.scaling = TR_UNSCALED;
+  }
+  *ranks = spec.own_rows || (spec.follows && layer.mode == TR_MODE_1D) ? 1 : w->slice->tp;
+  if (spec.own_rows) {
+    layer.m = spec.own_rows;
+    layer.mode = TR_MODE_1D;
+    layer.depth = layer.swapped = 0;
+  } else {
+    layer.n /= w->slice->tp / *ranks;
+  }
   if (*ranks == 1) {
     layer.sequence_parallel = false;
     layer.schedule = TR_SCHEDULE_SERIAL;
@@ -56,21 +91,24 @@ tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec) {
     w->failed = !tr_error_at(w->error, "%s", spec.name);
     return x;
   }
-  tr_gemm gemm = tr_layer_gemm(&layer, &shards.grid);
-  tr_graph_node *node = tr_add_graph_node(
-      w, (tr_graph_node){spec.name,
-                         {x},
-                         tr_add_tensor(w, elements_of(shards.held[TR_Y])),
-                         .forward = tr_projection_task(w->arena, layer, ranks),
-                         .input_gradient = backward_task(w, layer, ranks, TR_DX_FIRST),
-                         .weight_gradient = backward_task(w, layer, ranks, TR_DW_AFTER),
-                         .both_gradients = backward_task(w, layer, ranks, TR_BOTH_GRADIENTS),
-                         .parameters = spec.borrows ? 0 : elements_of(shards.held[TR_W]),
-                         .flops = tr_gemm_flops(gemm)});
-  if (w->matmuls++ % 2 == 0)
-    node->tags &= ~(unsigned)TR_TAG_CHEAP;
-  keep_operands(w, node, &layer, &shards);
+  bool copied = spec.own_rows && !spec.sharded;
+  tr_graph_node *node = tr_add_linear(
+      w, x,
+      (tr_graph_node){spec.name, .output = tr_add_tensor(w, elements_of(shards.held[TR_Y])),
+                      .forward = tr_projection_task(w->arena, layer, ranks),
+                      .parameters = spec.borrows ? 0 : elements_of(shards.held[TR_W]),
+                      .weight_kind = copied ? tr_residual_weight_kind(w) : TR_SHARDED_WEIGHTS,
+                      .is_narrow = tr_is_narrow(layer.dtype), .adapts = spec.adapts,
+                      .flops = tr_gemm_flops(tr_layer_gemm(&layer, &shards.grid))});
+  if (node->is_frozen)
+    node->input_gradient = backward_task(w, layer, ranks, TR_DX_ONLY);
+  else
+    train(w, node, &layer, ranks, &shards);
   if (spec.has_bias)
-    add_bias(w, node->output, spec.style, shards.held[TR_Y]);
+    add_bias(w, node->output,
+             copied || spec.style == TR_STYLE_ROW ? tr_residual_weight_kind(w) : TR_SHARDED_WEIGHTS,
+             shards.held[TR_Y]);
+  if (w->model->lora_rank && !spec.stays_wide)
+    add_adapter(w, x, node->output, spec.style, &shards);
   return node->output;
 }

@@ -2,11 +2,22 @@
 #include "sim/schedule/step/blocks/blocks.h"
 
 /* The backward pass reads the input and the gradient twice: for the input's gradient, and for the
- * scale's. Ranks that share a token add up two sums of it. */
+ * scale's. Unfused, a norm is a cast to fp32, a square, a mean, a product, a cast back and a second
+ * product, and keeps the fp32 input and its own result before the scale. */
+tr_graph_node *tr_add_norm(tr_graph_writer *w, const char *name, tr_tensor x, double elements) {
+  bool fused = w->slice->software.fuses_norm;
+  tr_graph_node *norm = tr_add_passes(w, name, x, tr_add_tensor(w, elements), elements,
+                                      fused ? 2 : 18, fused ? 5 : 36);
+  norm->saves = fused ? TR_SAVES_INPUTS : 0;
+  norm->extra = fused ? TR_NO_TENSOR : tr_add_tensor(w, 3 * elements);
+  norm->further_launches = fused ? 0 : 8;
+  return norm;
+}
+
+/* Ranks that share a token add up two sums of it. */
 tr_tensor tr_normalise(tr_graph_writer *w, tr_tensor x) {
-  tr_tensor y = tr_add_tensor(w, w->residual);
-  tr_graph_node *norm = tr_add_passes(w, "norm", x, y, w->residual, 2, 5);
-  norm->saves = TR_SAVES_INPUTS;
+  tr_graph_node *norm = tr_add_norm(w, "norm", x, w->residual);
+  tr_tensor y = norm->output;
   norm->tags |= TR_TAG_NORM;
   norm->parameters = w->hidden * (1 + w->model->norm_bias);
   norm->weight_kind = tr_residual_weight_kind(w);

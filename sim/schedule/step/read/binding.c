@@ -1,5 +1,6 @@
 #include "sim/schedule/step/read/binding.h"
 
+#include "sim/schedule/estimate.h"
 #include "sim/schedule/step/read/cells.h"
 #include "sim/schedule/step/read/stand_in.h"
 
@@ -50,11 +51,15 @@ static const tr_bound_item *bind_item(binder *b, const tr_piece_set *set) {
   if (*known)
     return *known;
   tr_issue_order order = tr_issue_pieces(b->lowering->pieces, set);
+  const tr_timed_operation *timed = tr_time_operations(b->lowering->pieces, order, b->error);
+  if (!timed)
+    return NULL;
   tr_bound_item *item = *known = TR_NEW(b->site.arena, tr_bound_item);
   *item = (tr_bound_item){(int)order.count, 0,
                           TR_ARRAY(b->site.arena, tr_bound_operation, order.count)};
   for (int i = 0; i < item->count; i++) {
-    item->operations[i].issued = order.items[i];
+    item->operations[i] = (tr_bound_operation){order.items[i], .stall_s = timed[i].stall_s,
+                                               tr_work_summary(&timed[i].price.work).compute_s};
     item->asides += order.items[i].aside;
     if (!bind_operation(b, set, &item->operations[i]))
       return NULL;
@@ -99,9 +104,12 @@ bool tr_bind_step(tr_site site, const tr_lowering *lowering, tr_step_plan_option
   for (int64_t i = 0; i < parts->visits.count; i++)
     if (!bind_visit(&b, parts->visits.items[i], binding))
       return false;
-  for (int64_t i = 0; i < parts->buckets.count; i++)
-    if (!bind_transfers(&b, &parts->buckets.items[i]->gathers, binding->buckets[i].gathers) ||
-        !bind_transfers(&b, &parts->buckets.items[i]->sums, binding->buckets[i].sums))
+  for (int64_t i = 0; i < parts->buckets.count; i++) {
+    const tr_gradient_bucket *bucket = parts->buckets.items[i];
+    if (!bind_transfers(&b, &bucket->gathers, binding->buckets[i].gathers) ||
+        !bind_transfers(&b, &bucket->sums, binding->buckets[i].sums))
       return false;
+    binding->buckets[i].update_s = tr_estimate_kernel(site, &bucket->update).compute_s;
+  }
   return options.toy_operation || bind_task(&b, &lowering->receiving, &binding->receiving);
 }

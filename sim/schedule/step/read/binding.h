@@ -7,6 +7,7 @@ typedef struct {
   tr_issued issued;
   const tr_kernel *kernel; /* or else the callee, or neither */
   const tr_callee *callee;
+  double stall_s, compute_s;
 } tr_bound_operation;
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
 
 typedef struct {
   const tr_callee *gathers[TR_MOST_TRANSFERS], *sums[TR_MOST_TRANSFERS];
+  double update_s;
 } tr_bound_bucket;
 
 typedef struct {

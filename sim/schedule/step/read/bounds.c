@@ -104,7 +104,7 @@ static bool load_of(const tr_step *step, tr_pieces *pieces, tr_unit unit, unsign
   tr_work work = {0};
   double state[TR_MEMORY_KINDS] = {0};
   for (int phase = TR_BACKWARD_PHASE; phase >= TR_FORWARD_PHASE; phase--) {
-    tr_piece_id id = {unit, (tr_phase)phase, step->slice.recomputed && tr_is_layer(unit)};
+    tr_piece_id id = {unit, (tr_phase)phase, step->slice.recomputed && tr_holds_layer(unit)};
     const tr_cost *cost = tr_cost_pieces(pieces, &(tr_piece_set){1, {id}}, error);
     if (!cost)
       return false;
@@ -154,9 +154,9 @@ static tr_step_bound bound_any_pipeline(const tr_step *step, const model_load *m
   double layers = step->slice.model.layers / pp;
   double first_bytes =
       (floor(layers) - 2) * (m->layer.state_bytes + fmin(microbatches, pp) * m->layer.kept_bytes);
-  return (tr_step_bound){
-      microbatches * fmax(m->all.time_s / pp, ceil(layers) * m->layer.time_s),
-      fmax((m->all.state_bytes + m->all.kept_bytes) / pp, step->layer_split ? 0 : first_bytes)};
+  return (tr_step_bound){microbatches * fmax(m->all.time_s / pp, ceil(layers) * m->layer.time_s),
+                         {.total_bytes = fmax((m->all.state_bytes + m->all.kept_bytes) / pp,
+                                              step->layer_split ? 0 : first_bytes)}};
 }
 
 /* As busiest_stream_s, by counting layers. */
@@ -196,6 +196,6 @@ bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, tr_step_bou
   if (!lowering || (!open && !tr_price_step(lowering, &prices, error)))
     return false;
   *bound = (tr_step_bound){busiest_stream_s(lowering, open ? NULL : &prices),
-                           tr_count_step_memory(lowering).total_bytes};
+                           tr_count_step_memory(lowering)};
   return true;
 }

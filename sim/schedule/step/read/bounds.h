@@ -2,7 +2,7 @@
  * busiest stream's sum. The memory is the memory itself, once the pipeline is settled. */
 #pragma once
 
-#include "sim/schedule/step/step.h"
+#include "sim/schedule/step/read/memory.h"
 
 /* What a bound leaves open, and so also holds for every other choice of. */
 enum {
@@ -13,7 +13,8 @@ enum {
 };
 
 typedef struct {
-  double time_s, bytes;
+  double time_s;
+  tr_step_memory memory;
 } tr_step_bound;
 
 /* The site's group is the world. */

@@ -14,6 +14,8 @@ static tr_step_memory count_stage(const tr_lowering *lowering, int stage) {
   }
   for (int kind = 0; kind < TR_MEMORY_KINDS; kind++)
     memory.total_bytes += memory.bytes[kind] = lowering->stages[stage].lasting_bytes[kind];
+  if (lowering->stages[stage].update_bytes > all.peak[TR_ALL_BYTES])
+    all = (tr_footprint){.peak[TR_ALL_BYTES] = lowering->stages[stage].update_bytes};
   memory.total_bytes += all.peak[TR_ALL_BYTES];
   memory.bytes[TR_ACTIVATION_MEMORY] = all.peak[TR_ACTIVATION_BYTES];
   memory.bytes[TR_BUFFER_MEMORY] += all.peak[TR_ALL_BYTES] - all.peak[TR_ACTIVATION_BYTES];

@@ -15,6 +15,7 @@ enum {
   SERVED,   /* steps of the data stream that have ended */
   ISSUED,   /* operations that the compute stream has set aside */
   RETURNED, /* of those, the ones that have ended */
+  SENT,     /* passes whose results have left */
   TRADED,   /* messages about a table that two stages hold */
   ARRIVED,  /* messages from other stages: forward and backward, for each lap */
 };
@@ -70,6 +71,19 @@ static tr_action *signal_own(const emitter *e, int counter) {
   return action;
 }
 
+/* A proof has no time. */
+static void pause_for(const emitter *e, double time_s, tr_account account) {
+  if (time_s <= 0 || e->self->options.toy_operation)
+    return;
+  tr_action *pause = tr_append(e->batch, TR_DO_PAUSE);
+  pause->pause_s = time_s;
+  pause->account = account;
+}
+
+static void straggle(const emitter *e, double compute_s, tr_account account) {
+  pause_for(e, tr_straggling(e->lowering, e->stage) * compute_s, account);
+}
+
 /* Its arguments are tensors that the step has counted, so the call takes only its scratch. */
 static void call_task(const emitter *e, const tr_callee *callee, tr_account traffic) {
   static const tr_region counted[TR_MAX_OPERANDS];
@@ -113,6 +127,7 @@ static void emit_update(const emitter *e, tr_bucket_place at) {
   tr_update_operands(&e->self->plan, e->lowering, at, e->rank, operands);
   if (update->bytes)
     tr_run(e->batch, toy ? toy : update, operands, TR_COUNT(operands));
+  straggle(e, e->self->binding.buckets[bucket_at(e, at)->index].update_s, update->account);
 }
 
 static void for_each_bucket(const emitter *e, void (*emit_one)(const emitter *, tr_bucket_place)) {
@@ -136,6 +151,7 @@ static void emit_operation(const emitter *e, const tr_position *at,
     mark(e,
          (tr_mark){operation->node->name, true, at->course->kind->halves[half].phase, place.chunk,
                    place.microbatch, layer < e->lowering->step.slice.model.layers ? layer : -1});
+  straggle(e, bound->compute_s, bound->kernel ? bound->kernel->account : operation->task->compute);
   if (bound->callee)
     call_task(e, bound->callee, operation->task->traffic);
   if (!bound->kernel)
@@ -160,6 +176,7 @@ static void emit_operations(const emitter *e, const tr_position *at) {
     const tr_issued *issued = &bound->issued;
     tr_take(e->batch, issued->taken_bytes[TR_ALL_BYTES] - freed_bytes);
     freed_bytes = issued->freed_bytes[TR_ALL_BYTES];
+    pause_for(e, bound->stall_s, TR_LAUNCH_TIME);
     if (issued->aside) {
       signal_own(e, ISSUED);
       continue;
@@ -199,6 +216,8 @@ static void emit_item(const emitter *e, int64_t index) {
   signal_own(e, VISITED);
   for (int half = 0; at.turn + 1 == at.course->tour->count && half < 2; half++)
     tr_take(e->batch, at.course->targets[half] < 0 ? 0 : -e->lowering->boundary_bytes);
+  if (e->lowering->sends_block && at.turn + 1 == at.course->tour->count)
+    tr_await_as(e->batch, TR_PIPELINE_TRAFFIC_TIME, SENT, at.before.of[TR_PASSES] + 1);
 }
 
 /* ---- The streams */
@@ -228,6 +247,7 @@ static void emit_end(const emitter *e) {
     for_each_bucket(e, emit_sums);
   if (tr_trading_partner(e->lowering, e->stage) >= 0)
     emit_trade(e, tr_trading_partner(e->lowering, e->stage));
+  tr_take(e->batch, llround(e->lowering->stages[e->stage].update_bytes));
   for_each_bucket(e, emit_update);
 }
 
@@ -260,6 +280,8 @@ static bool emit_send(const emitter *e, int64_t step) {
     tr_after(put, VISITED, at.before.of[TR_VISITS] + at.course->tour->count)->account =
         TR_PIPELINE_TRAFFIC_TIME;
   }
+  if (e->lowering->sends_block)
+    signal_own(e, SENT);
   return true;
 }
 

@@ -8,6 +8,7 @@ typedef struct {
   tr_pass_cursor cursor;
   tr_stage_pass pass, next;
   bool has_pass, has_next;
+  double straggling;
   tr_data_duties duties, next_duties;
 } stage_run;
 
@@ -95,6 +96,12 @@ static void queue_gathers(const replay *r, stage_run *s, int turn) {
       queue_data(s->clock, s->prices->buckets[visit->buckets[half]->index].gather);
 }
 
+static void straggle(stage_run *s, const tr_work *work) {
+  double further_s = s->straggling > 0 ? s->straggling * tr_work_summary(work).compute_s : 0;
+  s->clock->slower_kernels_s += further_s;
+  pass_time(s->clock, further_s);
+}
+
 static void run_visits(const replay *r, stage_run *s) {
   const tr_tour *tour = tour_of(r, s->pass);
   int lead = r->lowering->policy.lead;
@@ -105,6 +112,7 @@ static void run_visits(const replay *r, stage_run *s) {
     if (s->duties.awaits)
       await_data(s->clock, lead > 1 ? s->clock->latest_s : 0);
     run_visit(s->clock, &s->prices->visits[visit->index]);
+    straggle(s, &visit->cost.work);
     s->clock->latest_s = 0;
     for (int half = 0; half < 2; half++)
       if (s->duties.sums >> half & 1 && visit->buckets[half])
@@ -155,7 +163,8 @@ static bool try_pass(const replay *r, stage_run *s) {
     if (course->sources[half] >= 0)
       receive(r, clock, arrivals_s[half],
               hop_between(r, halves[half].chunk, course->sources[half]));
-  if (clock->backlog_s > 0 || s->duties.gathers || s->duties.sums || s->next_duties.gathers)
+  if (clock->backlog_s > 0 || s->duties.gathers || s->duties.sums || s->next_duties.gathers ||
+      s->straggling > 0)
     run_visits(r, s);
   else
     clock->now_s += course->tour->cost.work.time_s;
@@ -167,6 +176,8 @@ static bool try_pass(const replay *r, stage_run *s) {
       *arrival_of(r, halves[half].chunk, halves[half].phase, pass.microbatches[half]) =
           clock->sent_s = later(clock->sent_s, clock->now_s) +
                           send(clock, hop_between(r, halves[half].chunk, course->targets[half]));
+  if (r->lowering->sends_block)
+    await_message(clock, clock->sent_s, 0);
   return true;
 }
 
@@ -191,6 +202,7 @@ static void do_everywhere(const replay *r, tr_stage_clock *clocks, chore what) {
 
 static void start_stage(const replay *r, int stage, stage_run *s) {
   s->prices = &r->prices->stages[stage];
+  s->straggling = tr_straggling(r->lowering, stage);
   s->cursor.stage = &r->lowering->order->stages[stage];
   await_data(s->clock, 0);
   advance(r, s);
@@ -243,7 +255,11 @@ const tr_stage_clock *tr_replay_step(const tr_lowering *lowering, const tr_step_
     await_data(&clocks[stage], 0);
   trade(&r, clocks);
   do_everywhere(&r, clocks, UPDATES);
-  for (int stage = 0; stage < count; stage++)
-    clocks[stage].now_s += clocks[stage].update.time_s;
+  for (int stage = 0; stage < count; stage++) {
+    tr_summary *update = &clocks[stage].update;
+    double further_s = tr_straggling(lowering, stage) * update->compute_s;
+    update->compute_s += further_s;
+    clocks[stage].now_s += update->time_s + further_s;
+  }
   return clocks;
 }

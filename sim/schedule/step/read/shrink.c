@@ -36,6 +36,18 @@ static void shrink_mesh(const tr_step *step, tr_step *small) {
     tr_make_mesh(stage * sizes.pp, sizes, TR_TP_DP_PP, &small->mesh, &unused);
 }
 
+/* The fewest first layers among which is one of every kind. */
+static int layers_of_all_kinds(const tr_transformer *model) {
+  unsigned seen = 0;
+  int count = 0;
+  for (int position = 1; position <= model->layers; position++) {
+    unsigned kind = 1U << tr_unit_at(model, position);
+    count = seen & kind ? count : position;
+    seen |= kind;
+  }
+  return count;
+}
+
 tr_step tr_shrink_step(const tr_step *step) {
   tr_step small = *step;
   if (!step->listed)
@@ -43,7 +55,8 @@ tr_step tr_shrink_step(const tr_step *step) {
   shrink_mesh(step, &small);
   small.layer_split = NULL;
   small.slice.model.layers =
-      (int)tr_min(step->slice.model.layers, (int64_t)2 * tr_count_chunks(&small));
+      (int)tr_max(tr_min(step->slice.model.layers, (int64_t)2 * tr_count_chunks(&small)),
+                  layers_of_all_kinds(&step->slice.model));
   small.recompute_layers = step->recompute_layers > 0;
   return small;
 }

@@ -17,7 +17,7 @@ static double mix(const double *values, int count, int node) {
 }
 
 static bool has_weights(const tr_graph_node *node) {
-  return node->parameters > 0;
+  return node->parameters > 0 && !node->is_frozen;
 }
 
 /* ---- The kernels */

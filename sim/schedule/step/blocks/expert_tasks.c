@@ -1,0 +1,57 @@
+#include "sim/schedule/step/blocks/expert_tasks.h"
+
+#include "sim/schedule/sequence.h"
+
+#include <string.h>
+
+typedef struct {
+  tr_grouped_gemm linear;
+  uint64_t products;
+} grouped_spec;
+
+static const tr_plan *plan_grouped(tr_site site, const void *spec, tr_error *error) {
+  (void)error;
+  const grouped_spec *own = spec;
+  tr_sequence *sequence = tr_sequence_new(site.arena, "experts");
+  for (tr_product_of product = 0; product <= TR_WEIGHT_GRADIENT_PRODUCT; product++) {
+    tr_kernel kernel = tr_grouped_gemm_kernel(own->linear, product);
+    kernel.gemm.accumulate = product == TR_WEIGHT_GRADIENT_PRODUCT;
+    if (own->products >> product & 1)
+      tr_sequence_add(site, sequence, kernel);
+  }
+  return &sequence->plan;
+}
+
+tr_step_task tr_grouped_task(tr_arena *arena, tr_grouped_gemm linear, unsigned products) {
+  grouped_spec spec = {linear, products};
+  return tr_plan_task(arena, (tr_step_task){NULL, plan_grouped, &spec, sizeof spec, TR_ALONE,
+                                            TR_GEMM_TIME, TR_GEMM_TIME});
+}
+
+static const tr_plan *plan_dispatch(tr_site site, const void *spec, tr_error *error) {
+  const tr_dispatch_plan *built = tr_plan_dispatch(site, *(const tr_dispatch *)spec, error);
+  return built ? built->plan : NULL;
+}
+
+tr_step_task tr_dispatch_task(tr_arena *arena, const tr_model_slice *slice, int64_t tokens,
+                              bool combine) {
+  if (slice->expert.size == 1)
+    return (tr_step_task){0};
+  tr_dispatch spec;
+  memset(&spec, 0, sizeof spec); /* its padding is part of the key */
+  spec.tokens = tokens;
+  spec.hidden = slice->model.hidden;
+  spec.element_bytes = (double)tr_dtype_bytes(tr_activation_dtype(slice));
+  spec.experts = slice->model.experts;
+  spec.top_k = slice->model.top_k;
+  spec.combine = combine;
+  spec.dispatcher = slice->dispatcher;
+  spec.node_limit = slice->node_limit;
+  spec.imbalance = slice->imbalance;
+  return tr_plan_task(arena, (tr_step_task){NULL, plan_dispatch, &spec, sizeof spec, slice->expert,
+                                            TR_OTHER_KERNEL_TIME, TR_EXPERT_TRAFFIC_TIME});
+}
+
+const tr_dispatch *tr_dispatch_of(const tr_step_task *task) {
+  return task->planner == plan_dispatch ? task->spec : NULL;
+}

@@ -1,0 +1,48 @@
+/* What surrounds the GEMMs of any linear layer. Under fp8 and fp4, X is cast before the forward
+ * pass and dY before the backward pass, and only the narrow X is kept. Each feeds two GEMMs that
+ * sum along different axes, so most recipes write it twice. */
+#include "sim/schedule/step/blocks/blocks.h"
+
+static double elements_in(const tr_graph_writer *w, tr_tensor tensor) {
+  return w->graph->bytes.items[tensor] / w->element_bytes;
+}
+
+/* In passes over the 16-bit tensor. */
+static double cast_passes(const tr_graph_writer *w) {
+  const tr_model_slice *slice = w->slice;
+  tr_cast one = {1, slice->dtype, slice->scaling, slice->casts_both_ways,
+                 slice->software.fuses_casts};
+  return slice->software.cast_slowdown * tr_cast_bytes(&one) / w->element_bytes;
+}
+
+/* Projections of one input share its cast. */
+static tr_tensor cast_input(tr_graph_writer *w, tr_tensor x) {
+  if (w->cast_from != x) {
+    double elements = elements_in(w, x);
+    double share = tr_scaled_bytes(w->slice->dtype, w->slice->scaling) / w->element_bytes;
+    w->cast_from = x;
+    w->cast_to = tr_add_tensor(w, share * elements);
+    tr_graph_node *cast = tr_add_passes(w, "cast", x, w->cast_to, elements, cast_passes(w), 0);
+    cast->tags |= tr_writer_tags(w, x) & (TR_TAG_NORM | TR_TAG_EXPERT_GATE);
+  }
+  return w->cast_to;
+}
+
+/* A stack that casts its weights anew does so in both passes. */
+static void cast_weights(tr_graph_writer *w, tr_tensor y, double parameters) {
+  if (!w->slice->software.caches_narrow_weights && !w->slice->narrow_weights)
+    tr_add_passes(w, "cast weights", y, y, parameters, cast_passes(w), cast_passes(w));
+}
+
+tr_graph_node *tr_add_linear(tr_graph_writer *w, tr_tensor x, tr_graph_node linear) {
+  tr_tensor y = linear.output;
+  linear.inputs[0] = linear.is_narrow ? cast_input(w, x) : x;
+  tr_graph_node *node = tr_add_graph_node(w, linear);
+  if (!linear.adapts && w->matmuls++ % 2 == 0)
+    node->tags &= ~(unsigned)TR_TAG_CHEAP;
+  if (linear.is_narrow) {
+    cast_weights(w, y, linear.parameters);
+    tr_add_passes(w, "cast", y, y, elements_in(w, y), 0, cast_passes(w));
+  }
+  return node;
+}
