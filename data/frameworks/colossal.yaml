@@ -6,7 +6,8 @@ release: 0.5.0
 
 # ---- Costs
 
-fused: {projections: true, norm: true, rotary: false, activation: false, loss: false}
+fused: {projections: true, norm: true, rotary: false, activation: false, loss: false,
+        weight_gradient: false}
 pipeline: {overlaps_gradients: false, sends_whole: false, sends_block: true}
 fitted:
   slowdown: 1

@@ -5,6 +5,6 @@ base: torchtitan
 
 # ---- Costs
 
-fused: {norm: false, rotary: false, activation: false, loss: false, casts: false}
+fused: {norm: false, rotary: false, activation: false, casts: false}
 fitted:
   slowdown: 1

@@ -169,9 +169,10 @@ static double own_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_
   return gpu_body_s(chip, kernel, share, grant);
 }
 
-static double pace_of(const tr_pace *pace, tr_kernel_kind kind) {
-  switch (kind) {
+static double pace_of(const tr_pace *pace, const tr_kernel *kernel) {
+  switch (kernel->kind) {
   case TR_KERNEL_GEMM:
+    return kernel->gemm.grouped ? pace->grouped_gemm : pace->gemm;
   case TR_KERNEL_TILES:
     return pace->gemm;
   case TR_KERNEL_ATTENTION:
@@ -186,5 +187,5 @@ static double pace_of(const tr_pace *pace, tr_kernel_kind kind) {
 
 double tr_kernel_body_s(const tr_chip *chip, const tr_kernel *kernel, const tr_demand *demand,
                         tr_grant grant) {
-  return own_body_s(chip, kernel, demand, grant) * (1 + pace_of(&chip->pace, kernel->kind));
+  return own_body_s(chip, kernel, demand, grant) * (1 + pace_of(&chip->pace, kernel));
 }

@@ -19,6 +19,10 @@ const tr_key tr_software_keys[] = {
      .help = "the loss keeps no fp32 copy of the logits"},
     {"fused.casts", SWITCH(fuses_casts, "false"),
      .help = "the kernel that writes a GEMM's operand also casts it to fp8"},
+    {"fused.weight_gradient", SWITCH(fuses_weight_gradient, "true"),
+     .help = "a GEMM adds to the gradient, and a 16-bit stand-in is kept for each shape of weight"},
+    {"attention.flash2", SWITCH(has_only_flash2, "false"),
+     .help = "its fused attention is FlashAttention-2 on every chip"},
     {"experts.launched_singly", SWITCH(launches_each_expert, "false"),
      .help = "the host launches a GEMM for each expert"},
     {"weights.fp32", SWITCH(fp32_weights, "false"),
@@ -42,13 +46,21 @@ const tr_key tr_software_keys[] = {
 
     {"fitted.slowdown", SLOWDOWN(slowdown), "all kernels and traffic take this many times as long"},
     {"fitted.gemm_slowdown", SLOWDOWN(gemm_slowdown), "and GEMMs this many again"},
-    {"fitted.attention_slowdown", SLOWDOWN(attention_slowdown), "the same for fused attention"},
+    {"fitted.experts_slowdown", SLOWDOWN(experts_slowdown),
+     "and the experts' grouped GEMMs this many more than others"},
+    {"fitted.attention_slowdown", SLOWDOWN(attention_slowdown),
+     "fused attention takes this many times as long as the overall rate says"},
     {"fitted.stream_slowdown", SLOWDOWN(stream_slowdown),
      "the same for kernels that are bound by memory"},
     {"fitted.cast_slowdown", SLOWDOWN(cast_slowdown), "and casts to fp8 and fp4 this many again"},
     {"fitted.traffic_slowdown", SLOWDOWN(traffic_slowdown), "the same for traffic between ranks"},
+    {"fitted.context_imbalance", &tr_quantity_key, AT(context_imbalance), TR_UNITLESS, "0", 0, 1,
+     "0 if the ranks of a context group share the causal mask evenly, 1 if each has one run of "
+     "tokens"},
     {"fitted.host_launch", TR_DELAY(AT(host_launch_s), "0 us"),
      "the host's time for each kernel or collective that it launches"},
+    {"fitted.host_message", TR_DELAY(AT(host_message_s), "0 us"),
+     "and for each message from another stage, while the device waits"},
     {"fitted.jitter", TR_FACTOR(AT(jitter), "0"),
      "the standard deviation of a chip's pace; a step waits for the slowest chip"},
     {"fitted.allocator.share", TR_FACTOR(AT(allocator_share), "0"),
@@ -63,7 +75,8 @@ const tr_key tr_software_keys[] = {
 /* The slowest of n chips lies about sqrt(2 ln n) standard deviations above the mean. */
 tr_pace tr_pace_under(const tr_software *software, int ranks) {
   double kernels = software->slowdown * (1 + software->jitter * sqrt(2 * log(ranks)));
+  double gemm = kernels * software->gemm_slowdown;
   return (tr_pace){
-      kernels * software->gemm_slowdown - 1, kernels * software->attention_slowdown - 1,
+      gemm - 1, gemm * software->experts_slowdown - 1, kernels * software->attention_slowdown - 1,
       kernels * software->stream_slowdown - 1, software->slowdown * software->traffic_slowdown - 1};
 }

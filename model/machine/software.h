@@ -6,16 +6,16 @@
 /* It has no padding, so that it can be a key. The table in software.c explains each member. */
 typedef struct {
   bool joins_projections, fuses_norm, fuses_rotary, fuses_activation, fuses_loss, fuses_casts;
-  bool launches_each_expert;
+  bool fuses_weight_gradient, has_only_flash2, launches_each_expert;
   bool fp32_weights, caches_narrow_weights, reshards_in_pipeline;
   bool sends_whole, sends_block, overlaps_in_pipeline;
-  char zeroes[3];
+  char zero;
   int vocab_multiple, prefetch;
   double bucket_parameters;
 
   double slowdown, gemm_slowdown, attention_slowdown, stream_slowdown, cast_slowdown;
-  double traffic_slowdown;
-  double host_launch_s;
+  double experts_slowdown, traffic_slowdown, context_imbalance;
+  double host_launch_s, host_message_s;
   double jitter;
   double allocator_share, allocator_bytes, memory_margin;
 } tr_software;

@@ -210,6 +210,8 @@ tr_tensor_mode tr_asked_mode(const tr_row *row) {
 
 bool tr_read_step(tr_job *job, tr_step *step, tr_error *error) {
   tr_row *row = job->row;
+  tr_software software = tr_job_software(job);
+  bool flash2 = software.has_only_flash2 || tr_is(row, TR_ATTENTION, "flash2");
   *step = (tr_step){{.seq = tr_int(row, TR_SEQ),
                      .microbatch = tr_int(row, TR_MICROBATCH),
                      .mode = tr_asked_mode(row),
@@ -218,8 +220,8 @@ bool tr_read_step(tr_job *job, tr_step *step, tr_error *error) {
                      .schedule = (tr_schedule)tr_choice(row, TR_TP_OVERLAP),
                      .sequence_parallel = tr_flag(row, TR_SEQUENCE_PARALLEL),
                      .unfused = tr_is(row, TR_ATTENTION, "unfused"),
-                     .generation = tr_is(row, TR_ATTENTION, "flash2") ? TR_FLASH2 : TR_FLASH,
-                     .software = tr_job_software(job)},
+                     .generation = flash2 ? TR_FLASH2 : TR_FLASH,
+                     .software = software},
                     .pipeline = {tr_choice(row, TR_PIPELINE_SCHEDULE), tr_int(row, TR_PP),
                                  tr_int(row, TR_INTERLEAVE)},
                     .listed = job->question->pipeline};

@@ -13,7 +13,8 @@ static bool is_ideal(const tr_job *job) {
 tr_software tr_job_software(const tr_job *job) {
   tr_software software = job->question->framework->software;
   if (is_ideal(job)) {
-    software.host_launch_s = software.allocator_share = software.allocator_bytes = 0;
+    software.host_launch_s = software.host_message_s = software.context_imbalance = 0;
+    software.allocator_share = software.allocator_bytes = 0;
     software.cast_slowdown = 1;
   }
   return software;

@@ -99,6 +99,7 @@ static void count_lasting(const tr_lowering *lowering, tr_stage_share *stage) {
   double *bytes = stage->lasting_bytes;
   tr_count_state(&lowering->step, &stage->weights, stage->largest_bucket * (1 + order->pairs),
                  bytes);
+  bytes[TR_BUFFER_MEMORY] += lowering->pieces->stand_in_bytes;
   bytes[TR_BUFFER_MEMORY] += order->stage_count > 1 ? 2 * (double)lowering->boundary_bytes : 0;
   for (int kind = 0; kind < TR_MEMORY_KINDS; kind++)
     bytes[kind] = ceil(bytes[kind]);

@@ -41,8 +41,9 @@ typedef struct {
 
   double parameters; /* on one rank */
   tr_weight_kind weight_kind;
-  bool is_narrow; /* its GEMMs are in fp8 or fp4 */
-  bool adapts;    /* its weights are trained even when the model's are frozen */
+  double matrix_bytes; /* of one of its GEMMs' weights, in 16 bits */
+  bool is_narrow;      /* its GEMMs are in fp8 or fp4 */
+  bool adapts;         /* its weights are trained even when the model's are frozen */
   bool is_frozen;
   double flops; /* that the model needs of this rank in the forward pass: nothing that is masked */
 } tr_graph_node;

@@ -6,6 +6,7 @@
 
 typedef struct tr_slice_memo {
   tr_unit_facts units[TR_UNIT_KINDS];
+  double stand_in_bytes;
   const tr_cost *costs[TR_UNIT_KINDS][TR_PHASE_COUNT][2];
 } slice_memo;
 
@@ -27,6 +28,26 @@ static tr_unit_facts read_facts(const tr_graph *graph) {
   return facts;
 }
 
+/* Autograd is handed a gradient of the weight's shape, though the GEMM has added to the real one.
+ */
+static double count_stand_ins(const tr_pieces *pieces) {
+  tr_map seen = {pieces->site.arena};
+  double bytes = 0;
+  for (tr_unit unit = 0; pieces->slice.software.fuses_weight_gradient && unit < TR_UNIT_KINDS;
+       unit++)
+    for (int64_t i = 0;
+         tr_is_layer(unit) && pieces->graphs[unit] && i < pieces->graphs[unit]->nodes.count; i++) {
+      const tr_graph_node *node = pieces->graphs[unit]->nodes.items[i];
+      void **known =
+          tr_defers_weights(node) ? tr_map_at(&seen, node->name, strlen(node->name)) : NULL;
+      if (known && !*known) {
+        *known = &seen;
+        bytes += node->matrix_bytes;
+      }
+    }
+  return bytes;
+}
+
 static bool learn_units(tr_pieces *pieces, slice_memo *memo, tr_error *error) {
   const tr_transformer *model = &pieces->slice.model;
   for (int position = 0; position < tr_count_units(model); position++) {
@@ -37,6 +58,7 @@ static bool learn_units(tr_pieces *pieces, slice_memo *memo, tr_error *error) {
       return false;
     memo->units[unit] = read_facts(pieces->graphs[unit]);
   }
+  memo->stand_in_bytes = count_stand_ins(pieces);
   return true;
 }
 
@@ -52,6 +74,7 @@ tr_pieces *tr_open_pieces(tr_site site, const tr_model_slice *slice, tr_error *e
   }
   pieces->memo = *known;
   pieces->units = pieces->memo->units;
+  pieces->stand_in_bytes = pieces->memo->stand_in_bytes;
   return pieces;
 }
 

@@ -56,6 +56,7 @@ typedef struct {
   tr_site site; /* whose group is the world */
   tr_model_slice slice;
   const tr_unit_facts *units; /* by kind */
+  double stand_in_bytes;      /* for the gradient of each shape of the layers' weights */
   struct tr_slice_memo *memo;
   const tr_graph *graphs[TR_UNIT_KINDS]; /* those written so far */
 } tr_pieces;

@@ -8,6 +8,7 @@
 #include "sim/schedule/step/blocks/ring_attention.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static double rows_of(const tr_attention *a) {
   return (double)(a->batch * a->heads) * (double)a->queries;
@@ -131,11 +132,14 @@ static tr_tensor gather(tr_graph_writer *w, const char *name, tr_tensor x) {
   return node->output;
 }
 
-/* A rank's early and late part see, on average, half the keys and half a part more. */
+/* A rank's early and late part see, on average, half the keys and half a part more. With no
+ * such pairing, the last rank sees nearly all. */
 static tr_tensor attend_by_all_gather(tr_graph_writer *w, tr_qkv in, tr_attention shape) {
   shape.batch *= 2;
   shape.queries /= 2 * (int64_t)w->slice->context.size;
-  shape.keys = (shape.keys + shape.queries) / 2;
+  double even = (double)(shape.keys + shape.queries) / 2,
+         last = (double)(shape.keys - shape.queries) + (double)shape.queries / 2;
+  shape.keys = llround(even + w->slice->software.context_imbalance * (last - even));
   in.k = gather(w, "gather keys", in.k);
   in.v = gather(w, "gather values", in.v);
   return attend_locally(w, in, shape);
@@ -154,9 +158,11 @@ static tr_tensor attend_by_ring(tr_graph_writer *w, tr_qkv in, tr_attention shap
   node->flops *= ring.size;
   node->scratch_bytes[0] += ring.size * block_bytes;
   node->scratch_bytes[1] += 4 * block_bytes;
-  node->forward = tr_ring_attention_task(w->arena, ring, &shape);
+  node->forward =
+      tr_ring_attention_task(w->arena, ring, &shape, w->slice->software.context_imbalance);
   shape.backward = true;
-  node->input_gradient = tr_ring_attention_task(w->arena, ring, &shape);
+  node->input_gradient =
+      tr_ring_attention_task(w->arena, ring, &shape, w->slice->software.context_imbalance);
   return node->output;
 }
 

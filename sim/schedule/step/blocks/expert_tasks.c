@@ -33,6 +33,7 @@ static const tr_plan *plan_dispatch(tr_site site, const void *spec, tr_error *er
   return built ? built->plan : NULL;
 }
 
+/* The deduplicated kernel carries rows that are bound for a narrow GEMM in fp8. */
 tr_step_task tr_dispatch_task(tr_arena *arena, const tr_model_slice *slice, int64_t tokens,
                               bool combine) {
   if (slice->expert.size == 1)
@@ -41,7 +42,10 @@ tr_step_task tr_dispatch_task(tr_arena *arena, const tr_model_slice *slice, int6
   memset(&spec, 0, sizeof spec); /* its padding is part of the key */
   spec.tokens = tokens;
   spec.hidden = slice->model.hidden;
-  spec.element_bytes = (double)tr_dtype_bytes(tr_activation_dtype(slice));
+  bool is_cast =
+      tr_is_narrow(slice->dtype) && !combine && slice->dispatcher == TR_DISPATCHER_DEDUPLICATED;
+  spec.element_bytes = is_cast ? tr_scaled_bytes(TR_FP8, TR_SCALING_BLOCKWISE)
+                               : (double)tr_dtype_bytes(tr_activation_dtype(slice));
   spec.experts = slice->model.experts;
   spec.top_k = slice->model.top_k;
   spec.combine = combine;

@@ -90,7 +90,9 @@ static tr_tensor multiply(const layer *l, const char *name, tr_tensor x, int64_t
                       .forward = tr_grouped_task(w->arena, linear, Y),
                       .input_gradient = tr_grouped_task(w->arena, linear, DX),
                       .parameters = (double)l->experts * (double)(n * (k + w->model->expert_bias)),
-                      .weight_kind = TR_EXPERT_WEIGHTS, .is_narrow = tr_is_narrow(linear.dtype),
+                      .weight_kind = TR_EXPERT_WEIGHTS,
+                      .matrix_bytes = (double)(n * k) * w->element_bytes,
+                      .is_narrow = tr_is_narrow(linear.dtype),
                       .further_launches = w->slice->software.launches_each_expert * (int)l->experts,
                       .flops = 2 * l->rows * (double)n * (double)k});
   if (!node->is_frozen) {

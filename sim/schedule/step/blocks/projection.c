@@ -24,6 +24,8 @@ static void train(tr_graph_writer *w, tr_graph_node *node, const tr_layer *layer
   else
     node->extra = tr_add_tensor(w, kept * bytes / w->element_bytes);
   node->handed_bytes = elements_of(shards->handed) * bytes;
+  if (!(w->tags & TR_TAG_LAYER)) /* it has no lasting stand-in for dW */
+    node->scratch_bytes[1] = node->matrix_bytes;
   node->input_gradient = backward_task(w, *layer, ranks, TR_DX_FIRST);
   node->weight_gradient = backward_task(w, *layer, ranks, TR_DW_AFTER);
   node->both_gradients = backward_task(w, *layer, ranks, TR_BOTH_GRADIENTS);
@@ -98,6 +100,7 @@ tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec) {
                       .forward = tr_projection_task(w->arena, layer, ranks),
                       .parameters = spec.borrows ? 0 : elements_of(shards.held[TR_W]),
                       .weight_kind = copied ? tr_residual_weight_kind(w) : TR_SHARDED_WEIGHTS,
+                      .matrix_bytes = elements_of(shards.held[TR_W]) * w->element_bytes,
                       .is_narrow = tr_is_narrow(layer.dtype), .adapts = spec.adapts,
                       .flops = tr_gemm_flops(tr_layer_gemm(&layer, &shards.grid))});
   if (node->is_frozen)

@@ -23,8 +23,14 @@ double tr_ring_block_bytes(const tr_attention *own) {
 }
 
 typedef struct {
+  tr_attention own;
+  double imbalance;
+} ring_spec;
+
+typedef struct {
   tr_script *script;
   const tr_attention *own;
+  double imbalance;
   const tr_callee *shift;
   int blocks[2], gradients[2]; /* the buffers of even and odd steps */
 } ring;
@@ -35,7 +41,7 @@ static tr_kernel step_kernel(const ring *r, bool on_own_block) {
                       .routine = r->own->backward ? meet_backward : meet_forward};
   if (!on_own_block) {
     kernel.attention.causal = false;
-    kernel.attention.keys /= 2;
+    kernel.attention.keys = llround((double)r->own->keys * (1 + r->imbalance) / 2);
   }
   return kernel;
 }
@@ -83,7 +89,8 @@ static void write_backward_step(const ring *r, int step, int arrived) {
 
 static const tr_plan *plan_ring(tr_site site, const void *spec, tr_error *error) {
   static const char *const names[] = {"queries", "keys", "output", "keys' gradient"};
-  ring r = {TR_NEW(site.arena, tr_script), spec};
+  const ring_spec *asked = spec;
+  ring r = {TR_NEW(site.arena, tr_script), &asked->own, asked->imbalance};
   tr_plan *plan = &r.script->plan;
   tr_script_start(r.script, site, "ring attention");
   for (int i = 0; i < TR_COUNT(names); i++)
@@ -106,8 +113,10 @@ static const tr_plan *plan_ring(tr_site site, const void *spec, tr_error *error)
   return r.shift ? plan : NULL;
 }
 
-tr_step_task tr_ring_attention_task(tr_arena *arena, tr_group ring_group, const tr_attention *own) {
-  return tr_plan_task(arena, (tr_step_task){NULL, plan_ring, own, sizeof *own, ring_group,
+tr_step_task tr_ring_attention_task(tr_arena *arena, tr_group ring_group, const tr_attention *own,
+                                    double imbalance) {
+  ring_spec spec = {*own, imbalance};
+  return tr_plan_task(arena, (tr_step_task){NULL, plan_ring, &spec, sizeof spec, ring_group,
                                             TR_ATTENTION_TIME, TR_CONTEXT_TRAFFIC_TIME});
 }
 

@@ -199,6 +199,7 @@ static void emit_receives(const emitter *e, const tr_position *at) {
     tr_await_as(e->batch, TR_BUBBLE_TIME, inbox(e, own.chunk, own.phase), turn + 1);
     tr_take(e->batch, e->lowering->boundary_bytes);
     mark(e, (tr_mark){"receive"});
+    pause_for(e, e->lowering->step.slice.software.host_message_s, TR_LAUNCH_TIME);
     if (e->self->binding.receiving)
       call_task(e, e->self->binding.receiving, TR_PIPELINE_TRAFFIC_TIME);
   }
