@@ -16,7 +16,7 @@ static subject small_step(bool has_depth) {
   tr_error error;
   int tp = has_depth ? 8 : 2;
   subject s = {{test_arena(), &cluster, {1, 4 * tp}, .memo = &memo},
-               {{{4, 64, 128, 4, 4, 16, 32, .activation = TR_SWIGLU},
+               {{{4, 64, 128, 4, 4, 16, 32, 16, .activation = TR_SWIGLU},
                  16,
                  4,
                  TR_BF16,
@@ -25,7 +25,8 @@ static subject small_step(bool has_depth) {
                  has_depth ? 2 : 0,
                  TR_SCHEDULE_SERIAL,
                  TR_ALONE,
-                 .sequence_parallel = !has_depth},
+                 .sequence_parallel = !has_depth,
+                 .software = {.joins_projections = true, .prefetch = 1}},
                 .pipeline = {0, 2, 1, 3},
                 .zero = 1,
                 .shard_size = 2,

@@ -16,7 +16,8 @@
 enum { TR_RING_Q, TR_RING_KV, TR_RING_OUT, TR_RING_KV_GRADIENT };
 
 /* `own` is attention on one rank's tokens. */
-tr_step_task tr_ring_attention_task(tr_arena *arena, tr_group ring, const tr_attention *own);
+tr_step_task tr_ring_attention_task(tr_arena *arena, tr_group ring, const tr_attention *own,
+                                    double imbalance /* as in tr_software */);
 
 bool tr_is_ring_attention(const tr_step_task *task);
 double tr_ring_block_bytes(const tr_attention *own);
