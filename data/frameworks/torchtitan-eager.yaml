@@ -8,3 +8,8 @@ base: torchtitan
 fused: {norm: false, rotary: false, activation: false, casts: false}
 fitted:
   slowdown: 1
+
+# ---- Layouts and the command
+
+define:
+  compiles: false

@@ -3,6 +3,7 @@ name: torchtitan
 description: torchtitan with torch.compile
 title: torchtitan
 release: v0.2.0
+family: torchtitan
 
 # ---- Costs
 
@@ -14,3 +15,159 @@ sharding: {bucket: 1, prefetch: 1}
 pipeline: {reshards: false, overlaps_gradients: true, sends_whole: true, sends_block: false}
 fitted:
   slowdown: 1
+
+# ---- Layouts and the command: after torchtitan/config/job_config.py, torchtitan/distributed and
+# PyTorch's torch/distributed/pipelining
+
+pins:
+  scaling: {dtype == 'fp8': tensorwise}
+  dispatcher: all_to_all
+
+limits:
+  chip == 'ipu': it does not run on IPUs
+  mtp_layers > 0: it has no multi-token prediction, so give --mtp-layers 0
+  lora_rank > 0: it trains no adapters
+  attention == 'unfused': its attention is always fused
+  dtype in 'fp16+fp4': it trains in bf16, fp32 or fp8
+  grad_dtype != 'fp32': it reduces gradients in fp32
+  dtype == 'fp8' and scaling in 'none+delayed+blockwise':
+    its fp8 recipes are tensorwise, rowwise and mx
+  dtype == 'fp8' and scaling == 'mx' and not has_fp4: mx scaling needs Blackwell
+  dtype == 'fp8' and fp8_weights and scaling != 'tensorwise':
+    it gathers fp8 weights only under tensorwise scaling
+  mode != '1d': its tensor parallelism is 1d only
+  tp > 1 and not sequence_parallel: its tensor parallelism always shards the sequences
+  kv_heads % tp > 0: it needs tp to divide the key and value heads
+  seq % (tp * cp) > 0 or cp > 1 and seq % (2 * tp * cp) > 0: it needs tp x 2 cp to divide seq
+  overlaps and tp_overlap != 'decomposed': its asynchronous tp is the decomposed schedule
+  overlaps and not compiles: its asynchronous tp needs torch.compile
+  overlaps and tp > linked_ranks: its asynchronous tp works only within one NVLink domain
+  cp > 1 and cp_mode == 'all_to_all': its context parallelism gathers the keys, or passes them round
+  copies > 1 and zero == 1: it has FSDP or DDP, and no ZeRO 1
+  copies > 1 and zero == 0 and (copies < ranks or cp > 1 or ep > 1):
+    its DDP goes with no other parallelism
+  copies == 1 and ranks > 1 and dtype != 'fp32': without FSDP, its tp and pp train in fp32
+  copies > 1 and not grad_overlap: it always overlaps the traffic of gradients
+  zero > 0 and (shard_size % cp > 0 or shard_size == 1): it shards over two ranks or more, and all of cp
+  pp > 1 and copies > 1 and order != 'tp-dp-pp': it numbers the ranks in the order tp-dp-pp
+  pp > 1 and tied: it does not tie the head across stages
+  pp > 1 and pipeline_schedule == 'zero_bubble' and interleave == 1:
+    its zero-bubble schedule is interleaved
+  pp > 1 and pipeline_schedule == '1f1b' and microbatches < pp:
+    its 1F1B needs a microbatch for each stage
+  not only_ends_are_short: only its first and its last chunk can have fewer layers
+  recompute == 'selective': it recomputes operations or layers, not modules
+  has recompute_layers and (layers % (pp * (interleave else 1) * recompute_layers) > 0 or is_uneven):
+    it recomputes every Nth layer, so recompute_layers must divide equal chunks
+  ep > 1 and dispatcher == 'deduplicated': it dispatches by plain all-to-alls
+  ep > 1 and ep_overlap: it does not overlap expert traffic with another microbatch
+  has experts and expert_tp != tp and (expert_tp > 1 or ep == 1):
+    its expert_tp is tp, or with ep, 1
+  ep > 1 and (ep * expert_tp % (tp * cp) > 0 or shards * tp % (ep * expert_tp) > 0):
+    its ep x expert_tp takes all of tp x cp, and a divisor of the shards
+
+define:
+  compiles: true
+  overlaps: tp > 1 and tp_overlap != 'serial'
+  is_uneven: longest_chunk * pp * interleave > layers
+  shards: shard_size else copies
+
+  mesh_flags:
+    - zero == 0 or copies == 1:
+        --parallelism.data_parallel_shard_degree 1 --parallelism.data_parallel_replicate_degree {copies}
+      else:
+        - --parallelism.data_parallel_shard_degree {shards / cp}
+        - shards < copies: --parallelism.data_parallel_replicate_degree {copies / shards}
+        - zero == 2: --parallelism.fsdp_reshard_after_forward never
+    - tp > 1: --parallelism.tensor_parallel_degree {tp}
+    - overlaps: --parallelism.enable_async_tensor_parallel
+    - cp > 1:
+        - --parallelism.context_parallel_degree {cp} --parallelism.context_parallel_rotate_method
+        - {cp_mode == 'ring': alltoall, else: allgather}
+    - ep > 1:
+        --parallelism.expert_parallel_degree {ep} --parallelism.expert_tensor_parallel_degree {expert_tp}
+  pipeline_flags:
+    - --parallelism.pipeline_parallel_degree {pp} --parallelism.pipeline_parallel_schedule
+    - has pipeline_file:
+        - {interleave > 1: PipelineScheduleMulti, else: PipelineScheduleSingle}
+        - --parallelism.pipeline_parallel_schedule_csv {pipeline_file}
+      pipeline_schedule == '1f1b': {interleave > 1: Interleaved1F1B, else: 1F1B}
+      pipeline_schedule == 'gpipe': {interleave > 1: LoopedBFS, else: GPipe}
+      pipeline_schedule == 'zero_bubble': InterleavedZeroBubble
+      pipeline_schedule == 'zb_v': ZBVZeroBubble
+      else: DualPipeV
+    - --parallelism.pipeline_parallel_layers_per_stage {longest_chunk}
+    - --parallelism.pipeline_parallel_first_stage_less_layers {longest_chunk - first_chunk}
+    - --parallelism.pipeline_parallel_last_stage_less_layers {longest_chunk - last_chunk}
+    - --parallelism.pipeline_parallel_microbatch_size {microbatch}
+  recompute_flags:
+    has recompute_layers and recompute_layers < longest_chunk: >-
+      --activation_checkpoint.mode selective
+      --activation_checkpoint.selective_ac_option {longest_chunk / recompute_layers}
+    recompute == 'per_op':
+      --activation_checkpoint.mode selective --activation_checkpoint.selective_ac_option op
+    else: --activation_checkpoint.mode {recompute}
+  type_flags:
+    dtype == 'fp32': --training.mixed_precision_param float32
+    dtype == 'fp8' and scaling == 'mx': --model.converters quantize.linear.mx
+    dtype == 'fp8':
+      - --model.converters quantize.linear.float8 --quantize.linear.float8.filter_fqns output
+      - scaling == 'rowwise': --quantize.linear.float8.recipe_name rowwise
+      - fp8_weights: >-
+          --quantize.linear.float8.enable_fsdp_float8_all_gather
+          --quantize.linear.float8.precompute_float8_dynamic_scale_for_fsdp
+  setup:
+    - "{mesh_flags}"
+    - pp > 1: "{pipeline_flags} --training.local_batch_size {microbatch * microbatches}"
+      else: --training.local_batch_size {microbatch}
+    - --training.global_batch_size {global_batch} --training.seq_len {seq}
+    - "{recompute_flags}"
+    - "{type_flags}"
+    - compiles: --compile.enable
+
+  # It takes a model by name, and has no flags for its sizes.
+  is_plain: mlp == 'swiglu' and not has window
+  is_llama:
+    is_plain and not has experts and vocab == 128256 and kv_heads == 8 and heads * 128 == hidden
+    and head_dim == 128 and not tied
+  is_qwen: is_plain and not has experts and vocab == 151936 and kv_heads == 8 and head_dim == 128
+  is_deepseek: is_plain and kv_rank == 512
+  model_flags:
+    is_llama and layers == 32 and hidden == 4096 and ffn == 14336:
+      --model.name llama3 --model.flavor 8B
+    is_llama and layers == 80 and hidden == 8192 and ffn == 28672:
+      --model.name llama3 --model.flavor 70B
+    is_llama and layers == 126 and hidden == 16384 and ffn == 53248:
+      --model.name llama3 --model.flavor 405B
+    is_qwen and layers == 28 and hidden == 1024 and ffn == 3072 and heads == 16:
+      --model.name qwen3 --model.flavor 0.6B
+    is_qwen and layers == 28 and hidden == 2048 and ffn == 6144 and heads == 16:
+      --model.name qwen3 --model.flavor 1.7B
+    is_qwen and layers == 36 and hidden == 2560 and ffn == 9728 and heads == 32:
+      --model.name qwen3 --model.flavor 4B
+    is_qwen and layers == 36 and hidden == 4096 and ffn == 12288 and heads == 32:
+      --model.name qwen3 --model.flavor 8B
+    is_qwen and layers == 40 and hidden == 5120 and ffn == 17408 and heads == 40:
+      --model.name qwen3 --model.flavor 14B
+    is_qwen and layers == 64 and hidden == 5120 and ffn == 25600 and heads == 64:
+      --model.name qwen3 --model.flavor 32B
+    is_deepseek and layers == 27 and hidden == 2048 and experts == 64 and expert_ffn == 1408:
+      --model.name deepseek_v3 --model.flavor 16B
+    is_deepseek and layers == 60 and hidden == 5120 and experts == 160 and expert_ffn == 1536:
+      --model.name deepseek_v3 --model.flavor 236B
+    is_deepseek and layers == 61 and hidden == 7168 and experts == 256 and expert_ffn == 2048:
+      --model.name deepseek_v3 --model.flavor 671B
+    else: --model.name $MODEL_NAME --model.flavor $MODEL_FLAVOR
+  torchrun:
+    ranks % host_ranks > 0: >-
+      torchrun --nnodes {ranks / host_ranks + 1} --nproc-per-node $GPUS_OF_THIS_HOST
+      --rdzv-backend c10d --rdzv-endpoint $MASTER_ADDR:29500
+    ranks > host_ranks: >-
+      torchrun --nnodes {ranks / host_ranks} --nproc-per-node {host_ranks}
+      --rdzv-backend c10d --rdzv-endpoint $MASTER_ADDR:29500
+    else: torchrun --standalone --nnodes 1 --nproc-per-node {ranks}
+
+command:
+  - PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
+  - "{torchrun} -m torchtitan.train {model_flags} {setup}"
+  - --training.steps 20 --metrics.log_freq 1

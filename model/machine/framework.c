@@ -8,7 +8,7 @@
 static const tr_file_kind kind = {"framework", "data/frameworks/", TR_FRAMEWORK_FORMAT,
                                   TR_DEFAULT_FRAMEWORK};
 
-const char *const tr_launch_part_names[] = {"define", "pins", "limits", "setup", "command", NULL};
+const char *const tr_launch_part_names[] = {"define", "pins", "limits", "command", "suggest", NULL};
 
 const tr_key tr_framework_keys[] = {
     {"name", &tr_text_key, offsetof(tr_framework, name), .own = true,
@@ -19,6 +19,8 @@ const tr_key tr_framework_keys[] = {
      .help = "the software, as people write it"},
     {"release", &tr_text_key, offsetof(tr_framework, release), .fallback = TR_OPTIONAL,
      .help = "the release that the limits and the command hold for"},
+    {"family", &tr_text_key, offsetof(tr_framework, family), .fallback = TR_OPTIONAL,
+     .help = "the key under which `explore --json` gives the definition `setup`"},
     {0},
 };
 
@@ -55,6 +57,15 @@ static tr_framework *inherit(tr_arena *arena, const tr_node *base, const tr_edit
   return start;
 }
 
+/* A map of names or of conditions adds to the base's. A part without a value removes the base's. */
+static void take_part(tr_arena *arena, tr_launch_part part, tr_file_part own, tr_file_part *place) {
+  if (own.node->kind == TR_NODE_NULL)
+    own.node = NULL;
+  else if (part < TR_COMMAND_PART && own.node->kind == TR_NODE_MAP && place->node)
+    own.node = tr_merged_maps(arena, place->node, own.node);
+  *place = own;
+}
+
 static tr_framework *parse(tr_arena *arena, const char *name, const char *text, int depth,
                            tr_error *error) {
   static const char *const read_apart[] = {"format", "base", "sources", "calibration", NULL};
@@ -69,7 +80,7 @@ static tr_framework *parse(tr_arena *arena, const char *name, const char *text, 
     const tr_node *child = root->children.items[i];
     int part = tr_find_name(tr_launch_part_names, child->key);
     if (part >= 0)
-      framework->parts[part] = (tr_file_part){child, name};
+      take_part(arena, (tr_launch_part)part, (tr_file_part){child, name}, &framework->parts[part]);
     else if (tr_find_name(read_apart, child->key) < 0)
       tr_add_edits(arena, child->key, child, &edits);
   }
@@ -112,8 +123,11 @@ char *tr_framework_format(tr_arena *arena, const tr_framework *framework) {
     tr_write_slot(arena, root, &slots.items[i]);
   for (int part = 0; part < TR_LAUNCH_PARTS; part++) {
     const tr_node *node = framework->parts[part].node;
-    if (node && node->children.count)
-      tr_add_node(arena, root, tr_launch_part_names[part], node->kind)->children = node->children;
+    if (!node)
+      continue;
+    tr_node *added = tr_add_node(arena, root, tr_launch_part_names[part], node->kind);
+    added->text = node->text;
+    added->children = node->children;
   }
   tr_write_note(arena, root, "sources", framework->sources);
   tr_write_note(arena, root, "calibration", framework->calibration);

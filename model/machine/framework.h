@@ -14,8 +14,8 @@ typedef enum {
   TR_DEFINITIONS_PART,
   TR_PINS_PART,
   TR_LIMITS_PART,
-  TR_SETUP_PART,
   TR_COMMAND_PART,
+  TR_SUGGESTIONS_PART,
   TR_LAUNCH_PARTS
 } tr_launch_part;
 extern const char *const tr_launch_part_names[];
@@ -29,6 +29,7 @@ typedef struct tr_framework {
   const char *name;    /* as answers give it */
   const char *title;   /* as people write it, or NULL */
   const char *release; /* that the limits and the command hold for, or NULL */
+  const char *family;  /* the JSON key of its setup, or NULL */
   const char *description;
   tr_software software;
   tr_file_part parts[TR_LAUNCH_PARTS];

@@ -63,8 +63,7 @@ void tr_add_edits(tr_arena *arena, const char *path, const tr_node *node, tr_edi
   }
 }
 
-/* A copy of `map`, or of none, in which the children of `changes` replace or follow its own. */
-static tr_node *merged(tr_arena *arena, const tr_node *map, const tr_node *changes) {
+tr_node *tr_merged_maps(tr_arena *arena, const tr_node *map, const tr_node *changes) {
   tr_node *result = tr_node_new(arena, TR_NODE_MAP);
   for (int64_t i = 0; map && i < map->children.count; i++)
     if (!tr_node_get(changes, map->children.items[i]->key))
@@ -81,7 +80,7 @@ const tr_node *tr_inherited_calibration(tr_arena *arena, const char *base,
     return NULL;
   tr_node *mark = tr_node_new(arena, TR_NODE_MAP);
   tr_add_text(arena, mark, "inherited_from", base);
-  return merged(arena, mark, calibration);
+  return tr_merged_maps(arena, mark, calibration);
 }
 
 bool tr_read_notes(tr_arena *arena, const tr_node *root, const tr_edits *edits,
@@ -92,7 +91,7 @@ bool tr_read_notes(tr_arena *arena, const tr_node *root, const tr_edits *edits,
       tr_refuse(error, "give a map, with a key on each line, or leave it out");
       return tr_edit_error_at(edits, notes[i]->line, notes[i]->key, error);
     }
-  *sources = merged(arena, *sources, notes[0]);
+  *sources = tr_merged_maps(arena, *sources, notes[0]);
   *calibration = notes[1] ? notes[1] : *calibration;
   return true;
 }

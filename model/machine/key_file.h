@@ -31,6 +31,9 @@ bool tr_check_base(const tr_node *base, int depth, tr_error *error);
 /* One edit for each value within `node`, which lies at `path`. */
 void tr_add_edits(tr_arena *arena, const char *path, const tr_node *node, tr_edits *edits);
 
+/* A copy of `map`, or of none, in which the children of `changes` replace or follow its own. */
+tr_node *tr_merged_maps(tr_arena *arena, const tr_node *map, const tr_node *changes);
+
 /* A base's calibration, marked with the name of what was measured. NULL if it has none. */
 const tr_node *tr_inherited_calibration(tr_arena *arena, const char *base,
                                         const tr_node *calibration);

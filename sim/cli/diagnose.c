@@ -75,10 +75,10 @@ static bool read_run(tr_arena *arena, const tr_arguments *arguments, tr_observed
       row.reserved_bytes,
       row.outcome == TR_OUTCOME_OOM,
       imported.profile};
-  const char *framework = tr_text(&row.question.row, TR_FRAMEWORK);
-  for (int i = TR_FRAMEWORK_COUNT - 1; i >= 0; i--)
-    if (!framework || !strcmp(framework, "any") || strstr(framework, tr_stacks[i].name))
-      run->problem.framework = &tr_stacks[i];
+  if (!tr_find_runners(arena, &run->problem, error))
+    return false;
+  run->problem.framework = run->problem.runners.items[0]; /* whose flags the changes are given in */
+  run->problem.runners.count = 1;
   return true;
 }
 

@@ -22,27 +22,45 @@ static bool read_problem(tr_arena *arena, const tr_arguments *arguments, tr_layo
   if (tr_is(&problem->question.row, TR_MODE, "best")) /* which is what the search finds */
     tr_set_text(&problem->question.row, TR_MODE, NULL);
   if (!tr_catalog_attach(tr_catalog_new(arena), &problem->question, settings.items,
-                         (int)settings.count, error))
+                         (int)settings.count, error) ||
+      !tr_find_runners(arena, problem, error))
     return false;
-  for (int i = 0; i < TR_FRAMEWORK_COUNT; i++)
-    if (tr_is(&problem->question.row, TR_FRAMEWORK, tr_stacks[i].name))
-      problem->framework = &tr_stacks[i];
   tr_question completed =
       problem->question; /* the defaults may be impossible, but no typing error */
   return tr_complete(&completed, error) || error->status == TR_IMPOSSIBLE;
 }
 
-const char *tr_setup_for(tr_arena *arena, const tr_layout_problem *problem,
-                         const tr_stack *framework, const tr_finalist *finalist) {
-  bool applies =
-      finalist->candidate.fits && (!problem->framework || problem->framework == framework);
-  return applies && !tr_objection(framework, problem->question.machine, &finalist->row)
-             ? framework->setup(arena, &finalist->row)
-             : NULL;
+/* The command is that of the first framework that can run the layout. */
+static bool add_launches(tr_arena *arena, const tr_layout_problem *problem, const tr_row *answer,
+                         tr_node *json, tr_error *error) {
+  for (int64_t i = 0; i < problem->runners.count; i++) {
+    const tr_framework *runner = problem->runners.items[i];
+    tr_launch_line launch;
+    if (!tr_has_command(runner) || tr_objection(runner, problem->question.machine, answer))
+      continue;
+    if (!tr_write_launch(arena, runner, &problem->question, answer, &launch, error))
+      return false;
+    if (!tr_node_get(json, "command"))
+      tr_add_text(arena, json, "command", launch.command);
+    if (runner->family && *launch.setup && !tr_node_get(json, runner->family))
+      tr_add_text(arena, json, runner->family, launch.setup);
+  }
+  return true;
 }
 
-static void add_layout(tr_arena *arena, const tr_layout_problem *problem,
-                       const tr_finalist *finalist, tr_node *list) {
+static void add_objections(tr_arena *arena, const tr_layout_problem *problem, const tr_row *answer,
+                           tr_node *json) {
+  tr_node *objections = tr_add_node(arena, json, "objections", TR_NODE_MAP);
+  for (int64_t i = 0; i < problem->runners.count; i++) {
+    const tr_framework *runner = problem->runners.items[i];
+    const char *objection = tr_objection(runner, problem->question.machine, answer);
+    if (objection)
+      tr_add_text(arena, objections, runner->name, objection);
+  }
+}
+
+static bool add_layout(tr_arena *arena, const tr_layout_problem *problem,
+                       const tr_finalist *finalist, tr_node *list, tr_error *error) {
   tr_node *json = tr_add_node(arena, list, NULL, TR_NODE_MAP);
   for (tr_field_id id = 0; id < TR_FIELD_COUNT; id++)
     tr_add_field(arena, json, &finalist->row, id);
@@ -51,11 +69,9 @@ static void add_layout(tr_arena *arena, const tr_layout_problem *problem,
     tr_add_bool(arena, json, "tie", finalist->ties);
     tr_add_text(arena, json, "reason", finalist->reason);
   }
-  for (int i = 0; i < TR_FRAMEWORK_COUNT; i++) {
-    const char *setup = tr_setup_for(arena, problem, &tr_stacks[i], finalist);
-    if (setup)
-      tr_add_text(arena, json, tr_stacks[i].name, setup);
-  }
+  if (!problem->framework)
+    add_objections(arena, problem, &finalist->row, json);
+  return !finalist->candidate.fits || add_launches(arena, problem, &finalist->row, json, error);
 }
 
 static void add_texts(tr_arena *arena, tr_node *json, const char *key, tr_notes texts) {
@@ -65,10 +81,10 @@ static void add_texts(tr_arena *arena, tr_node *json, const char *key, tr_notes 
 }
 
 static tr_node *as_json(tr_arena *arena, const tr_layout_problem *problem,
-                        const tr_exploration *found) {
+                        const tr_exploration *found, tr_error *error) {
   tr_node *json = tr_node_new(arena, TR_NODE_MAP);
   bool fits = found->best.items[0].candidate.fits;
-  tr_add_text(arena, json, "framework", problem->framework ? problem->framework->name : "any");
+  tr_add_text(arena, json, "framework", tr_text(&found->best.items[0].row, TR_FRAMEWORK));
   tr_add_integer(arena, json, "layouts", found->layouts);
   tr_add_integer(arena, json, "estimated", found->estimated);
   tr_add_integer(arena, json, "simulated", found->simulated);
@@ -77,7 +93,8 @@ static tr_node *as_json(tr_arena *arena, const tr_layout_problem *problem,
   tr_node *best = tr_add_node(arena, json, "best", TR_NODE_LIST);
   tr_node *closest = tr_add_node(arena, json, "closest", TR_NODE_LIST);
   for (int64_t i = 0; i < found->best.count; i++)
-    add_layout(arena, problem, &found->best.items[i], fits ? best : closest);
+    if (!add_layout(arena, problem, &found->best.items[i], fits ? best : closest, error))
+      return NULL;
   add_texts(arena, json, "advice", found->advice);
   add_texts(arena, json, "notes", found->notes);
   return json;
@@ -92,11 +109,12 @@ static bool explore_and_print(tr_arena *arena, const tr_arguments *arguments,
     return false;
   if (database)
     tr_print_notices(tr_store_notes(problem->store).items, tr_store_notes(problem->store).count);
-  if (tr_option_value(arguments, "json"))
-    tr_print_json(arena, as_json(arena, problem, &found));
-  else
-    tr_print_exploration(arena, problem, &found);
-  return true;
+  if (!tr_option_value(arguments, "json"))
+    return tr_print_exploration(arena, problem, &found, error);
+  const tr_node *json = as_json(arena, problem, &found, error);
+  if (json)
+    tr_print_json(arena, json);
+  return json;
 }
 
 static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error) {

@@ -38,7 +38,7 @@ static void print_problem(tr_arena *arena, const tr_layout_problem *problem,
   tr_print_wrapped(tr_string_text(&text), 0);
   printf("%s", tr_count_words(arena, found->layouts, "candidate layout"));
   if (problem->framework)
-    printf(" that %s can run", problem->framework->title);
+    printf(" that %s can run", tr_framework_title(problem->framework));
   printf(": ");
   if (found->estimated < found->layouts)
     printf("%" PRId64 " ruled out, ", found->layouts - found->estimated);
@@ -138,43 +138,63 @@ static void print_verdicts(tr_arena *arena, const tr_exploration *found) {
            found->tie_is_measured ? "the model's error here" : "the model's error at best");
 }
 
-/* Flags are broken between them, as a shell takes it. */
-static void print_setup(const char *setup) {
-  size_t column = 0;
-  while (*setup) {
-    const char *next = strstr(setup + 1, " --");
-    size_t length = (size_t)tr_min((int64_t)strcspn(setup, "\n"), next ? next - setup : INT32_MAX);
-    if (column + length > FLAG_LINE && *setup == ' ') {
-      printf(" \\\n");
-      column = 0;
+/* Up to the next flag that is not in quotes, or the end of the line. */
+static size_t length_of_flag(const char *text) {
+  size_t length = 0;
+  for (bool quoted = false; text[length] && text[length] != '\n'; length++) {
+    if (length && !quoted && *text != '#' && !strncmp(text + length, " --", 3))
+      break;
+    quoted ^= text[length] == '\'';
+  }
+  return length;
+}
+
+/* Long lines are broken between flags, as a shell takes it. None is indented: it may be Python. */
+static void print_command(const char *command) {
+  for (size_t column = 0; *command;) {
+    size_t length = length_of_flag(command);
+    if (column && column + length > FLAG_LINE) {
+      printf(" \\\n ");
+      column = 1;
     }
-    column += (size_t)printf("%s%.*s",
-                             column          ? ""
-                             : *setup == ' ' ? " "
-                                             : "  ",
-                             (int)length, setup);
-    setup += length;
-    if (!*setup || *setup == '\n') {
+    column += (size_t)printf("%.*s", (int)length, command);
+    command += length;
+    if (!*command || *command == '\n') {
       putchar('\n');
       column = 0;
-      setup += *setup != 0;
+      command += *command != 0;
     }
   }
 }
 
-static void print_setups(tr_arena *arena, const tr_layout_problem *problem,
-                         const tr_exploration *found) {
-  for (int i = 0; found->runnable != 0 && i < TR_FRAMEWORK_COUNT; i++)
-    printf("%s%s cannot run layout 1: %s.\n", i ? "" : "\n", tr_stacks[i].title,
-           tr_objection(&tr_stacks[i], problem->question.machine, &found->best.items[0].row));
-  for (int i = 0; found->runnable >= 0 && i < TR_FRAMEWORK_COUNT; i++) {
-    const char *setup =
-        tr_setup_for(arena, problem, &tr_stacks[i], &found->best.items[found->runnable]);
-    if (!setup)
-      continue;
-    printf("\nLayout %" PRId64 " in %s:\n", found->runnable + 1, tr_stacks[i].title);
-    print_setup(setup);
+static void print_objections(tr_arena *arena, const tr_layout_problem *problem,
+                             const tr_row *winner) {
+  for (int64_t i = 0; i < problem->runners.count; i++) {
+    const tr_framework *runner = problem->runners.items[i];
+    tr_print_wrapped(tr_format(arena, "%s%s cannot run layout 1: %s.", i ? "" : "\n",
+                               tr_framework_title(runner),
+                               tr_objection(runner, problem->question.machine, winner)),
+                     2);
   }
+}
+
+static bool print_launch(tr_arena *arena, const tr_layout_problem *problem,
+                         const tr_exploration *found, tr_error *error) {
+  if (!tr_is_runnable(problem, &found->best.items[0].row))
+    print_objections(arena, problem, &found->best.items[0].row);
+  const tr_row *row = found->runnable < 0 ? NULL : &found->best.items[found->runnable].row;
+  const tr_framework *runner = row ? tr_first_runner(problem, row) : NULL;
+  tr_launch_line launch;
+  if (!runner)
+    return true;
+  if (!tr_write_launch(arena, runner, &problem->question, row, &launch, error))
+    return false;
+  printf("\nLayout %" PRId64 " in %s", found->runnable + 1, tr_framework_title(runner));
+  if (runner != problem->question.framework)
+    printf(" (--framework %s searches with its own costs and limits)", runner->name);
+  printf(":\n");
+  print_command(launch.command);
+  return true;
 }
 
 static void print_advice(tr_arena *arena, const tr_exploration *found) {
@@ -199,15 +219,17 @@ static void print_notes(tr_arena *arena, const tr_exploration *found) {
     tr_print_wrapped(tr_format(arena, "note: %s", found->notes.items[i]), 6);
 }
 
-void tr_print_exploration(tr_arena *arena, const tr_layout_problem *problem,
-                          const tr_exploration *found) {
+bool tr_print_exploration(tr_arena *arena, const tr_layout_problem *problem,
+                          const tr_exploration *found, tr_error *error) {
   print_problem(arena, problem, found);
   print_layouts(arena, found);
   if (found->best.items[0].candidate.fits) {
     print_verdicts(arena, found);
-    print_setups(arena, problem, found);
+    if (!print_launch(arena, problem, found, error))
+      return false;
   } else {
     print_advice(arena, found);
   }
   print_notes(arena, found);
+  return true;
 }

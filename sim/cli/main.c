@@ -13,13 +13,13 @@
 extern const tr_command tr_explore_command, tr_diagnose_command, tr_sim_command, tr_sweep_command,
     tr_merge_command, tr_plot_command, tr_report_command, tr_import_command, tr_predict_command,
     tr_compare_command, tr_calibrate_command, tr_groups_command, tr_shape_command,
-    tr_machines_command;
+    tr_machines_command, tr_frameworks_command;
 
 static const tr_command *const commands[] = {
-    &tr_explore_command, &tr_diagnose_command, &tr_sim_command,       &tr_sweep_command,
-    &tr_merge_command,   &tr_plot_command,     &tr_report_command,    &tr_import_command,
-    &tr_predict_command, &tr_compare_command,  &tr_calibrate_command, &tr_groups_command,
-    &tr_shape_command,   &tr_machines_command,
+    &tr_explore_command, &tr_diagnose_command, &tr_sim_command,        &tr_sweep_command,
+    &tr_merge_command,   &tr_plot_command,     &tr_report_command,     &tr_import_command,
+    &tr_predict_command, &tr_compare_command,  &tr_calibrate_command,  &tr_groups_command,
+    &tr_shape_command,   &tr_machines_command, &tr_frameworks_command,
 };
 
 typedef struct {

@@ -3,6 +3,7 @@
 #include "model/base/document.h"
 #include "model/base/map.h"
 #include "model/base/text.h"
+#include "sim/ops/launch/launcher.h"
 #include "sim/ops/question/op.h"
 #include "sim/study/input/input.h"
 
@@ -102,7 +103,8 @@ static input *load_input(tr_catalog *catalog, tr_field_id field, const char *sou
     read->source = built_in < 0 ? read->source : names[built_in];
     read->model = tr_read_model(arena, read->source, error);
   } else if (field == TR_FRAMEWORK) {
-    read->framework = tr_framework_load(arena, read->source, error);
+    tr_framework *framework = tr_framework_load(arena, read->source, error);
+    read->framework = framework && tr_read_launcher(arena, framework, error) ? framework : NULL;
     if (read->framework && read->framework->is_built_in) {
       read->source = read->framework->name;
       return read;

@@ -62,7 +62,7 @@ Test(explore, megatron_flags_describe_the_layout) {
                    "--global-batch-size 32 --seq-length 2048 --sequence-parallel --tp-comm-overlap "
                    "--recompute-granularity full --recompute-method uniform "
                    "--recompute-num-layers 1 --overlap-grad-reduce --use-distributed-optimizer "
-                   "--overlap-param-gather --attention-backend flash --bf16");
+                   "--overlap-param-gather --attention-backend auto --bf16");
 }
 
 Test(explore, megatron_flags_cover_context_sharding_and_recomputation) {
@@ -110,8 +110,11 @@ Test(explore, the_colossal_section_describes_the_layout) {
 }
 
 Test(explore, no_flags_are_printed_for_what_no_framework_runs) {
-  outcome done = tilerank(EXPLORE "--zero 2 --dp 4 --top 2");
-  assert_holds(done.out, "Megatron-LM cannot run layout 1: its distributed optimiser");
+  outcome done = tilerank(EXPLORE "--zero 2 --dp 4 --mode 1d --tp 2 --tp-overlap fused --top 2");
+  assert_holds(done.out, "Megatron-LM cannot run layout 1: its --tp-comm-overlap");
+  assert_holds(done.out, "torchtitan cannot run layout 1: ");
+  assert_holds(done.out, "Colossal-AI cannot run layout 1: ");
+  cr_assert_null(strstr(done.out, "torchrun"));
   cr_assert_null(strstr(done.out, "--tensor-model"));
   cr_assert_null(strstr(done.out, "parallel = "));
   assert_refused(EXPLORE "--framework megatron --mode 3d", "1d only");

@@ -32,6 +32,10 @@ static tr_layout_problem random_problem(uint64_t seed) {
   tr_set_integer(row, TR_GLOBAL_BATCH, 24);
   tr_set_integer(row, TR_MICROBATCH, tr_random_between(&seed, 1, 2));
   tr_set_integer(row, TR_MEMORY_RESERVE, (80 - one_of(&seed, (int[]){1, 5, 8}, 3)) << 30);
+  tr_error error;
+  cr_assert(tr_catalog_attach_inputs(tr_catalog_new(test_arena()), &problem.question, &error) &&
+                tr_find_runners(test_arena(), &problem, &error),
+            "%s", error.message);
   return problem;
 }
 

@@ -1,5 +1,6 @@
 /* What an explained step adds: its projections, its stages, and notes. */
 #include "model/base/text.h"
+#include "sim/ops/launch/launcher.h"
 #include "sim/ops/step/step.h"
 
 #include <inttypes.h>
@@ -148,6 +149,10 @@ static void add_notes(tr_job *job, const tr_step *step) {
   if (slice->mode != TR_MODE_1D)
     tr_job_note(job, "No measured time of a %s layout stands behind this.",
                 tr_tensor_mode_names[slice->mode]);
+  const char *objection = tr_objection(job->question->framework, job->machine, job->row);
+  if (objection)
+    tr_job_note(job, "%s cannot run this layout: %s.", tr_framework_title(job->question->framework),
+                objection);
 }
 
 bool tr_explain_step(tr_job *job, const tr_step *step, const tr_step_estimate *figures,

@@ -53,8 +53,13 @@ static const char *difference(tr_arena *arena, const char *from, const char *to)
 
 const char *tr_changed_flags(tr_arena *arena, const tr_layout_problem *problem, const tr_row *from,
                              const tr_row *to) {
-  const tr_stack *framework = problem->framework;
-  if (!framework || tr_objection(framework, problem->question.machine, to))
+  const tr_framework *framework = problem->framework;
+  tr_launch_line old, new;
+  tr_error unprintable;
+  if (!tr_has_command(framework) ||
+      tr_new_objection(framework, problem->question.machine, to, from) ||
+      !tr_write_launch(arena, framework, &problem->question, from, &old, &unprintable) ||
+      !tr_write_launch(arena, framework, &problem->question, to, &new, &unprintable))
     return NULL;
-  return difference(arena, framework->setup(arena, from), framework->setup(arena, to));
+  return difference(arena, old.setup, new.setup);
 }

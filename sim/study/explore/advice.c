@@ -1,6 +1,7 @@
 #include "sim/study/explore/advice.h"
 
 #include "model/base/text.h"
+#include "sim/study/catalog.h"
 #include "sim/study/explore/preparation.h"
 #include "sim/study/plot/axis.h"
 
@@ -25,12 +26,13 @@ static void be_frugal(tr_row *row) {
 
 /* Gives the remedy, and returns true, if some layout of the changed problem fits. */
 static bool try_remedy(const adviser *a, tr_layout_problem changed, const char *remedy) {
-  tr_arena *scratch = tr_arena_new(a->arena);
   tr_estimates found;
   tr_error error = {0};
   changed.store = NULL;
-  tr_pin_implied(&changed);
+  if (!tr_pin_implied(a->arena, &changed, &error))
+    return false;
   be_frugal(&changed.question.row);
+  tr_arena *scratch = tr_arena_new(a->arena);
   bool answered = tr_estimate_layouts(scratch, &changed, 1, TR_FIND_A_FIT, &found, &error);
   bool helps = answered && found.ranked.items[0].fits;
   if (!answered && error.status == TR_FAILED)
@@ -63,11 +65,14 @@ static void try_unpinning(const adviser *a) {
 
 static void try_other_software(const adviser *a) {
   tr_layout_problem changed = *a->problem;
-  changed.framework = NULL;
-  if (a->problem->framework)
+  tr_error ignored; /* it is built in */
+  if (a->problem->framework &&
+      (changed.question.framework =
+           tr_catalog_framework(tr_catalog_new(a->arena), TR_DEFAULT_FRAMEWORK, &ignored)) &&
+      tr_find_runners(a->arena, &changed, &ignored))
     try_remedy(a, changed,
-               tr_format(a->arena, "a layout that %s cannot run: --framework any",
-                         a->problem->framework->title));
+               tr_format(a->arena, "a layout that %s cannot run: --framework " TR_DEFAULT_FRAMEWORK,
+                         tr_framework_title(a->problem->framework)));
   changed = *a->problem;
   tr_set_text(&changed.question.row, TR_ATTENTION, "flash");
   if (tr_is(&a->problem->question.row, TR_ATTENTION, "unfused"))

@@ -148,5 +148,11 @@ bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, tr_error *error
     *(tried.fits ? &enough : &too_few) = layers;
     *layout = tried.fits ? tried : *layout;
   }
+  /* A framework may recompute only some numbers of layers. */
+  bool is_moved = false;
+  for (; enough < all && !(apply(b, &layout->layout) && is_allowed(b)); is_moved = true)
+    tr_set_layout(&layout->layout, TR_RECOMPUTE_LAYERS, ++enough);
+  if (is_moved && enough < all && !tr_bound_branch(b, layout, error))
+    return false;
   return enough < all || tr_impossible(error, "every layer has to be recomputed");
 }

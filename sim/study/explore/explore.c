@@ -37,7 +37,8 @@ static void warn_of_a_tight_fit(tr_arena *arena, tr_exploration *found) {
 bool tr_explore(tr_arena *arena, const tr_layout_problem *asked, int top, bool exhaustive,
                 tr_exploration *found, tr_error *error) {
   tr_layout_problem implied = *asked, *problem = &implied;
-  tr_pin_implied(problem);
+  if (!tr_pin_implied(arena, problem, error))
+    return false;
   tr_reach reach = exhaustive ? TR_FIND_ALL : problem->store ? TR_FIND_EACH_SPLIT : TR_FIND_THE_TOP;
   tr_estimates estimates;
   if (!tr_estimate_layouts(arena, problem, top, reach, &estimates, error))

@@ -7,7 +7,9 @@
 static bool learn_sizes(const tr_layout_problem *problem, tr_question *open, bool *may_fit,
                         tr_error *error) {
   static const tr_field_id placing[] = {TR_DP, TR_RANKS_PER_NODE, TR_MAPPING, TR_PIPELINE_FILE};
-  static const tr_field_id learnt[] = {TR_LAYERS, TR_HEADS, TR_FFN, TR_KV_HEADS};
+  static const tr_field_id learnt[] = {TR_LAYERS,  TR_HEADS,   TR_FFN,    TR_KV_HEADS,
+                                       TR_EXPERTS, TR_KV_RANK, TR_WINDOW, TR_MTP_LAYERS,
+                                       TR_TIED,    TR_DTYPE};
   tr_question alone = *open;
   tr_answer answer;
   for (int i = 0; i < TR_LAYOUT_AXES; i++)
@@ -46,16 +48,15 @@ static void choose_slice(tr_arena *arena, tr_workspace *workspace, tr_question *
                 tr_format(arena, "%s", tr_text(&answer.row, TR_CHOSEN_MAPPING)));
 }
 
-void tr_pin_implied(tr_layout_problem *problem) {
+bool tr_pin_implied(tr_arena *arena, tr_layout_problem *problem, tr_error *error) {
   tr_question *open = &problem->question;
   tr_row *row = &open->row;
-  if (problem->framework && !tr_has(row, TR_ORDER))
-    tr_set_text(row, TR_ORDER, problem->framework->order);
   if (open->pipeline && !tr_has(row, TR_PP))
     tr_set_integer(row, TR_PP, open->pipeline->stage_count);
   if (!tr_has(row, TR_RECOMPUTE) &&
       (tr_has(row, TR_RECOMPUTE_LAYERS) || tr_has(row, TR_RECOMPUTE_MODULES)))
     tr_set_text(row, TR_RECOMPUTE, tr_has(row, TR_RECOMPUTE_LAYERS) ? "full" : "selective");
+  return tr_apply_pins(arena, open, error);
 }
 
 bool tr_prepare_search(tr_arena *arena, const tr_layout_problem *problem, tr_question *open,
@@ -65,15 +66,21 @@ bool tr_prepare_search(tr_arena *arena, const tr_layout_problem *problem, tr_que
   return learn_sizes(problem, open, may_fit, error);
 }
 
-bool tr_explain_lack(const tr_layout_problem *problem, tr_question open, tr_error *error) {
-  const tr_stack *framework = problem->framework;
-  const char *objection = framework ? tr_objection(framework, open.machine, &open.row) : NULL;
+bool tr_explain_lack(const tr_layout_problem *problem, tr_question open, const char *objection,
+                     tr_error *error) {
+  const tr_framework *framework = problem->framework;
   tr_answer answer;
-  if (objection)
-    return tr_impossible(error, "%s can run no such layout: %s; try --framework any",
-                         framework->title, objection);
   tr_set_text(&open.row, TR_FIDELITY, "estimate");
-  if (tr_ask(problem->workspace, &open, (tr_ask_options){0}, &answer, error))
+  bool answered = tr_ask(problem->workspace, &open, (tr_ask_options){0}, &answer, error);
+  if (framework && !objection)
+    objection = tr_objection(framework, open.machine, &open.row);
+  if (framework && !objection && answered)
+    objection = tr_objection(framework, open.machine, &answer.row);
+  if (framework && objection)
+    return tr_impossible(error,
+                         "%s can run no such layout: %s; try --framework " TR_DEFAULT_FRAMEWORK,
+                         tr_framework_title(framework), objection);
+  if (answered)
     return tr_impossible(error, "no layout suits the fields that are pinned; leave one out");
   return tr_error_at(error, "no layout is valid; the simplest fails with");
 }

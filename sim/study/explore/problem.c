@@ -1,5 +1,7 @@
 #include "sim/study/explore/problem.h"
 
+#include "sim/study/catalog.h"
+
 /* In a tie, the layout listed first wins: it asks for the least of the framework. */
 int tr_compare_rated_layouts(const void *left, const void *right) {
   const tr_rated_layout *a = left, *b = right;
@@ -12,12 +14,35 @@ int tr_compare_rated_layouts(const void *left, const void *right) {
   return tr_compare_layouts(&a->layout, &b->layout);
 }
 
+bool tr_find_runners(tr_arena *arena, tr_layout_problem *problem, tr_error *error) {
+  const tr_framework *own = problem->question.framework;
+  const char *const *name = tr_suggested_frameworks(own);
+  tr_catalog *catalog = tr_catalog_new(arena);
+  problem->framework = tr_has_limits(own) ? own : NULL;
+  problem->runners.count = problem->runners.capacity = 0;
+  if (problem->framework || tr_has_command(own) || !*name)
+    *TR_PUSH(arena, &problem->runners) = own;
+  else
+    for (; *name; name++)
+      if (!(*TR_PUSH(arena, &problem->runners) = tr_catalog_framework(catalog, *name, error)))
+        return false;
+  return true;
+}
+
 bool tr_is_runnable(const tr_layout_problem *problem, const tr_row *row) {
-  for (const tr_stack *own = tr_stacks; own < tr_stacks + TR_FRAMEWORK_COUNT; own++)
-    if ((!problem->framework || problem->framework == own) &&
-        !tr_objection(own, problem->question.machine, row))
+  for (int64_t i = 0; i < problem->runners.count; i++)
+    if (!tr_objection(problem->runners.items[i], problem->question.machine, row))
       return true;
   return false;
+}
+
+const tr_framework *tr_first_runner(const tr_layout_problem *problem, const tr_row *answer) {
+  for (int64_t i = 0; i < problem->runners.count; i++) {
+    const tr_framework *runner = problem->runners.items[i];
+    if (tr_has_command(runner) && !tr_objection(runner, problem->question.machine, answer))
+      return runner;
+  }
+  return NULL;
 }
 
 tr_question tr_layout_question(const tr_layout_problem *problem, const tr_layout *layout) {

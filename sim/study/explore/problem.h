@@ -1,18 +1,23 @@
 /* What a search is asked, and a layout as it rates one. */
 #pragma once
 
-#include "sim/study/explore/framework.h"
+#include "sim/ops/launch/launcher.h"
 #include "sim/study/explore/layouts.h"
 #include "sim/study/store/store.h"
 
 typedef struct {
-  tr_question question;       /* a step, with its files attached; an axis it gives is pinned */
-  const tr_stack *framework;  /* NULL for any */
-  const tr_setting *settings; /* those that made the question's machine */
+  tr_question question;          /* a step, with its files attached; an axis it gives is pinned */
+  const tr_framework *framework; /* whose limits bind the search, or NULL */
+  const tr_setting *settings;    /* those that made the question's machine */
   int setting_count;
   tr_workspace *workspace;
   tr_store *store; /* gets every answer; or NULL */
+  /* Those whose commands are printed: the question's framework, or the ones that it suggests. */
+  TR_LIST(const tr_framework *) runners;
 } tr_layout_problem;
+
+/* Sets `framework` and `runners` by the question's framework. */
+bool tr_find_runners(tr_arena *arena, tr_layout_problem *problem, tr_error *error);
 
 /* By an answer, or by bounds on all the layouts of a branch. */
 typedef struct {
@@ -33,6 +38,9 @@ int tr_compare_rated_layouts(const void *left, const void *right);
 
 /* Is there a framework, of those that the problem allows, with no objection to the row? */
 bool tr_is_runnable(const tr_layout_problem *problem, const tr_row *row);
+
+/* The first of the runners that has a command and can run an answer's layout, or NULL. */
+const tr_framework *tr_first_runner(const tr_layout_problem *problem, const tr_row *answer);
 
 /* It asks for the estimate. */
 tr_question tr_layout_question(const tr_layout_problem *problem, const tr_layout *layout);

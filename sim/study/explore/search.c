@@ -25,6 +25,7 @@ typedef struct {
   tr_rated_layouts waiting;     /* branches, as a heap */
   tr_rated_layouts split_bests; /* by split */
   leaders layouts, splits, runnable;
+  const char *objection; /* the framework's latest to an answer, or NULL */
   tr_estimates *found;
 } search;
 
@@ -100,6 +101,12 @@ static bool estimate(search *s, tr_rated_layout *candidate, tr_error *error) {
     return false;
   if (tr_repeats_even_split(&s->open.row, &s->question.row, &answer.row))
     return tr_impossible(error, "the even split is balanced");
+  /* Some limits show only in an answer, which has the defaults and the layers of each chunk. */
+  candidate->runnable = candidate->runnable && tr_is_runnable(problem, &answer.row);
+  if (problem->framework && !candidate->runnable) {
+    s->objection = tr_objection(problem->framework, s->question.machine, &answer.row);
+    return tr_impossible(error, "%s", s->objection);
+  }
   if (!tr_take_answer(problem, &s->question, &answer.row, candidate, error))
     return false;
   record(s, *candidate);
@@ -283,7 +290,7 @@ bool tr_estimate_layouts(tr_arena *arena, const tr_layout_problem *problem, int 
       (problem->store && !tr_store_commit(problem->store, error)))
     return false;
   if (!found->ranked.count)
-    return tr_explain_lack(problem, s.open, error);
+    return tr_explain_lack(problem, s.open, s.objection, error);
   qsort(found->ranked.items, (size_t)found->ranked.count, sizeof(tr_rated_layout),
         tr_compare_rated_layouts);
   return true;
