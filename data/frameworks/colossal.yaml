@@ -18,7 +18,6 @@ fitted:
 pins:
   dtype: fp16
   order: tp-pp-dp
-  grad_overlap: false
 
 limits:
   chip == 'ipu': it does not run on IPUs
@@ -40,8 +39,6 @@ limits:
   dtype == 'fp32' and zero == 3: its ZeRO trains in 16 bits
   grad_dtype != dtype and (zero < 3 or grad_dtype != 'fp32'):
     its gradients have the weights' type, or with ZeRO 3, fp32
-  grad_overlap and copies > 1 and pp > 1:
-    with a pipeline it reduces gradients after the last pass, as with --grad-overlap false
 
 define:
   depth_setting: {mode == '2.5d': ", depth={depth}"}
