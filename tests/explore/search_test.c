@@ -15,8 +15,6 @@ static tr_layout_problem random_problem(uint64_t seed) {
   tr_layout_problem problem = {{.machine = built_in_machine(seed % 2 ? "h100-sxm" : "a100-sxm")},
                                .workspace = tr_workspace_new()};
   tr_row *row = &problem.question.row;
-  tr_error error;
-  problem.question.framework = tr_catalog_framework(tr_catalog_new(test_arena()), "any", &error);
   tr_set_text(row, TR_OP, "step");
   tr_set_text(row, TR_MACHINE, problem.question.machine->name);
   tr_set_text(row, TR_FIDELITY, "estimate");
