@@ -114,7 +114,7 @@ static double margin_of_verdicts(tr_arena *arena, const tr_memory_outcome *outco
       *TR_PUSH(arena, &excesses) = -miss;
   }
   int64_t strays = (int64_t)fmax(0, STRAY_SHARE * finished - beyond);
-  if (excesses.count > strays) {
+  if (excesses.items && excesses.count > strays) {
     gsl_sort(excesses.items, 1, (size_t)excesses.count);
     margin = fmax(margin, -excesses.items[strays]);
   }

@@ -48,7 +48,7 @@ static void *work(void *context) {
 bool tr_cross_validate(tr_arena *arena, const tr_problem *problem, const tr_unknowns *unknowns,
                        const tr_trial *start, bool base_saw_rows, tr_cross_validated *result,
                        tr_error *error) {
-  job jobs[1 + TR_FOLDS];
+  job jobs[1 + TR_FOLDS] = {0};
   int count = problem->fold_count > 1 ? 1 + problem->fold_count : 1;
   result->held_out_errors = count > 1 ? TR_ARRAY(arena, double, problem->samples.count) : NULL;
   for (int i = 0; i < count; i++)
