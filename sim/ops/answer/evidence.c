@@ -12,6 +12,10 @@
  * spans at least the given factor either way. */
 static const double WIDENING = 2, LEAST_WIDENED = 1.2;
 
+/* The same for a step on a machine that none of the runs was on. A fit to Megatron-LM's runs on
+ * Hopper needs this to hold nine in ten of those on Blackwell. */
+static const double WIDENING_ELSEWHERE = 1.5;
+
 /* The machine that the record was measured on, or NULL if that is this one. */
 static const char *lender(const tr_machine *machine, const tr_node *record) {
   const tr_node *measured_on = tr_node_get(record, "measured_on");
@@ -71,10 +75,10 @@ static double interval_end(const tr_node *record, int end) {
   return tr_record_number(tr_node_item(tr_node_get(record, "interval"), end));
 }
 
-static void set_interval(tr_row *row, const tr_node *record, bool widened) {
+static void set_interval(tr_row *row, const tr_node *record, double widening) {
   double low = interval_end(record, 0), high = interval_end(record, 1);
-  low = widened ? fmin(pow(low, WIDENING), 1 / LEAST_WIDENED) : low;
-  high = widened ? fmax(pow(high, WIDENING), LEAST_WIDENED) : high;
+  low = widening > 1 ? fmin(pow(low, widening), 1 / LEAST_WIDENED) : low;
+  high = widening > 1 ? fmax(pow(high, widening), LEAST_WIDENED) : high;
   tr_set_real(row, TR_LOW_US, low * tr_real(row, TR_TIME_US));
   tr_set_real(row, TR_HIGH_US, high * tr_real(row, TR_TIME_US));
 }
@@ -96,7 +100,7 @@ static void conclude_with_interval(const inquiry *q, const tr_node *record, cons
   const char *from = lender(q->machine, record);
   tr_field_id outside = tr_outside_field(q->machine, record, row);
   bool placed = tr_covers_placement(q->machine, record, row);
-  set_interval(row, record, !placed);
+  set_interval(row, record, placed ? 1 : WIDENING);
   tr_set_integer(row, TR_EXTRAPOLATED, from || outside != TR_OP || !placed);
   tr_set_text(row, TR_EVIDENCE,
               from ? tr_format(q->arena, "inherited from %s: %s", from, data) : data);
@@ -148,6 +152,10 @@ static void name_implementations(const inquiry *q) {
 
 /* ---- From a framework's records */
 
+static bool ran_here(const inquiry *q, const tr_node *record) {
+  return tr_record_lists(tr_node_get(record, "measured_on"), q->machine->name);
+}
+
 /* Why the record's errors say little of this step, or NULL. */
 static const char *far_from(const inquiry *q, const tr_node *record) {
   const tr_row *row = &q->answer->row;
@@ -156,8 +164,7 @@ static const char *far_from(const inquiry *q, const tr_node *record) {
                                : "no dense model was measured";
   if (!tr_has_measured(record, TR_MODE, row))
     return tr_format(q->arena, "no step with mode %s was measured", tr_named_value(row, TR_MODE));
-  if (!q->machine->calibration &&
-      !tr_record_lists(tr_node_get(record, "measured_on"), q->machine->name))
+  if (!q->machine->calibration && !ran_here(q, record))
     return tr_format(q->arena, "nothing was measured on %s", q->machine->name);
   return NULL;
 }
@@ -167,8 +174,9 @@ static const char *unlike(const inquiry *q, const tr_node *record) {
   const tr_row *row = &q->answer->row;
   const char *changed = tr_bearing_setting(q->machine, tr_text(row, TR_OP), q->level);
   tr_field_id name = tr_unmeasured_name(record, row);
-  if (!tr_record_lists(tr_node_get(record, "measured_on"), q->machine->name))
-    return tr_format(q->arena, "these runs were on other machines than %s", q->machine->name);
+  if (!ran_here(q, record))
+    return tr_format(q->arena, "no run was on %s, for which the interval is widened",
+                     q->machine->name);
   if (changed)
     return tr_format(q->arena, "%s was changed", changed);
   if (name != TR_OP)
@@ -184,7 +192,7 @@ static void conclude_from_runs(const inquiry *q, const tr_framework *framework,
   const char *far = far_from(q, record), *other = unlike(q, record);
   tr_field_id outside = tr_outside_field(q->machine, record, row);
   bool inherited = base && !framework->is_built_in; /* a user's file may have changed the costs */
-  set_interval(row, record, far);
+  set_interval(row, record, far ? WIDENING : ran_here(q, record) ? 1 : WIDENING_ELSEWHERE);
   tr_set_integer(row, TR_EXTRAPOLATED, far || other || inherited || outside != TR_OP);
   tr_set_text(row, TR_EVIDENCE,
               tr_format(q->arena, "%s%s: %s", inherited ? "inherited from " : "",
@@ -196,8 +204,7 @@ static void conclude_from_runs(const inquiry *q, const tr_framework *framework,
                           "Extrapolated: %s, so the interval is widened and may still not hold.",
                           far));
   else if (other)
-    add_note(q,
-             tr_format(q->arena, "Extrapolated: %s, so the error may exceed the interval.", other));
+    add_note(q, tr_format(q->arena, "Extrapolated: %s. The error may exceed the interval.", other));
   else if (outside != TR_OP)
     note_outside(q, tr_node_get(record, "range"), outside);
 }
