@@ -4,6 +4,7 @@
 #include "model/base/map.h"
 #include "model/base/text.h"
 #include "sim/ops/answer/coverage.h"
+#include "sim/ops/question/op.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -70,21 +71,26 @@ static const char *other_framework(const poser *p, const tr_measurement *row) {
   return own ? NULL : named;
 }
 
-static tr_measurements steps_of(const poser *p, const tr_measurements *all) {
-  tr_measurements steps = {0};
+static bool choose_steps(const poser *p, const tr_measurements *all, tr_measurements *steps,
+                         tr_error *error) {
   int64_t count = all->rows.count + all->untimed.count;
   for (int64_t i = 0; i < count; i++) {
     tr_measurement *row =
         i < all->rows.count ? all->rows.items[i] : all->untimed.items[i - all->rows.count];
+    if (!tr_find_op(tr_text(&row->question.row, TR_OP), error))
+      return tr_error_in(row, error);
     if (tr_is(&row->question.row, TR_OP, "step") &&
         !(p->options.only_related && other_framework(p, row)))
-      *TR_PUSH(p->arena, &steps.rows) = row;
+      *TR_PUSH(p->arena, &steps->rows) = row;
   }
-  if (steps.rows.count < count)
+  if (steps->rows.count < count)
     *TR_PUSH(p->arena, &p->problem->notes) =
         tr_format(p->arena, "rows left out as they are no steps%s: %" PRId64,
-                  p->options.only_related ? " of this framework" : "", count - steps.rows.count);
-  return steps;
+                  p->options.only_related ? " of this framework" : "", count - steps->rows.count);
+  return steps->rows.count || tr_refuse(error,
+                                        "no row is a step%s; kernels and collectives calibrate a "
+                                        "machine, with --machine alone",
+                                        p->options.only_related ? " of this framework" : "");
 }
 
 static bool check_one_stack(const poser *p, const tr_measurements *steps, tr_error *error) {
@@ -190,16 +196,10 @@ static bool pose_times(const poser *p, const tr_runs *runs, tr_error *error) {
 bool tr_pose_runs(tr_arena *arena, const tr_measurements *all, const char *base,
                   tr_problem_options options, tr_runs *runs, tr_problem *problem, tr_error *error) {
   *problem = (tr_problem){0};
+  *runs = (tr_runs){0};
   poser p = {arena, tr_catalog_new(arena), base, options, .problem = problem};
-  if (!load_base(&p, error))
-    return false;
-  runs->all = steps_of(&p, all);
-  if (!runs->all.rows.count)
-    return tr_refuse(
-        error,
-        "no row is a step%s; kernels and collectives calibrate a machine, with --machine alone",
-        options.only_related ? " of this framework" : "");
-  if (!check_one_stack(&p, &runs->all, error))
+  if (!load_base(&p, error) || !choose_steps(&p, all, &runs->all, error) ||
+      !check_one_stack(&p, &runs->all, error))
     return false;
   for (int64_t i = 0; i < runs->all.rows.count; i++)
     if (!attach(&p, runs->all.rows.items[i], error))
