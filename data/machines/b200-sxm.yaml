@@ -37,7 +37,7 @@ chip:
       split_bandwidth: 5.867 TB/s
       throttle: 0.2998
       burst: 192.8 us
-      sustained_throttle: 0.33
+      sustained_throttle: 0.42
       power_exponent: 0.6
     cast:
       launch: 4.355 us
@@ -181,7 +181,7 @@ sources:
   chip.fitted: assumed
   chip.fitted.launch: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
-  chip.fitted.gemm.sustained_throttle: inferred from throttle, since a step is one endless kernel
+  chip.fitted.gemm.sustained_throttle: chosen so that Megatron-LM's steps take as long here as its costs on the H100 imply
   chip.fitted.overlap: inferred from h100-sxm
   chip.fitted.overlap.copy_efficiency: arXiv 2511.13940
   matmul_rs.fused: those of Triton-distributed's kernels and of arXiv 2511.13940 on H100s, and of Flux's

@@ -37,7 +37,7 @@ chip:
       split_bandwidth: 6.6 TB/s
       throttle: 0.3509
       burst: 192.8 us
-      sustained_throttle: 0.33
+      sustained_throttle: 0.42
       power_exponent: 0.6
     cast:
       launch: 4.355 us
@@ -164,7 +164,8 @@ fabric:
     p2p_cap: 0.5019
     shared_p2p_cap: 0.3048
 sources:
-  chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5; sustained_throttle is inferred
+  chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.gemm.sustained_throttle: chosen so that Megatron-LM's steps take as long here as its costs on the H100 imply
   chip.fitted.launch: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   chip.fitted.dispatch: fitted to github.com/ai-dynamo/aiconfigurator at 095f58a5; TensorRT-LLM's kernel, taken to hold library.sms
   chip.fitted.experts: as on b200-sxm

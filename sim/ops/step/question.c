@@ -158,8 +158,11 @@ static bool read_split(tr_job *job, tr_step *step, tr_error *error) {
                        total, step->slice.model.layers);
 }
 
+/* Multi-token prediction weighs on the last stage like several layers, so no even split suits it.
+ */
 static bool is_balanced(const tr_row *row) {
-  return tr_is(row, TR_LAYER_SPLIT, "balanced");
+  return tr_has(row, TR_LAYER_SPLIT) ? tr_is(row, TR_LAYER_SPLIT, "balanced")
+                                     : tr_int(row, TR_MTP_LAYERS) > 0;
 }
 
 static bool read_pipeline(tr_job *job, tr_step *step, tr_error *error) {

@@ -11,6 +11,9 @@
 
 #include <math.h>
 
+/* Each move of the rows also moves their probabilities, counts and indices. */
+enum { BOOKKEEPING_LAUNCHES = 5 };
+
 typedef struct {
   tr_graph_writer *w;
   int64_t tokens, experts; /* of the rank */
@@ -46,7 +49,10 @@ static tr_tensor route(const layer *l, tr_tensor x) {
 
 /* Each way it reads the one side and writes the other. */
 static tr_tensor move(const layer *l, const char *name, tr_tensor x, double from, double to) {
-  return tr_add_passes(l->w, name, x, add_rows(l, to), (from + to) * l->w->hidden, 1, 1)->output;
+  tr_graph_node *node =
+      tr_add_passes(l->w, name, x, add_rows(l, to), (from + to) * l->w->hidden, 1, 1);
+  node->further_launches = BOOKKEEPING_LAUNCHES;
+  return node->output;
 }
 
 static tr_tensor exchange(const layer *l, tr_tensor x, bool combine) {
@@ -62,6 +68,7 @@ static tr_tensor exchange(const layer *l, tr_tensor x, bool combine) {
                       .forward = tr_dispatch_task(w->arena, w->slice, l->tokens, combine),
                       .input_gradient = tr_dispatch_task(w->arena, w->slice, l->tokens, !combine)});
   node->tags &= ~(unsigned)TR_TAG_CHEAP;
+  node->further_launches = BOOKKEEPING_LAUNCHES;
   return node->output;
 }
 
@@ -100,6 +107,9 @@ static tr_tensor multiply(const layer *l, const char *name, tr_tensor x, int64_t
     node->weight_gradient = tr_grouped_task(w->arena, linear, DW);
     node->both_gradients = tr_grouped_task(w->arena, linear, DX | DW);
   }
+  if (w->model->expert_bias) /* no kernel of the grouped GEMM adds it */
+    tr_add_passes(w, "bias", node->output, node->output, l->rows * (double)n, 4, 3)
+        ->further_launches = (int)l->experts;
   return node->output;
 }
 
