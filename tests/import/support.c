@@ -10,8 +10,8 @@ imported_rows import(const char *arguments) {
   cr_assert(
       tr_parse_csv(test_arena(), "out", done.out, (const char *[]){"op", NULL}, &table, &error),
       "%s", error.message);
-  imported_rows all = {table.rows.count, TR_ARRAY(test_arena(), const char *, table.rows.count),
-                       done.err};
+  imported_rows all = {(int)table.rows.count,
+                       TR_ARRAY(test_arena(), const char *, table.rows.count), done.err};
   for (int r = 0; r < all.count; r++) {
     tr_string row = {test_arena()};
     for (int c = 0; c < table.column_count; c++)
@@ -45,7 +45,7 @@ const char *argument_list(const char *settings) {
   tr_concat(&log, "------------------------ arguments ------------------------\n");
   char *rest, *copy = tr_format(test_arena(), "%s", settings);
   for (char *name = strtok_r(copy, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
-    int length = strcspn(name, "=");
+    int length = (int)strcspn(name, "=");
     for (char *gap = name; (gap = strstr(gap, ",_"));)
       gap[1] = ' ';
     tr_concat(&log, "  %.*s %s %s\n", length, name, dots + (length < 48 ? length : 48),

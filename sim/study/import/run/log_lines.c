@@ -31,6 +31,7 @@ bool tr_next_log_line(tr_log *log) {
     next += colour ? colour : 1;
   }
   log->text[length - (length && log->text[length - 1] == ' ')] = 0;
+  log->is_cut = !strpbrk(log->rest, "\r\n");
   log->rest = tr_next_line(log->rest);
   log->number++;
   if (log->run && (strstr(log->text, "CUDA out of memory") ||

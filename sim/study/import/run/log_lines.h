@@ -11,6 +11,7 @@ typedef struct {
   tr_runs *parts;
   tr_run *run; /* the latest part of this file; NULL until the file has shown one */
   int number;
+  bool is_cut;     /* the file ends within the line, and so perhaps within a number */
   char text[8192]; /* without colours, and with one space for each run of them; perhaps cut */
 } tr_log;
 

@@ -44,7 +44,7 @@ static void read_steps(tr_log *log) {
     while (step && step < unit && tr_number_after(step, "iteration") == 0)
       step = tr_after(step, "iteration");
     double time = tr_number_after(unit, "):");
-    bool is_whole = strchr(unit, '|'); /* a log that is cut short may end within the number */
+    bool is_whole = !log->is_cut || strchr(unit, '|');
     if (step && step < unit && time > 0 && is_whole)
       tr_log_report(log, (tr_step_report){(int64_t)tr_number_after(step, "iteration"),
                                           time * (*unit == 's' ? 1e6 : 1e3),

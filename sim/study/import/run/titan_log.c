@@ -148,7 +148,7 @@ static void read_steps(tr_log *log) {
   for (const char *line = log->text, *rate; (rate = tr_after(line, label)); line = rate) {
     tr_step_report report = {(int64_t)tr_number_after(line, "step:"),
                              .tokens_per_s = tr_number_after(line, label)};
-    bool is_whole = strchr(rate, ' '); /* a log that is cut short may end within the number */
+    bool is_whole = !log->is_cut || strchr(rate, ' ');
     if (!is_whole || !report.step || report.tokens_per_s == 0 || !strstr(line, "loss:") ||
         strstr(line, "validate step"))
       return;
