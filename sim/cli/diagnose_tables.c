@@ -48,7 +48,9 @@ static void list_changes(tr_arena *arena, const tr_diagnosis *found, bool single
       continue;
     tr_node *row = add_row(arena, list);
     add_outcome(arena, change, row);
-    tr_add_text(arena, row, "change", tr_change_words(arena, found, change));
+    tr_add_text(arena, row, "change",
+                tr_format(arena, "%s%s", tr_change_words(arena, found, change),
+                          tr_flag(&change->answer, TR_TIGHT) ? " (a tight fit)" : ""));
     tr_add_text(arena, row, "flags", change->flags);
   }
 }
@@ -182,6 +184,7 @@ static void add_step(tr_arena *arena, const tr_diagnosis *found, tr_node *json) 
     tr_node *row = add_row(arena, changes);
     add_set(arena, found, &found->changes.items[i], row);
     add_outcome(arena, &found->changes.items[i], row);
+    tr_add_field(arena, row, &found->changes.items[i].answer, TR_TIGHT);
     tr_add_text(arena, row, "flags", found->changes.items[i].flags);
   }
 }

@@ -3,8 +3,8 @@
 
 #define WASTEFUL                                                                                   \
   SMALL_LLAMA                                                                                      \
-      "world_size=16 micro_batch_size=1 global_batch_size=64 tensor_model_parallel_size=8 "        \
-      "sequence_parallel=True use_distributed_optimizer=True recompute_granularity=full"
+  "world_size=16 micro_batch_size=1 global_batch_size=64 tensor_model_parallel_size=8 "            \
+  "sequence_parallel=True use_distributed_optimizer=True recompute_granularity=full"
 #define ON_H100 " --machine h100-sxm"
 
 static void write_log(const char *settings, double time_ms, const char *rest) {
@@ -20,17 +20,7 @@ static const tr_node *item(const tr_node *json, const char *list, int index) {
 }
 
 static const tr_node *ask_with(const tr_node *set) {
-  char *rest, *cells = tr_format(test_arena(), "%s", import("a.log").rows[0]);
-  tr_string flags = {test_arena()};
-  for (char *cell = strtok_r(cells, " ", &rest); cell; cell = strtok_r(NULL, " ", &rest)) {
-    const char *name = tr_copy_text(test_arena(), cell, strcspn(cell, "="));
-    if (!tr_node_get(set, name) && tr_find_name((const char *[]){"op", "time_us", NULL}, name) < 0)
-      tr_concat(&flags, " --%s", cell);
-  }
-  for (int i = 0; set && i < set->children.count; i++)
-    if (*set->children.items[i]->text)
-      tr_concat(&flags, " --%s=%s", set->children.items[i]->key, set->children.items[i]->text);
-  return tilerank_json("sim step" ON_H100 "%s", flags.bytes);
+  return sim_row(import("a.log").rows[0], set, ON_H100);
 }
 
 Test(diagnose, each_change_fits_and_takes_what_sim_says) {
@@ -152,4 +142,15 @@ Test(diagnose, beside_a_log_a_trace_gives_a_step_by_kind_and_the_page_keeps_text
   assert_holds(page, "<svg");
   assert_holds(page, "The others wait for rank 2");
   assert_holds(page, "gemm&#60;b&#62;");
+}
+
+Test(diagnose, flags_are_those_of_the_runs_framework_with_their_environment) {
+  scratch_file("a.toml", "[model]\nflavor = '8B'\n[training]\nlocal_batch_size = 1\nseq_len = "
+                         "4096\n[activation_checkpoint]\nmode = 'full'\n");
+  assert_holds(tilerank("diagnose a.toml --ranks 8" ON_H100).out,
+               "--activation_checkpoint.mode none");
+  write_log(SMALL_LLAMA "world_size=16 micro_batch_size=1 global_batch_size=64", 0,
+            "CUDA out of memory\n");
+  assert_holds(tilerank("diagnose a.log" ON_H100).out,
+               "CUDA_DEVICE_MAX_CONNECTIONS=1 --tensor-model-parallel-size");
 }

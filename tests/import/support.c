@@ -39,6 +39,20 @@ void assert_cells(const char *row, const char *cells) {
   }
 }
 
+const tr_node *sim_row(const char *row, const tr_node *set, const char *more) {
+  char *rest, *cells = tr_format(test_arena(), "%s", row);
+  tr_string flags = {test_arena()};
+  for (char *cell = strtok_r(cells, " ", &rest); cell; cell = strtok_r(NULL, " ", &rest)) {
+    const char *name = tr_copy_text(test_arena(), cell, strcspn(cell, "="));
+    if (!tr_node_get(set, name) && tr_find_name((const char *[]){"op", "time_us", NULL}, name) < 0)
+      tr_concat(&flags, " --%s", cell);
+  }
+  for (int i = 0; set && i < set->children.count; i++)
+    if (*set->children.items[i]->text)
+      tr_concat(&flags, " --%s=%s", set->children.items[i]->key, set->children.items[i]->text);
+  return tilerank_json("sim step %s%s", more, flags.bytes);
+}
+
 const char *argument_list(const char *settings) {
   static const char dots[] = "................................................";
   tr_string log = {test_arena()};

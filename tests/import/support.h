@@ -20,6 +20,9 @@ const char *import_row(const char *name, const char *text, const char *arguments
 /* `cells` is "column=value ...". "column=" asks for a blank. */
 void assert_cells(const char *row, const char *cells);
 
+/* What `sim` answers to a step's row, after the changes in the map `set`, which may be NULL. */
+const tr_node *sim_row(const char *row, const tr_node *set, const char *more);
+
 /* Megatron-LM's list of arguments, from "name=value ..."; an _ in a list stands for a space. */
 const char *argument_list(const char *settings);
 const char *iteration_line(int step, double time_ms, int batch);

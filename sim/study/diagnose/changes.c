@@ -22,9 +22,9 @@ static const struct {
 static const struct {
   tr_field_id field;
   const char *value; /* NULL leaves it to the step */
-} followers[] = {{TR_LAYER_SPLIT, NULL},       {TR_SHARD_SIZE, NULL},
-                 {TR_RECOMPUTE_MODULES, NULL}, {TR_RECOMPUTE_LAYERS, NULL},
-                 {TR_INTERLEAVE, "1"},         {TR_SEQUENCE_PARALLEL, "true"}};
+} followers[] = {{TR_LAYER_SPLIT, NULL},      {TR_SHARD_SIZE, NULL}, {TR_RECOMPUTE_MODULES, NULL},
+                 {TR_RECOMPUTE_LAYERS, NULL}, {TR_INTERLEAVE, "1"},  {TR_SEQUENCE_PARALLEL, "true"},
+                 {TR_EXPERT_TP, "1"}};
 
 typedef struct {
   tr_arena *arena;
@@ -149,7 +149,8 @@ static void try_values(const search *s, tr_field_id field, tr_values values) {
     tr_change change = {s->found->asked, .is_single = true};
     change.asked.values[field] = values.items[i];
     if (tr_changes_field(s->found, &change, field) && estimate_with_followers(s, field, &change) &&
-        fits(s, &change.answer) && (!best.flags || time_us(&change) < time_us(&best)))
+        fits(s, &change.answer) && !tr_flag(&change.answer, TR_TIGHT) &&
+        (!best.flags || time_us(&change) < time_us(&best)))
       best = change;
   }
   if (!best.flags)
@@ -185,19 +186,35 @@ static tr_values values_of(const search *s, tr_field_id field) {
 
 /* ---- All at once */
 
+/* A switch may have no effect on the run's own layout, and still be barred from all others. */
+static bool can_switch(const search *s, tr_change switched) {
+  tr_change spread = switched;
+  for (int axis = 0; axis < TR_LAYOUT_AXES; axis++)
+    spread.asked.values[tr_layout_axis(axis)] = (tr_value){0};
+  tr_set_integer(&spread.asked, TR_TP, 1);
+  tr_set_integer(&spread.asked, TR_PP, 1);
+  return estimate(s, &switched) &&
+         !tr_new_objection(s->run->problem.framework, s->run->problem.question.machine,
+                           &spread.asked, &s->found->answer);
+}
+
 static bool add_best_layout(const search *s, tr_error *error) {
   tr_layout_problem problem = s->run->problem;
   tr_row *open = &problem.question.row;
   *open = s->found->asked;
-  for (int i = 0; i < TR_COUNT(switches); i++)
-    set_typed(s, open, switches[i].field, switches[i].best);
+  for (int i = 0; i < TR_COUNT(switches); i++) {
+    tr_change switched = {*open};
+    set_typed(s, &switched.asked, switches[i].field, switches[i].best);
+    if (can_switch(s, switched))
+      *open = switched.asked;
+  }
   tr_change best = {*open};
   for (int axis = 0; axis < TR_LAYOUT_AXES; axis++)
     open->values[tr_layout_axis(axis)] = (tr_value){0};
   if (s->unseen_bytes)
     tr_set_integer(open, TR_MEMORY_RESERVE,
-                   s->unseen_bytes + (int64_t)(problem.question.machine->chip.memory_bytes -
-                                               tr_usable_bytes(&s->found->answer)));
+                   s->unseen_bytes + (int64_t)problem.question.machine->chip.memory_bytes -
+                       tr_room_bytes(s->found));
   tr_exploration explored;
   if (!tr_explore(s->arena, &problem, 1, false, &explored, error))
     return error->status == TR_IMPOSSIBLE;
@@ -224,7 +241,9 @@ static int64_t unseen_bytes(const tr_diagnosis *found) {
   const tr_row *own = &found->answer;
   if (found->run->ran_out_of_memory)
     return tr_max(tr_integer(own, TR_HEADROOM_BYTES) + 1, 0);
-  return tr_max(found->run->peak_bytes - tr_integer(own, TR_PEAK_MEMORY_BYTES), 0);
+  return tr_max(tr_max(found->run->peak_bytes - tr_integer(own, TR_PEAK_MEMORY_BYTES),
+                       found->run->reserved_bytes - tr_integer(own, TR_RESERVED_BYTES)),
+                0);
 }
 
 bool tr_find_changes(tr_arena *arena, tr_diagnosis *found, tr_error *error) {

@@ -2,6 +2,7 @@
  * rules. */
 #pragma once
 
+#include "model/base/integer.h"
 #include "sim/study/explore/problem.h"
 #include "sim/study/import/trace/profile.h"
 
@@ -51,6 +52,12 @@ bool tr_diagnose(tr_arena *arena, const tr_observed_run *run, tr_diagnosis *foun
 
 static inline bool tr_has_step(const tr_diagnosis *found) {
   return tr_has(&found->answer, TR_OP);
+}
+
+/* The memory that a rank's allocator may hold. */
+static inline int64_t tr_room_bytes(const tr_diagnosis *found) {
+  return tr_sum(tr_integer(&found->answer, TR_RESERVED_BYTES),
+                tr_integer(&found->answer, TR_HEADROOM_BYTES));
 }
 
 /* "tp 2, recompute none" */

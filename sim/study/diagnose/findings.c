@@ -67,7 +67,9 @@ static void judge_layout(tr_arena *arena, tr_diagnosis *found) {
   const tr_change *best = found->changes.items, *single = NULL;
   for (int64_t i = found->changes.count - 1; i >= 0; i--)
     single = found->changes.items[i].is_single ? &found->changes.items[i] : single;
-  if (!best || best->gain_pct < NOTABLE_GAIN_PCT)
+  if (!tr_has_command(found->run->problem.framework))
+    SAY("No change is suggested, as the framework's file has no command line.");
+  else if (!best || best->gain_pct < NOTABLE_GAIN_PCT)
     SAY("The layout is good: none that fits is predicted to be %.0f%% faster.", NOTABLE_GAIN_PCT);
   else if (single && single != best)
     SAY("The layout is slow: the best is %.0f%% faster, and %s alone gains %.0f%%.%s",
@@ -81,25 +83,25 @@ static void judge_layout(tr_arena *arena, tr_diagnosis *found) {
 /* Returns whether the run has room, so that its speed is the question. */
 static bool judge_memory(tr_arena *arena, tr_diagnosis *found) {
   const tr_observed_run *run = found->run;
-  int64_t peak_bytes = tr_integer(&found->answer, TR_PEAK_MEMORY_BYTES);
-  const char *peak = bytes_words(arena, peak_bytes),
-             *usable = bytes_words(arena, (int64_t)tr_usable_bytes(&found->answer));
+  const char *held = bytes_words(arena, tr_integer(&found->answer, TR_RESERVED_BYTES));
+  const char *room = bytes_words(arena, tr_room_bytes(found));
   bool fits = tr_flag(&found->answer, TR_FITS);
   if (run->ran_out_of_memory || (!fits && run->measured_us <= 0)) {
-    SAY("The run %s memory; it is predicted to need %s of %s. %s",
-        run->ran_out_of_memory ? "ran out of" : "would run out of", peak, usable,
+    SAY("The run %s out of memory; it is predicted to need %s of %s. %s",
+        run->ran_out_of_memory ? "ran" : "would run", held, room,
         found->changes.count ? "Each change below needs less, and fits."
                              : "No layout on these ranks fits.");
     return false;
   }
   if (!fits)
-    SAY("It is predicted to need %s of %s, and yet it ran: check the machine.", peak, usable);
+    SAY("It is predicted to need %s of %s, and yet it ran: check the machine.", held, room);
   else if (run->peak_bytes)
     SAY("Its fullest rank allocated %s, where %s is predicted, of %s.",
-        bytes_words(arena, run->peak_bytes), peak, usable);
+        bytes_words(arena, run->peak_bytes),
+        bytes_words(arena, tr_integer(&found->answer, TR_PEAK_MEMORY_BYTES)), room);
   else if (run->reserved_bytes)
-    SAY("Its allocator held %s, and %s is predicted to be in use, of %s.",
-        bytes_words(arena, run->reserved_bytes), peak, usable);
+    SAY("Its allocator held %s, where %s is predicted, of %s.",
+        bytes_words(arena, run->reserved_bytes), held, room);
   return true;
 }
 

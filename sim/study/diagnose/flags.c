@@ -7,17 +7,35 @@
 
 typedef TR_LIST(const char *) pieces;
 
-/* A piece is a flag with its values, a variable of the environment, or a line of a file. */
-static pieces cut_up(tr_arena *arena, const char *launch) {
+static bool unsets(const char *piece) {
+  return strncmp(piece, "unset ", strlen("unset ")) == 0;
+}
+
+/* Its "NAME=VALUE" and "unset NAME", which come before the launcher. */
+static void add_environment(tr_arena *arena, const char *command, pieces *all) {
+  while (*(command += strspn(command, " \n\\"))) {
+    size_t length = strcspn(command, unsets(command) || *command == '#' ? "\n" : " \n");
+    if (*command != '#' && !unsets(command) && !memchr(command, '=', length))
+      return;
+    if (*command != '#')
+      *TR_PUSH(arena, all) = tr_copy_text(arena, command, length);
+    command += length;
+  }
+}
+
+static bool has_flags(const tr_launch_line *launch) {
+  return strncmp(launch->setup, "--", 2) == 0;
+}
+
+/* A piece is a variable of the environment, a flag with its values, or a line of a file. */
+static pieces cut_up(tr_arena *arena, const tr_launch_line *launch) {
   pieces all = {0};
-  bool has_flags = strstr(launch, "--");
-  while (*(launch += strspn(launch, " \n\\"))) {
-    size_t length = strcspn(launch, !has_flags ? "\n" : " \n");
-    while (*launch == '-' && launch[length] == ' ' && strncmp(launch + length, " --", 3) != 0 &&
-           launch[length + 1] != '\\')
-      length += 1 + strcspn(launch + length + 1, " \n");
-    *TR_PUSH(arena, &all) = tr_copy_text(arena, launch, length);
-    launch += length;
+  add_environment(arena, launch->command, &all);
+  for (const char *text = launch->setup; *(text += strspn(text, " \n"));) {
+    const char *end = strstr(text, has_flags(launch) ? " --" : "\n");
+    size_t length = end ? (size_t)(end - text) : strlen(text);
+    *TR_PUSH(arena, &all) = tr_copy_text(arena, text, length);
+    text += length;
   }
   return all;
 }
@@ -35,16 +53,21 @@ static bool holds(pieces all, const char *piece, bool by_name) {
   return false;
 }
 
-static const char *difference(tr_arena *arena, const char *from, const char *to) {
+static const char *difference(tr_arena *arena, const tr_launch_line *from,
+                              const tr_launch_line *to) {
   pieces old = cut_up(arena, from), new = cut_up(arena, to);
-  const char *between = strstr(to, "--") ? " " : "; ";
+  const char *between = has_flags(to) ? " " : "; ";
   tr_string flags = {arena};
   for (int64_t i = 0; i < new.count; i++)
     if (!holds(old, new.items[i], false))
-      tr_concat(&flags, "%s%s", flags.length ? between : "", new.items[i]);
+      tr_concat(&flags, "%s%s",
+                !flags.length                   ? ""
+                : i && unsets(new.items[i - 1]) ? "; "
+                                                : between,
+                new.items[i]);
   const char *opening = flags.length ? "; drop " : "drop ";
   for (int64_t i = 0; i < old.count; i++)
-    if (!holds(new, old.items[i], true)) {
+    if (!holds(new, old.items[i], true) && !unsets(old.items[i])) {
       tr_concat(&flags, "%s%.*s", opening, (int)name_length(old.items[i]), old.items[i]);
       opening = " ";
     }
@@ -61,5 +84,5 @@ const char *tr_changed_flags(tr_arena *arena, const tr_layout_problem *problem, 
       !tr_write_launch(arena, framework, &problem->question, from, &old, &unprintable) ||
       !tr_write_launch(arena, framework, &problem->question, to, &new, &unprintable))
     return NULL;
-  return difference(arena, old.setup, new.setup);
+  return difference(arena, &old, &new);
 }

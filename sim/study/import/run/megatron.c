@@ -44,7 +44,8 @@ static void state_types(tr_translation *t) {
   tr_state_flag(t, "fp8_weights", is_on(t, "fp8_param_gather") || is_on(t, "fp4_param_gather"));
 }
 
-/* Transformer Engine picks a fused kernel by itself, where the type has one. */
+/* Transformer Engine picks a fused kernel by itself, where the type has one. Its backend `flash` is
+ * the flash-attn package. */
 static void state_attention_kernel(tr_translation *t) {
   bool is_old = is_of_2022(t);
   bool is_local = !strcmp(tr_setting_text(t, "transformer_impl", is_old ? "local" : ""), "local");
@@ -54,9 +55,21 @@ static void state_attention_kernel(tr_translation *t) {
                                                                                    : "flash";
   tr_state(t, "attention",
            tr_setting_choice(t, "attention_backend",
-                             TR_WORDS("auto", usual, "flash", "flash", "fused", "flash", "unfused",
+                             TR_WORDS("auto", usual, "flash", "flash2", "fused", "flash", "unfused",
                                       "unfused", "local", "unfused"),
                              usual));
+}
+
+/* A token's experts lie in so many of so many groups, each of which spans some nodes. */
+static void state_node_limit(tr_translation *t) {
+  int64_t groups = tr_setting_size(t, "moe_router_num_groups", 0),
+          node = tr_stated(t, "ranks_per_node");
+  int64_t nodes = tr_ceil_div(tr_stated(t, "ep") * tr_stated(t, "expert_tp"),
+                              node ? node : TR_USUAL_NODE_RANKS);
+  int64_t limit = groups ? tr_product(tr_setting_size(t, "moe_router_group_topk", groups),
+                                      tr_ceil_div(nodes, groups))
+                         : nodes;
+  tr_state_size(t, "node_limit", limit < nodes ? limit : 0);
 }
 
 static void state_traffic(tr_translation *t) {
@@ -80,6 +93,7 @@ static void state_traffic(tr_translation *t) {
                              TR_WORDS("alltoall", "all_to_all", "alltoall_seq", "all_to_all",
                                       "flex", "deduplicated"),
                              "all_to_all"));
+  state_node_limit(t);
   tr_state_flag(t, "ep_overlap", is_on(t, "overlap_moe_expert_parallel_comm"));
 }
 

@@ -67,6 +67,8 @@ static void state_mlp(tr_translation *t) {
   tr_state_flag(t, "dropout",
                 strtod(tr_setting_text(t, "hidden_dropout", "0.1"), NULL) > 0 ||
                     strtod(tr_setting_text(t, "attention_dropout", "0.1"), NULL) > 0);
+  if (gated && tr_setting_is_on(t, "add_bias_linear", true))
+    tr_unmodelled(t, "the biases of a gated model");
   tr_state_flag(t, "tied", !tr_setting_is_on(t, "untie_embeddings_and_output_weights", false));
 }
 
@@ -95,6 +97,8 @@ static void state_attention(tr_translation *t) {
   if (tr_setting_is_on(t, "multi_latent_attention", false)) {
     tr_copy_megatron_settings(t, TR_WITH_LATENT);
     tr_state_size(t, "kv_heads", tr_stated(t, "heads"));
+  } else if (tr_setting_is_on(t, "qk_layernorm", false)) {
+    tr_state_flag(t, "qk_norm", true);
   }
   tr_items window = tr_setting_items(t, "window_size"); /* keys before the query's own, and after */
   int64_t earlier = window.count ? strtoll(window.items[0], NULL, 10) : -1;

@@ -35,7 +35,6 @@ static const meaning meanings[] = {
     {"moe_ffn_hidden_size", TR_WITH_EXPERTS, "expert_ffn"},
     {"expert_model_parallel_size", TR_WITH_EXPERTS, "ep", "1"},
     {"expert_tensor_parallel_size", TR_WITH_EXPERTS, "expert_tp"},
-    {"moe_router_group_topk", TR_WITH_EXPERTS, "node_limit"},
 
     {"q_lora_rank", TR_WITH_LATENT, "q_rank"},
     {"kv_lora_rank", TR_WITH_LATENT, "kv_rank", "32"},
@@ -105,7 +104,8 @@ static const char by_rule[] =
     " pipeline_model_parallel_layout decoder_first_pipeline_num_layers"
     " decoder_last_pipeline_num_layers account_for_embedding_in_pipeline_split"
     " account_for_loss_in_pipeline_split enable_zero_bubble zero_bubble_v_schedule"
-    " glu_activation num_key_value_heads use_flash_attn_v2 ";
+    " glu_activation num_key_value_heads use_flash_attn_v2 qk_layernorm add_bias_linear"
+    " moe_router_num_groups moe_router_group_topk ";
 
 /* Flags that are not spelt as their setting is. */
 static const char *const renamed[] = {
@@ -140,6 +140,8 @@ bool tr_megatron_bears(const char *setting) {
 tr_run_setting tr_megatron_setting(const char *flag, const char *value) {
   for (const char *const *pair = renamed; *pair; pair += 2)
     flag = strcmp(pair[0], flag) == 0 ? pair[1] : flag;
+  if (strcmp(flag, "disable_bias_linear") == 0)
+    flag = "no_add_bias_linear";
   bool is_negated = !*value && strncmp(flag, "no_", 3) == 0;
   return (tr_run_setting){flag + (is_negated ? 3 : 0), *value       ? value
                                                        : is_negated ? "False"

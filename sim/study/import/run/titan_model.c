@@ -12,7 +12,7 @@
 #define GPT_OSS                                                                                    \
   "hidden=2880 ffn=2880 heads=64 kv_heads=8 head_dim=64 vocab=201088 top_k=4 expert_ffn=2880 "     \
   "window=128 full_every=2 "
-#define QWEN "head_dim=128 vocab=151936 "
+#define QWEN "head_dim=128 qk_norm=true vocab=151936 "
 
 // clang-format off
 static const struct {

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LARGEST_SETTING = 1 << 30, USUAL_NODE_RANKS = 8 };
+enum { LARGEST_SETTING = 1 << 30 };
 
 void tr_reject(tr_translation *t, const char *name, const char *format, ...) {
   const tr_run_setting *setting = name ? tr_find_setting(t->run, name) : NULL;
@@ -130,7 +130,7 @@ static int64_t launched_ranks(tr_translation *t) {
   }
   int64_t on_node = tr_setting_size(t, "nproc_per_node", 1),
           count = tr_setting_size(t, "nnodes", 1);
-  if (count > 1 && on_node < USUAL_NODE_RANKS && !tr_cell_text(t->given, "ranks_per_node"))
+  if (count > 1 && on_node < TR_USUAL_NODE_RANKS && !tr_cell_text(t->given, "ranks_per_node"))
     tr_notice(t->arena, "%s: if its %" PRId64 " ranks do not fill a node, give --ranks-per-node",
               t->run->path, on_node);
   return on_node * count;

@@ -53,4 +53,4 @@ int64_t tr_state_ranks(tr_translation *t, int64_t known);
 /* States `interleave`, and `layer_split` unless the chunks are equal. */
 void tr_state_chunks(tr_translation *t, const int64_t *layers, int64_t chunks);
 
-enum { TR_MOST_CHUNKS = 4096 };
+enum { TR_MOST_CHUNKS = 4096, TR_USUAL_NODE_RANKS = 8 };
