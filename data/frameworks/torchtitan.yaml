@@ -131,6 +131,7 @@ define:
     is_plain and not has experts and vocab == 128256 and kv_heads == 8 and heads * 128 == hidden
     and head_dim == 128 and not tied
   is_qwen: is_plain and not has experts and vocab == 151936 and kv_heads == 8 and head_dim == 128
+  is_qwen_moe: is_plain and experts == 128 and top_k == 8 and vocab == 151936 and kv_heads == 4
   is_deepseek: is_plain and kv_rank == 512
   model_flags:
     is_llama and layers == 32 and hidden == 4096 and ffn == 14336:
@@ -151,6 +152,10 @@ define:
       --model.name qwen3 --model.flavor 14B
     is_qwen and layers == 64 and hidden == 5120 and ffn == 25600 and heads == 64:
       --model.name qwen3 --model.flavor 32B
+    is_qwen_moe and layers == 48 and hidden == 2048 and expert_ffn == 768 and heads == 32:
+      --model.name qwen3 --model.flavor 30B-A3B
+    is_qwen_moe and layers == 94 and hidden == 4096 and expert_ffn == 1536 and heads == 64:
+      --model.name qwen3 --model.flavor 235B-A22B
     is_deepseek and layers == 27 and hidden == 2048 and experts == 64 and expert_ffn == 1408:
       --model.name deepseek_v3 --model.flavor 16B
     is_deepseek and layers == 60 and hidden == 5120 and experts == 160 and expert_ffn == 1536:

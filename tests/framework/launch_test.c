@@ -68,19 +68,18 @@ Test(launch, the_printed_text_is_the_same_script) {
   assert_holds(words, "\nfirst:29500\npretrain_gpt.py\n");
 }
 
-/* 32 layers and the head's one on 3 x 11. */
+/* 32 layers, and the head as two, make 2 x 17. */
 Test(launch, torchtitan_is_told_its_chunks_and_its_shards) {
-  assert_holds(
-      command_of(H100
-                 "--framework torchtitan --ranks 12 --global-batch 24 --pp 3 --dp 4 "
-                 "--interleave 1 --microbatch 2 --zero 3 --shard-size 2 --layer-split 11+11+10"),
-      "--model.name llama3 --model.flavor 8B --parallelism.data_parallel_shard_degree 2 "
-      "--parallelism.data_parallel_replicate_degree 2 --parallelism.pipeline_parallel_degree 3 "
-      "--parallelism.pipeline_parallel_schedule 1F1B "
-      "--parallelism.pipeline_parallel_layers_per_stage 11 "
-      "--parallelism.pipeline_parallel_first_stage_less_layers 0 "
-      "--parallelism.pipeline_parallel_last_stage_less_layers 1 "
-      "--parallelism.pipeline_parallel_microbatch_size 2 --training.local_batch_size 6 ");
+  assert_holds(command_of(H100 "--framework torchtitan --pp 2 --dp 8 --interleave 1 --microbatch 2 "
+                               "--zero 3 --shard-size 4 --layer-split 17+15"),
+               "--model.name llama3 --model.flavor 8B --parallelism.data_parallel_shard_degree 4 "
+               "--parallelism.data_parallel_replicate_degree 2 "
+               "--parallelism.pipeline_parallel_degree 2 "
+               "--parallelism.pipeline_parallel_schedule 1F1B "
+               "--parallelism.pipeline_parallel_layers_per_stage 17 "
+               "--parallelism.pipeline_parallel_first_stage_less_layers 0 "
+               "--parallelism.pipeline_parallel_last_stage_less_layers 2 "
+               "--parallelism.pipeline_parallel_microbatch_size 2 --training.local_batch_size 4 ");
   assert_refused("explore " STEP H100
                  "--framework torchtitan --pp 4 --interleave 1 --layer-split 8+7+9+8",
                  "only its first and its last chunk");
@@ -107,8 +106,9 @@ Test(launch, colossals_file_is_written_and_gives_the_same_groups) {
 static void expect_round_trip(const char *flags) {
   const tr_node *best = winner_of(tr_format(test_arena(), H100 "%s", flags));
   scratch_file("launch.sh", text_at(best, "command"));
-  outcome imported = tilerank("import launch.sh " H100 "--ranks 16 --fidelity estimate >run.csv");
+  outcome imported = tilerank("import launch.sh " H100 "--ranks 16 --fidelity estimate");
   cr_assert_eq(imported.status, 0, "%s: %s", flags, imported.err);
+  scratch_file("run.csv", imported.out);
   const char *names = tilerank("predict run.csv").out, *values = strchr(names, '\n') + 1;
   const char *column = strstr(names, ",predicted_us");
   cr_assert(column, "%s", names);
