@@ -55,3 +55,13 @@ Test(format_1, answers_the_manual_s_queries) {
   }
   cr_assert_geq(count, 4);
 }
+
+/* The first release wrote this hash, before a step had cp or a framework. */
+Test(format_1, a_step_keeps_its_key_under_the_defaults_of_later_fields) {
+  scratch_file("s.yaml", "op: step\nmachine: ideal\nmodel: llama3-8b\nseq: 4096\nglobal_batch: 64\n"
+                         "ranks: 8\nfidelity: estimate\ncp: [1, 2]\nframework: [any, megatron]\n");
+  succeed("sweep s.yaml --db new.db");
+  assert_query("new.db", "SELECT count(DISTINCT hash) FROM answers", "4");
+  assert_query("new.db", "SELECT cp, framework FROM answers WHERE hash = 977329035089155832",
+               "1|any");
+}

@@ -12,7 +12,7 @@ static const tr_op *op_of(const tr_question *question, tr_error *error) {
   return NULL;
 }
 
-static tr_value preset_value(const tr_op_field *taken) {
+tr_value tr_preset_value(const tr_op_field *taken) {
   tr_value value = {true, .text = taken->preset};
   if (tr_fields[taken->field].type != TR_TYPE_TEXT) {
     tr_error error;
@@ -27,7 +27,7 @@ static tr_field_id fill_presets(const tr_op_field *list, tr_row *row, bool *take
   for (; list->field != TR_OP; list++) {
     taken[list->field] = true;
     if (!tr_has(row, list->field) && list->preset)
-      row->values[list->field] = preset_value(list);
+      row->values[list->field] = tr_preset_value(list);
     if (!tr_has(row, list->field) && list->required && missing == TR_OP)
       missing = list->field;
   }

@@ -34,3 +34,6 @@ const tr_op *tr_find_op(const char *name, tr_error *error);
 
 /* The op's row for a field, its own or a common one; NULL if it does not take the field. */
 const tr_op_field *tr_op_field_of(const tr_op *op, tr_field_id field);
+
+/* Of a row that has a preset. */
+tr_value tr_preset_value(const tr_op_field *taken);

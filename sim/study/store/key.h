@@ -1,6 +1,7 @@
 /* What identifies a stored row: the completed question, the content of its input file, and its
  * resolved machine. A key depends neither on the order of the field table nor on the fields that
- * are not given, so it outlasts additions to that table. Changing a hash changes the format. */
+ * are not given or, if added since, have their default. So it outlasts additions to that table.
+ * Changing a hash changes the format. */
 #pragma once
 
 #include "sim/ops/question/field.h"
