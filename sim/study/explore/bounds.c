@@ -59,6 +59,13 @@ static void shard_all(tr_bounder *b) {
   }
 }
 
+/* The op bounds every cut of the experts by the step that has none. */
+static void keep_experts_whole(tr_row *row) {
+  static const tr_field_id cuts[] = {TR_EP, TR_EXPERT_TP, TR_EP_OVERLAP, TR_ORDER};
+  for (int i = 0; i < TR_COUNT(cuts); i++)
+    row->values[cuts[i]] = (tr_value){0};
+}
+
 /* The layout's recomputation is settled, whatever else is. */
 static bool ask_bound(tr_bounder *b, tr_rated_layout *rated, double *usable_bytes,
                       tr_error *error) {
@@ -68,7 +75,10 @@ static bool ask_bound(tr_bounder *b, tr_rated_layout *rated, double *usable_byte
   apply(b, &rated->layout);
   if (level <= TR_SHARDING_LEVEL)
     shard_all(b);
-  options.left_open = (level <= TR_SHARDING_LEVEL ? TR_ANY_SHARDING : 0U) |
+  if (level == TR_EXPERT_LEVEL)
+    keep_experts_whole(&b->question.row);
+  options.left_open = (level == TR_EXPERT_LEVEL ? TR_ANY_EXPERTS : 0U) |
+                      (level <= TR_SHARDING_LEVEL ? TR_ANY_SHARDING : 0U) |
                       (level <= TR_PIPELINE_LEVEL ? TR_ANY_PIPELINE : 0U) |
                       (level <= TR_OVERLAP_LEVEL ? TR_ANY_OVERLAP : 0U) |
                       (rated->is_rough ? TR_ROUGHLY : 0U);
@@ -107,6 +117,7 @@ static bool bound_recomputations(tr_bounder *b, tr_rated_layout *branch, tr_erro
     best = !i || tr_compare_rated_layouts(&tried, &best) < 0 ? tried : best;
   }
   best.layout = branch->layout;
+  best.tight = false; /* another recomputation may leave more room */
   *branch = best;
   return true;
 }
@@ -119,7 +130,8 @@ bool tr_bound_first(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
   if (!ask_bound(b, &first, &usable_bytes, error))
     return false;
   branch->time_us = fmax(first.time_us, branch->fits ? branch->time_us : 0);
-  branch->is_rough = !first.fits || branch->level == TR_SHARDING_LEVEL;
+  branch->tight = false;
+  branch->is_rough = !tr_is_safe(&first) || branch->level == TR_SHARDING_LEVEL;
   branch->fits = true;
   return true;
 }
@@ -131,7 +143,11 @@ bool tr_bound_branch(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
                                            : bound_recomputations(b, branch, error);
 }
 
-bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, tr_error *error) {
+static bool has_room(const tr_rated_layout *layout, bool safely) {
+  return safely ? tr_is_safe(layout) : layout->fits;
+}
+
+bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, bool safely, tr_error *error) {
   const tr_row *row = apply(b, &layout->layout);
   int64_t chunks = tr_size_of(row, TR_PP) *
                    tr_max(tr_size_of(row, TR_INTERLEAVE),
@@ -140,13 +156,14 @@ bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, tr_error *error
                               : 0);
   int all = (int)tr_ceil_div(tr_integer(row, TR_LAYERS), chunks), too_few = 0, enough = all;
   tr_rated_layout tried = *layout;
-  for (bool may = layout->fits && may_recompute_fewer(b); may && enough - too_few > 1;) {
+  for (bool may = has_room(layout, safely) && may_recompute_fewer(b);
+       may && enough - too_few > 1;) {
     int layers = (too_few + enough) / 2;
     tr_set_layout(&tried.layout, TR_RECOMPUTE_LAYERS, layers);
     if (!tr_bound_branch(b, &tried, error))
       return false;
-    *(tried.fits ? &enough : &too_few) = layers;
-    *layout = tried.fits ? tried : *layout;
+    *(has_room(&tried, safely) ? &enough : &too_few) = layers;
+    *layout = has_room(&tried, safely) ? tried : *layout;
   }
   /* A framework may recompute only some numbers of layers. */
   bool is_moved = false;

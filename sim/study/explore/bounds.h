@@ -26,9 +26,11 @@ bool tr_bound_first(tr_bounder *bounder, tr_rated_layout *branch, tr_error *erro
  * as another, the whole branch is TR_IMPOSSIBLE. */
 bool tr_bound_branch(tr_bounder *bounder, tr_rated_layout *branch, tr_error *error);
 
-/* For a whole layout that fits with every layer recomputed: the same with the fewest that fit. It
+/* For a whole layout that fits with every layer recomputed: the same with the fewest that fit,
+ * or that fit safely. It
  * is TR_IMPOSSIBLE if that is all of them, or if the question leaves no such choice. */
-bool tr_recompute_fewest(tr_bounder *bounder, tr_rated_layout *layout, tr_error *error);
+bool tr_recompute_fewest(tr_bounder *bounder, tr_rated_layout *layout, bool safely,
+                         tr_error *error);
 
 /* Did it ask for a balanced split, and get the even one? */
 bool tr_repeats_even_split(const tr_row *pinned, const tr_row *question, const tr_row *answer);

@@ -8,14 +8,14 @@
 typedef struct {
   tr_rated_layout candidate;
   tr_row row;         /* its answer */
-  double behind_pct;  /* the first; by time */
+  double behind_pct;  /* the first, by time; negative if that won a tie by its merit */
   bool ties;          /* with the first */
   const char *reason; /* why it loses; NULL for the first, and if nothing fits */
 } tr_finalist;
 
 typedef struct {
   int64_t layouts, estimated, simulated;
-  /* The best of each split of the ranks, best first; if nothing fits, the closest. */
+  /* The winner, then the best of other splits by time; if nothing fits, the closest. */
   TR_LIST(tr_finalist) best;
   double tie_pct;
   bool tie_is_measured;   /* else it is the least that is ever assumed */

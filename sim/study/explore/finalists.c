@@ -23,8 +23,8 @@ static bool takes_part(const tr_exploration *found, const tr_rated_layout *candi
   return false;
 }
 
-/* The best of each leading split; their variants, if there are too few splits; and the best that a
- * framework can run. One that does not fit takes part only if none does. */
+/* The best of each leading split; their variants, if there are too few splits; and the best of
+ * each merit. One that does not fit takes part only if none does. */
 static void choose(tr_arena *arena, const tr_estimates *estimates, int top, tr_exploration *found) {
   const tr_rated_layout *first = estimates->ranked.items, *end = first, *next;
   while (end < first + estimates->ranked.count && end->fits == first->fits)
@@ -33,20 +33,25 @@ static void choose(tr_arena *arena, const tr_estimates *estimates, int top, tr_e
     for (next = first; next < end && found->best.count < top; next++)
       if (!takes_part(found, next, !variants))
         TR_PUSH(arena, &found->best)->candidate = *next;
-  for (next = first; next < end && !next->runnable;)
-    next++;
-  if (next < end && next->fits && !takes_part(found, next, false))
-    TR_PUSH(arena, &found->best)->candidate = *next;
+  for (unsigned merit = 1; merit < TR_MERITS; merit++) {
+    for (next = first; next < end && !tr_has_merit(next, merit);)
+      next++;
+    if (next < end && !takes_part(found, next, false))
+      TR_PUSH(arena, &found->best)->candidate = *next;
+  }
 }
 
 static void put_in_order(tr_exploration *found) {
   _Static_assert(offsetof(tr_finalist, candidate) == 0, "finalists are compared as candidates");
   qsort(found->best.items, (size_t)found->best.count, sizeof(tr_finalist),
         tr_compare_rated_layouts);
-  found->runnable = -1;
-  for (int64_t i = found->best.count - 1; i >= 0; i--)
-    if (found->best.items[i].candidate.runnable && found->best.items[i].candidate.fits)
-      found->runnable = i;
+}
+
+int64_t tr_first_with_merit(const tr_exploration *found, unsigned merit) {
+  for (int64_t i = 0; i < found->best.count; i++)
+    if (tr_has_merit(&found->best.items[i].candidate, merit))
+      return i;
+  return -1;
 }
 
 /* ---- Their runs */
@@ -57,7 +62,8 @@ static double most_events(const tr_layout_problem *problem, const tr_exploration
   const tr_row *asked = &problem->question.row;
   if (!found->best.items[index].candidate.fits || tr_is(asked, TR_FIDELITY, "estimate"))
     return 0;
-  return tr_has(asked, TR_FIDELITY) ? INFINITY : !index || index == found->runnable ? 1e7 : 2e6;
+  bool may_win = index == tr_first_with_merit(found, tr_merit(&found->best.items[index].candidate));
+  return tr_has(asked, TR_FIDELITY) ? INFINITY : may_win ? 1e7 : 2e6;
 }
 
 /* Roughly. The engine follows one rank of each stage, or a node if the tensor group leaves it. */

@@ -3,6 +3,8 @@
 #include "model/base/integer.h"
 #include "model/base/text.h"
 
+#include <string.h>
+
 /* ---- Sizes */
 
 int64_t tr_size_of(const tr_row *row, tr_field_id field) {
@@ -39,6 +41,18 @@ static bool has_depth(const tr_row *row) {
 
 static bool shards_1d(const tr_row *row) {
   return tr_size_of(row, TR_TP) > 1 && tr_is(row, TR_MODE, "1d");
+}
+
+static bool has_narrow_gemms(const tr_row *row) {
+  return tr_is(row, TR_DTYPE, "fp8");
+}
+
+static bool has_experts(const tr_row *row) {
+  return tr_has(row, TR_EXPERTS) && tr_int(row, TR_DENSE_LAYERS) < tr_int(row, TR_LAYERS);
+}
+
+static bool sends_tokens(const tr_row *row) {
+  return tr_size_of(row, TR_EP) > 1;
 }
 
 static bool shares_sequences(const tr_row *row) {
@@ -93,13 +107,40 @@ static bool leaves_enough_tokens(const tr_question *q) {
          tr_integer(&q->row, TR_SEQ) / tr_size_of(&q->row, TR_CP) >= LEAST_TOKENS;
 }
 
+static int64_t node_size(const tr_question *q) {
+  return tr_has(&q->row, TR_RANKS_PER_NODE) ? tr_integer(&q->row, TR_RANKS_PER_NODE)
+                                            : q->machine->levels[0].size;
+}
+
+/* The op would refuse the rest: experts need 1d, and each token on one rank of the tensor group. */
+static bool has_grid_for_experts(const tr_question *q) {
+  return !has_experts(&q->row) || tr_is(&q->row, TR_MODE, "1d");
+}
+
+static bool routes_tokens_once(const tr_question *q) {
+  return !has_experts(&q->row) || tr_flag(&q->row, TR_SEQUENCE_PARALLEL);
+}
+
+/* Every part of an expert gathers all its rows. That pays only within a node, and only if the parts
+ * stay wide or there are too few experts to share out. */
+static bool leaves_experts_wide(const tr_question *q) {
+  const tr_row *row = &q->row;
+  int64_t parts = tr_size_of(row, TR_EXPERT_TP);
+  return parts == 1 || (parts <= node_size(q) &&
+                        (2 * tr_integer(row, TR_EXPERT_FFN) >= parts * tr_integer(row, TR_HIDDEN) ||
+                         tr_integer(row, TR_EXPERTS) / tr_size_of(row, TR_EP) % 2));
+}
+
+static bool names_a_dispatcher(const tr_question *q) {
+  return !tr_is(&q->row, TR_DISPATCHER, "auto");
+}
+
 /* Shards pay to stay within a node, or 8 or 64 of them. ZeRO 2 has nothing over 1 and 3 there. */
 static bool follows_the_nodes(const tr_question *q) {
   const tr_row *row = &q->row;
   if (!tr_has(row, TR_SHARD_SIZE))
     return true;
-  int64_t node = tr_has(row, TR_RANKS_PER_NODE) ? tr_integer(row, TR_RANKS_PER_NODE)
-                                                : q->machine->levels[0].size;
+  int64_t node = node_size(q);
   int64_t shards = tr_integer(row, TR_SHARD_SIZE), span = shards * tr_size_of(row, TR_TP);
   while (span > node && span % 8 == 0)
     span /= 8;
@@ -119,7 +160,7 @@ static bool moves_the_groups(const tr_question *q) {
 /* GPipe takes 1F1B's time and more memory. DualPipeV loses to ZB-V unless its pairs overlap. */
 static bool may_win(const tr_question *q) {
   return !tr_is(&q->row, TR_PIPELINE_SCHEDULE, "gpipe") &&
-         (!tr_is(&q->row, TR_PIPELINE_SCHEDULE, "dualpipe_v") || tr_size_of(&q->row, TR_EP) > 1);
+         (!tr_is(&q->row, TR_PIPELINE_SCHEDULE, "dualpipe_v") || tr_flag(&q->row, TR_EP_OVERLAP));
 }
 
 /* More chunks shrink the bubble only if the longest gets shorter, or the head gets its own. */
@@ -128,6 +169,13 @@ static bool shortens_the_chunks(const tr_question *q) {
   int64_t chunks = pp * tr_size_of(&q->row, TR_INTERLEAVE);
   return chunks == pp || chunks > layers ||
          tr_ceil_div(layers, chunks) < tr_ceil_div(layers, chunks - pp);
+}
+
+/* The model must have the parts that the list names. */
+static bool suits_the_model(const tr_question *q) {
+  const char *modules = tr_text(&q->row, TR_RECOMPUTE_MODULES);
+  return !modules || ((strstr(modules, "moe") != NULL) == has_experts(&q->row) &&
+                      (!strstr(modules, "mla") || tr_int(&q->row, TR_KV_RANK)));
 }
 
 /* ---- The axes. Each one's values may depend on those before it. */
@@ -149,15 +197,20 @@ typedef struct {
 enum { SPLIT_AXES = 5 };
 
 static const layout_axis axes[] = {
-    {TR_MODE},
+    {TR_MODE, .is_worth = has_grid_for_experts},
     {TR_TP},
     {TR_DEPTH, .has_effect = has_depth},
     {TR_CP, .is_worth = leaves_enough_tokens},
     {TR_PP},
     {TR_MICROBATCH},
-    {TR_SEQUENCE_PARALLEL, .has_effect = shards_1d},
+    {TR_SEQUENCE_PARALLEL, .has_effect = shards_1d, .is_worth = routes_tokens_once},
     {TR_CP_MODE, .has_effect = shares_sequences},
+    {TR_FP8_WEIGHTS, .has_effect = has_narrow_gemms},
+    {TR_EP, TR_EXPERT_LEVEL, has_experts},
+    {TR_EXPERT_TP, TR_EXPERT_LEVEL, has_experts, leaves_experts_wide},
+    {TR_DISPATCHER, TR_EXPERT_LEVEL, sends_tokens, names_a_dispatcher},
     {TR_TP_OVERLAP, TR_OVERLAP_LEVEL, shards_1d},
+    {TR_EP_OVERLAP, TR_OVERLAP_LEVEL, sends_tokens},
     {TR_PIPELINE_SCHEDULE, TR_PIPELINE_LEVEL, has_own_schedule, may_win},
     {TR_INTERLEAVE, TR_PIPELINE_LEVEL, has_laps, shortens_the_chunks},
     {TR_LAYER_SPLIT, TR_PIPELINE_LEVEL, has_stages, TEXTS("balanced")},
@@ -165,7 +218,9 @@ static const layout_axis axes[] = {
     {TR_SHARD_SIZE, TR_SHARDING_LEVEL, has_shards, follows_the_nodes, .may_be_unset = true},
     {TR_ORDER, TR_SHARDING_LEVEL, has_stages_and_copies, moves_the_groups},
     {TR_RECOMPUTE, TR_RECOMPUTE_LEVEL},
-    {TR_RECOMPUTE_MODULES, TR_RECOMPUTE_LEVEL, is_selective, TEXTS("layernorm", "layernorm+mlp")},
+    {TR_RECOMPUTE_MODULES, TR_RECOMPUTE_LEVEL, is_selective, suits_the_model,
+     TEXTS("layernorm", "layernorm+mlp", "layernorm+moe_act", "layernorm+moe_act+mla_up_proj",
+           "layernorm+mlp+moe")},
     {TR_RECOMPUTE_LAYERS, TR_RECOMPUTE_LEVEL,
      recomputes_some}, /* the search finds the fewest that fit */
 };
@@ -178,6 +233,10 @@ tr_field_id tr_layout_axis(int axis) {
 
 bool tr_has_effect(const tr_row *row, int axis) {
   return !axes[axis].has_effect || axes[axis].has_effect(row);
+}
+
+tr_layout_level tr_next_level(const tr_row *row, tr_layout_level level) {
+  return level + 1 == TR_EXPERT_LEVEL && !has_experts(row) ? level + 2 : level + 1;
 }
 
 static const char *const *texts_of(const layout_axis *axis) {

@@ -7,6 +7,7 @@
 
 typedef enum {
   TR_MESH_LEVEL, /* and the microbatch */
+  TR_EXPERT_LEVEL,
   TR_OVERLAP_LEVEL,
   TR_PIPELINE_LEVEL,
   TR_SHARDING_LEVEL,
@@ -14,7 +15,7 @@ typedef enum {
   TR_LAYOUT_LEVELS,
 } tr_layout_level;
 
-enum { TR_LAYOUT_AXES = 18, TR_UNSET = -1 };
+enum { TR_LAYOUT_AXES = 23, TR_UNSET = -1 };
 
 tr_field_id tr_layout_axis(int axis);
 bool tr_has_effect(const tr_row *row, int axis);
@@ -36,11 +37,14 @@ tr_layout tr_open_layout(void);
 bool tr_list_layouts(tr_arena *arena, const tr_question *problem, const tr_layout *parent,
                      tr_layout_level level, tr_layouts *layouts, tr_error *error);
 
+/* The next that has any choice for the row's model. */
+tr_layout_level tr_next_level(const tr_row *row, tr_layout_level level);
+
 /* Sets every axis of the row: to the layout's value, or else to that of `pinned`. */
 void tr_apply_layout(const tr_layout *layout, const tr_row *pinned, tr_row *row);
 void tr_set_layout(tr_layout *layout, tr_field_id field, int value);
 
-/* Do they cut the ranks in the same way? */
+/* Do they cut the ranks in the same way, apart from the experts? */
 bool tr_same_split(const tr_layout *a, const tr_layout *b);
 
 /* In the order of their listing. */

@@ -7,9 +7,9 @@
 static bool learn_sizes(const tr_layout_problem *problem, tr_question *open, bool *may_fit,
                         tr_error *error) {
   static const tr_field_id placing[] = {TR_DP, TR_RANKS_PER_NODE, TR_MAPPING, TR_PIPELINE_FILE};
-  static const tr_field_id learnt[] = {TR_LAYERS,  TR_HEADS,   TR_FFN,    TR_KV_HEADS,
-                                       TR_EXPERTS, TR_KV_RANK, TR_WINDOW, TR_MTP_LAYERS,
-                                       TR_TIED,    TR_DTYPE};
+  static const tr_field_id learnt[] = {
+      TR_LAYERS,       TR_HIDDEN,  TR_HEADS,  TR_FFN,        TR_KV_HEADS, TR_EXPERTS, TR_EXPERT_FFN,
+      TR_DENSE_LAYERS, TR_KV_RANK, TR_WINDOW, TR_MTP_LAYERS, TR_TIED,     TR_DTYPE};
   tr_question alone = *open;
   tr_answer answer;
   for (int i = 0; i < TR_LAYOUT_AXES; i++)

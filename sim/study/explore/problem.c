@@ -56,6 +56,7 @@ void tr_rate_by_answer(const tr_row *answer, tr_rated_layout *candidate) {
   candidate->time_us = tr_real(answer, TR_TIME_US);
   candidate->peak_bytes = tr_integer(answer, TR_PEAK_MEMORY_BYTES);
   candidate->fits = tr_flag(answer, TR_FITS);
+  candidate->tight = tr_flag(answer, TR_TIGHT);
 }
 
 bool tr_take_answer(const tr_layout_problem *problem, const tr_question *question,

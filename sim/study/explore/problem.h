@@ -27,9 +27,25 @@ typedef struct {
   tr_layout_level level; /* the first that is open */
   int split;             /* the same for the layouts of one split */
   bool is_rough;         /* closer bounds are to be had */
-  bool fits;
+  bool fits, tight;
   bool runnable; /* by some framework */
 } tr_rated_layout;
+
+static inline bool tr_is_safe(const tr_rated_layout *layout) {
+  return layout->fits && !layout->tight;
+}
+
+/* What decides a tie, as bits: the greater merit wins. A layout that does not fit has none. */
+enum { TR_IS_RUNNABLE = 1, TR_IS_SAFE = 2, TR_MERITS = 4 };
+
+static inline unsigned tr_merit(const tr_rated_layout *layout) {
+  return (layout->fits && layout->runnable ? TR_IS_RUNNABLE : 0U) |
+         (tr_is_safe(layout) ? TR_IS_SAFE : 0U);
+}
+
+static inline bool tr_has_merit(const tr_rated_layout *layout, unsigned merit) {
+  return (tr_merit(layout) & merit) == merit;
+}
 
 typedef TR_LIST(tr_rated_layout) tr_rated_layouts;
 

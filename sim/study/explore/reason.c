@@ -18,35 +18,39 @@ typedef struct {
 typedef struct {
   tr_field_id time;
   const char *words;
-  cause causes[9]; /* the weightiest first; a zeroed one ends them */
+  cause causes[10]; /* the weightiest first; a zeroed one ends them */
 } kind;
 
 // clang-format off
 static const kind kinds[] = {
     {TR_GEMM_US, "GEMM time",
      {{TR_RECOMPUTE, HIGHER}, {TR_RECOMPUTE_LAYERS, HIGHER}, {TR_MODE, ANY}, {TR_TP, HIGHER},
-      {TR_CP, HIGHER}, {TR_MICROBATCH, LOWER},
+      {TR_EP, LOWER}, {TR_EXPERT_TP, HIGHER}, {TR_CP, HIGHER}, {TR_MICROBATCH, LOWER},
       {TR_TP_OVERLAP, ANY}}},
     {TR_ATTENTION_US, "attention",
      {{TR_RECOMPUTE, HIGHER}, {TR_CP, HIGHER}, {TR_CP_MODE, ANY}, {TR_TP, HIGHER},
       {TR_MICROBATCH, LOWER}}},
     {TR_OTHER_KERNELS_US, "in other kernels",
-     {{TR_SEQUENCE_PARALLEL, LOWER}, {TR_RECOMPUTE, HIGHER}, {TR_ZERO, LOWER}, {TR_TP, HIGHER},
-      {TR_MICROBATCH, LOWER}, {TR_TP_OVERLAP, ANY}}},
+     {{TR_SEQUENCE_PARALLEL, LOWER}, {TR_RECOMPUTE, HIGHER}, {TR_ZERO, LOWER}, {TR_DISPATCHER, ANY},
+      {TR_EXPERT_TP, HIGHER}, {TR_TP, HIGHER}, {TR_MICROBATCH, LOWER}, {TR_FP8_WEIGHTS, LOWER},
+      {TR_TP_OVERLAP, ANY}}},
     {TR_TENSOR_COMM_US, "tensor traffic",
-     {{TR_MODE, ANY}, {TR_TP, HIGHER}, {TR_DEPTH, ANY}, {TR_TP_OVERLAP, ANY},
-      {TR_SEQUENCE_PARALLEL, ANY}, {TR_RECOMPUTE, HIGHER}}},
+     {{TR_MODE, ANY}, {TR_TP, HIGHER}, {TR_EXPERT_TP, HIGHER}, {TR_DEPTH, ANY},
+      {TR_TP_OVERLAP, ANY}, {TR_SEQUENCE_PARALLEL, ANY}, {TR_RECOMPUTE, HIGHER}}},
     {TR_CONTEXT_COMM_US, "context traffic", {{TR_CP, HIGHER}, {TR_CP_MODE, ANY}, {TR_TP, ANY}}},
+    {TR_EXPERT_COMM_US, "expert traffic",
+     {{TR_EP, HIGHER}, {TR_EP_OVERLAP, LOWER}, {TR_DISPATCHER, ANY}, {TR_EXPERT_TP, HIGHER},
+      {TR_RECOMPUTE, HIGHER}, {TR_PIPELINE_SCHEDULE, ANY}, {TR_MICROBATCH, ANY}}},
     {TR_PIPELINE_COMM_US, "pipeline traffic",
      {{TR_PP, HIGHER}, {TR_INTERLEAVE, HIGHER}, {TR_ORDER, ANY}, {TR_TP, LOWER}}},
     {TR_DATA_COMM_US, "data-parallel traffic",
-     {{TR_ZERO, ANY}, {TR_SHARD_SIZE, ANY}, {TR_DP, HIGHER}, {TR_ORDER, ANY}, {TR_PP, LOWER},
-      {TR_INTERLEAVE, LOWER}}},
+     {{TR_ZERO, ANY}, {TR_SHARD_SIZE, ANY}, {TR_DP, HIGHER}, {TR_EP, LOWER}, {TR_ORDER, ANY},
+      {TR_PP, LOWER}, {TR_FP8_WEIGHTS, LOWER}, {TR_INTERLEAVE, LOWER}}},
     {TR_BUBBLE_US, "bubble",
      {{TR_PP, HIGHER}, {TR_PIPELINE_SCHEDULE, ANY}, {TR_MICROBATCH, HIGHER},
       {TR_INTERLEAVE, LOWER}, {TR_DP, HIGHER}}},
     {TR_LAUNCH_US, "launch time",
-     {{TR_MICROBATCH, LOWER}, {TR_TP_OVERLAP, ANY}, {TR_MODE, ANY}, {TR_TP, HIGHER}}},
+     {{TR_MICROBATCH, LOWER}, {TR_EP, LOWER}, {TR_TP_OVERLAP, ANY}, {TR_MODE, ANY}, {TR_TP, HIGHER}}},
 };
 // clang-format on
 
@@ -73,10 +77,15 @@ static const kind *worst_kind(const tr_row *loser, const tr_row *winner, const k
   return worst;
 }
 
-static bool leaves_the_node(const tr_machine *machine, const tr_row *row) {
+/* The expert group's ranks lie expert_tp apart. */
+static bool leaves_the_node(const tr_machine *machine, const kind *of, const tr_row *row) {
+  int64_t span = of->time == TR_TENSOR_COMM_US ? tr_integer(row, TR_TP)
+                 : of->time == TR_EXPERT_COMM_US
+                     ? tr_integer(row, TR_EP) * tr_integer(row, TR_EXPERT_TP)
+                     : 0;
   int64_t node =
       tr_has(row, TR_RANKS_PER_NODE) ? tr_integer(row, TR_RANKS_PER_NODE) : machine->levels[0].size;
-  return machine->level_count > 1 && tr_integer(row, TR_TP) > node;
+  return machine->level_count > 1 && span > node;
 }
 
 static void put_excess(tr_string *text, const tr_machine *machine, const kind *of,
@@ -89,9 +98,9 @@ static void put_excess(tr_string *text, const tr_machine *machine, const kind *o
       tr_concat(text, "%s%s %s, not %s", named++ ? "; " : " (", tr_fields[own->field].name,
                 tr_format_value(arena, own->field, loser->values[own->field]),
                 tr_format_value(arena, own->field, winner->values[own->field]));
-  if (of->time == TR_TENSOR_COMM_US && leaves_the_node(machine, loser) &&
-      !leaves_the_node(machine, winner))
-    tr_concat(text, "; the tensor group leaves the node");
+  if (named && leaves_the_node(machine, of, loser) && !leaves_the_node(machine, of, winner))
+    tr_concat(text, "; the %s group leaves the node",
+              of->time == TR_TENSOR_COMM_US ? "tensor" : "expert");
   tr_concat(text, "%s", named ? ")" : "");
 }
 

@@ -24,8 +24,9 @@ typedef struct {
   tr_bounder bounder;
   tr_rated_layouts waiting;     /* branches, as a heap */
   tr_rated_layouts split_bests; /* by split */
-  leaders layouts, splits, runnable;
-  const char *objection; /* the framework's latest to an answer, or NULL */
+  leaders layouts, splits;
+  tr_rated_layout merit_bests[TR_MERITS]; /* by the merit that they have at least */
+  const char *objection;                  /* the framework's latest to an answer, or NULL */
   tr_estimates *found;
 } search;
 
@@ -60,11 +61,23 @@ static void step_up(leaders among, tr_rated_layout candidate, bool by_split) {
   among.places[place] = candidate;
 }
 
+static bool leads_in(const search *s, const tr_rated_layout *hope, unsigned merit) {
+  return tr_has_merit(hope, merit) && beats(hope, &s->merit_bests[merit]);
+}
+
+static bool leads_in_a_merit(const search *s, const tr_rated_layout *hope) {
+  for (unsigned merit = 1; merit < TR_MERITS; merit++)
+    if (leads_in(s, hope, merit))
+      return true;
+  return false;
+}
+
 static bool is_worth_a_look(const search *s, const tr_rated_layout *hope) {
+  if (s->reach == TR_FIND_ANY)
+    return !s->found->ranked.count;
   if (s->reach == TR_FIND_A_FIT)
     return hope->fits && !s->layouts.places[0].fits;
-  return s->reach == TR_FIND_ALL || reaches(hope, s->layouts) ||
-         (hope->runnable && hope->fits && reaches(hope, s->runnable)) ||
+  return s->reach == TR_FIND_ALL || reaches(hope, s->layouts) || leads_in_a_merit(s, hope) ||
          (beats(hope, &s->split_bests.items[hope->split]) &&
           (s->reach == TR_FIND_EACH_SPLIT || reaches(hope, s->splits)));
 }
@@ -73,8 +86,9 @@ static void record(search *s, tr_rated_layout candidate) {
   tr_rated_layout *split_best = &s->split_bests.items[candidate.split];
   *TR_PUSH(s->arena, &s->found->ranked) = candidate;
   step_up(s->layouts, candidate, false);
-  if (candidate.runnable)
-    step_up(s->runnable, candidate, false);
+  for (unsigned merit = 1; merit < TR_MERITS; merit++)
+    if (leads_in(s, &candidate, merit))
+      s->merit_bests[merit] = candidate;
   if (beats(&candidate, split_best)) {
     step_up(s->splits, candidate, true);
     *split_best = candidate;
@@ -127,11 +141,20 @@ static bool consider(search *s, tr_rated_layout *candidate, bool is_bounded, tr_
   return !is_worth_a_look(s, candidate) || estimate(s, candidate, error);
 }
 
-/* A layout that fits as it is gains nothing by recomputing. */
+/* The fewest layers that fit, and if that is tight, the fewest that are safe. */
+static bool try_fewer_layers(search *s, const tr_rated_layout *full, tr_error *error) {
+  tr_rated_layout fewest = *full, safe = *full;
+  return tr_recompute_fewest(&s->bounder, &fewest, false, error) &&
+         consider(s, &fewest, true, error) &&
+         (!fewest.tight || (tr_recompute_fewest(&s->bounder, &safe, true, error) &&
+                            consider(s, &safe, true, error)));
+}
+
+/* A layout that is safe as it is gains nothing by recomputing. */
 static bool try_recomputations(search *s, tr_rated_layout branch, tr_error *error) {
-  bool first_fits = false;
+  bool first_is_safe = false;
   for (int64_t i = 0;
-       i < s->bounder.recomputations.count && (!first_fits || s->reach == TR_FIND_ALL); i++) {
+       i < s->bounder.recomputations.count && (!first_is_safe || s->reach == TR_FIND_ALL); i++) {
     tr_rated_layout whole = branch;
     whole.level = TR_LAYOUT_LEVELS;
     whole.layout = tr_with_recomputation(&s->bounder, branch.layout, i);
@@ -140,10 +163,8 @@ static bool try_recomputations(search *s, tr_rated_layout branch, tr_error *erro
         return false;
       continue;
     }
-    first_fits |= !i && whole.fits;
-    if (!first_fits && !goes_on(tr_recompute_fewest(&s->bounder, &whole, error) &&
-                                    consider(s, &whole, true, error),
-                                error))
+    first_is_safe |= !i && tr_is_safe(&whole);
+    if (!first_is_safe && !goes_on(try_fewer_layers(s, &whole, error), error))
       return false;
   }
   return true;
@@ -151,9 +172,10 @@ static bool try_recomputations(search *s, tr_rated_layout branch, tr_error *erro
 
 /* ---- Branches */
 
-/* To find all, the deepest goes first, which keeps few waiting. */
+/* To find all or any, the deepest goes first, which keeps few waiting. */
 static bool goes_before(const search *s, const tr_rated_layout *a, const tr_rated_layout *b) {
-  return s->reach == TR_FIND_ALL && a->level != b->level ? a->level > b->level : beats(a, b);
+  bool dives = s->reach == TR_FIND_ALL || s->reach == TR_FIND_ANY;
+  return dives && a->level != b->level ? a->level > b->level : beats(a, b);
 }
 
 static void put_off(search *s, tr_rated_layout branch) {
@@ -192,7 +214,7 @@ static bool rate_branch(search *s, tr_rated_layout *branch, tr_error *error) {
   return tr_bound_first(&s->bounder, branch, error);
 }
 
-/* ZeRO 2 and 3 only add traffic to ZeRO 1, so they are of no use where that fits. */
+/* ZeRO 2 and 3 only add traffic to ZeRO 1, so they are of no use where that is safe. */
 static bool branch_out(search *s, const tr_rated_layout *parent, tr_error *error) {
   bool needs_no_more_sharding = false;
   tr_layouts listed = {0};
@@ -202,7 +224,8 @@ static bool branch_out(search *s, const tr_rated_layout *parent, tr_error *error
   for (int64_t i = 0; i < listed.count; i++) {
     tr_rated_layout branch = *parent;
     branch.layout = listed.items[i];
-    branch.split = branch.level++ ? parent->split : number_split(s, &listed, i);
+    branch.level = tr_next_level(&s->open.row, parent->level);
+    branch.split = parent->level ? parent->split : number_split(s, &listed, i);
     branch.runnable = is_runnable(s, &branch.layout);
     if (s->problem->framework && !branch.runnable)
       continue;
@@ -283,9 +306,10 @@ bool tr_estimate_layouts(tr_arena *arena, const tr_layout_problem *problem, int 
               reach,
               .layouts = new_leaders(arena, top),
               .splits = new_leaders(arena, top),
-              .runnable = new_leaders(arena, 1),
               .found = found};
   *found = (tr_estimates){0};
+  for (int merit = 0; merit < TR_MERITS; merit++)
+    s.merit_bests[merit] = hopeless;
   if (!start_search(&s, error) || !run_search(&s, error) ||
       (problem->store && !tr_store_commit(problem->store, error)))
     return false;

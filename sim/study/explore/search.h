@@ -6,8 +6,9 @@
 
 /* What is sure to be found, each with all of the one before. */
 typedef enum {
+  TR_FIND_ANY,        /* one layout, which need not fit */
   TR_FIND_A_FIT,      /* one layout that fits; if there is none, it may be TR_IMPOSSIBLE */
-  TR_FIND_THE_TOP,    /* the `top` best layouts, the best of `top` splits, and the best runnable */
+  TR_FIND_THE_TOP,    /* the `top` best layouts, the best of `top` splits, and of each merit */
   TR_FIND_EACH_SPLIT, /* the best of every split, and all layouts if they are few */
   TR_FIND_ALL,
 } tr_reach;

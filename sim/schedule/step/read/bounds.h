@@ -9,6 +9,7 @@ enum {
   TR_ANY_SHARDING = 1, /* ZeRO's stage, up to the step's own; shard_size; the order of the ranks */
   TR_ANY_PIPELINE = 2, /* also the schedule, interleave, and the even or the balanced split */
   TR_ANY_OVERLAP = 4,  /* also tp_overlap and ep_overlap */
+  TR_ANY_EXPERTS = 16, /* also ep, expert_tp and the dispatcher, for a step with neither cut */
   TR_ROUGHLY = 8,      /* without a lowering, which is far quicker */
 };
 
