@@ -83,6 +83,7 @@ static double busiest_stream_s(const tr_lowering *lowering, const tr_step_prices
 
 typedef struct {
   double time_s, forward_s, kept_bytes, state_bytes; /* for one microbatch */
+  double exchange_s;                                 /* with the experts, even if it is hidden */
 } load;
 
 /* Overlap can hide traffic and launches, but the links still have to carry it. Another carrier is
@@ -92,11 +93,29 @@ static double least_time_s(const tr_step *step, const tr_work *work, unsigned op
     return work->time_s;
   double time_s = tr_work_summary(work).compute_s + work->spent_s[TR_CONTEXT_TRAFFIC_TIME];
   if (!(open & TR_ANY_OVERLAP))
-    return fmax(time_s + work->spent_s[TR_TENSOR_TRAFFIC_TIME],
-                work->spent_s[TR_EXPERT_TRAFFIC_TIME]);
-  for (int tier = 0; tier < TR_MAX_LEVELS; tier++)
+    return time_s + work->spent_s[TR_TENSOR_TRAFFIC_TIME];
+  for (int tier = 0; tier < TR_MAX_LEVELS && !work->spent_s[TR_EXPERT_TRAFFIC_TIME]; tier++)
     time_s = fmax(time_s, work->link_s[tier] / 2);
   return time_s;
+}
+
+/* Whole experts have the fewest rows to move, but the smallest GEMMs. However they are cut, those
+ * take at least their flops' time at the peak rate, and each rank of the stage holds its share. */
+static void allow_any_cut(const tr_step *step, tr_pieces *pieces, tr_unit unit, tr_work *work,
+                          tr_weights *weights) {
+  const tr_graph *graph = tr_graph_of(pieces, unit);
+  double flops = 0, ranks = tr_axis_size(&step->mesh, TR_EXPERT_DATA_AXIS);
+  for (int64_t i = 0; i < graph->nodes.count; i++) {
+    const tr_graph_node *node = graph->nodes.items[i];
+    flops += node->parameters > 0 ? node->flops * (node->is_frozen ? 2 : 3) : 0;
+  }
+  work->spent_s[TR_GEMM_TIME] =
+      flops / tr_site_machine(pieces->site)->chip.peak_flops[step->slice.dtype];
+  if (step->zero < 3) {
+    weights->parameters[TR_EXPERT_WEIGHTS] /= ranks;
+    weights->frozen[TR_EXPERT_WEIGHTS] /= ranks;
+    weights->narrow[TR_EXPERT_WEIGHTS] /= ranks;
+  }
 }
 
 static bool load_of(const tr_step *step, tr_pieces *pieces, tr_unit unit, unsigned open, load *own,
@@ -112,7 +131,12 @@ static bool load_of(const tr_step *step, tr_pieces *pieces, tr_unit unit, unsign
     own->forward_s = least_time_s(step, &cost->work, open);
     own->kept_bytes = cost->footprint.net[TR_ACTIVATION_BYTES];
   }
-  tr_count_state(step, &pieces->units[unit].weights, 0, state);
+  tr_weights weights = pieces->units[unit].weights;
+  if (open & TR_ANY_EXPERTS &&
+      weights.parameters[TR_EXPERT_WEIGHTS] + weights.frozen[TR_EXPERT_WEIGHTS] > 0)
+    allow_any_cut(step, pieces, unit, &work, &weights);
+  tr_count_state(step, &weights, 0, state);
+  own->exchange_s = work.spent_s[TR_EXPERT_TRAFFIC_TIME];
   own->time_s = least_time_s(step, &work, open);
   own->state_bytes =
       state[TR_WEIGHT_MEMORY] + state[TR_GRADIENT_MEMORY] + state[TR_OPTIMISER_MEMORY];
@@ -135,6 +159,7 @@ static bool load_model(const tr_step *step, tr_pieces *pieces, unsigned open, mo
     if (!load_of(step, pieces, unit, open, &own, error))
       return false;
     m->all.time_s += count * own.time_s;
+    m->all.exchange_s += count * own.exchange_s;
     m->all.kept_bytes += count * own.kept_bytes;
     m->all.state_bytes += count * own.state_bytes;
     if (tr_is_layer(unit))
@@ -154,7 +179,8 @@ static tr_step_bound bound_any_pipeline(const tr_step *step, const model_load *m
   double layers = step->slice.model.layers / pp;
   double first_bytes =
       (floor(layers) - 2) * (m->layer.state_bytes + fmin(microbatches, pp) * m->layer.kept_bytes);
-  return (tr_step_bound){microbatches * fmax(m->all.time_s / pp, ceil(layers) * m->layer.time_s),
+  return (tr_step_bound){microbatches * fmax(fmax(m->all.time_s, m->all.exchange_s) / pp,
+                                             ceil(layers) * m->layer.time_s),
                          {.total_bytes = fmax((m->all.state_bytes + m->all.kept_bytes) / pp,
                                               step->layer_split ? 0 : first_bytes)}};
 }
