@@ -117,6 +117,20 @@ static bool has_grid_for_experts(const tr_question *q) {
   return !has_experts(&q->row) || tr_is(&q->row, TR_MODE, "1d");
 }
 
+static bool keeps_tensors_near(const tr_question *q) {
+  return !has_experts(&q->row) || tr_size_of(&q->row, TR_TP) <= node_size(q);
+}
+
+/* By then their GEMMs are at full speed, and more tokens only take memory. */
+static bool routes_few_enough(const tr_question *q) {
+  enum { MOST_TOKENS = 16384 };
+  const tr_row *row = &q->row;
+  int64_t sequences = tr_size_of(row, TR_MICROBATCH);
+  return !has_experts(row) || sequences == 1 ||
+         sequences * tr_integer(row, TR_SEQ) <=
+             MOST_TOKENS * tr_size_of(row, TR_TP) * tr_size_of(row, TR_CP);
+}
+
 static bool routes_tokens_once(const tr_question *q) {
   return !has_experts(&q->row) || tr_flag(&q->row, TR_SEQUENCE_PARALLEL);
 }
@@ -198,11 +212,11 @@ enum { SPLIT_AXES = 5 };
 
 static const layout_axis axes[] = {
     {TR_MODE, .is_worth = has_grid_for_experts},
-    {TR_TP},
+    {TR_TP, .is_worth = keeps_tensors_near},
     {TR_DEPTH, .has_effect = has_depth},
     {TR_CP, .is_worth = leaves_enough_tokens},
     {TR_PP},
-    {TR_MICROBATCH},
+    {TR_MICROBATCH, .is_worth = routes_few_enough},
     {TR_SEQUENCE_PARALLEL, .has_effect = shards_1d, .is_worth = routes_tokens_once},
     {TR_CP_MODE, .has_effect = shares_sequences},
     {TR_FP8_WEIGHTS, .has_effect = has_narrow_gemms},
@@ -298,14 +312,26 @@ typedef struct {
   tr_layouts *found;
 } lister;
 
+static bool divides_the_batch(const tr_row *row) {
+  return tr_microbatches(row) &&
+         (!tr_has(row, TR_DP) || tr_integer(row, TR_DP) == tr_replicas(row));
+}
+
+/* With half the cp and half the microbatch, a rank has as many tokens and less traffic. */
+static bool splits_sequences_idly(const lister *l) {
+  const tr_row *row = &l->question.row;
+  return !tr_has(l->pinned, TR_CP) && !tr_has(l->pinned, TR_MICROBATCH) &&
+         !tr_has(l->pinned, TR_DP) && tr_is(row, TR_MODE, "1d") &&
+         tr_gcd(tr_size_of(row, TR_CP), tr_size_of(row, TR_MICROBATCH)) > 1;
+}
+
 /* Is it worth going on, now that the field has its value? */
 static bool admits(const lister *l, const layout_axis *axis, bool is_free) {
   const tr_row *row = &l->question.row;
   if (axis->field == TR_DEPTH)
     return tr_has(l->pinned, TR_MODE) || is_new_grid(&l->question);
-  if (axis->field == TR_MICROBATCH)
-    return tr_microbatches(row) &&
-           (!tr_has(row, TR_DP) || tr_integer(row, TR_DP) == tr_replicas(row));
+  if (axis->field == TR_MICROBATCH && (!divides_the_batch(row) || splits_sequences_idly(l)))
+    return false;
   return !is_free || !axis->is_worth || axis->is_worth(&l->question);
 }
 
