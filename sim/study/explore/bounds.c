@@ -136,8 +136,24 @@ bool tr_bound_first(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
   return true;
 }
 
+/* Most branches end with this, and so never have their other recomputations bounded. */
+static bool bound_time_closely(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
+  tr_rated_layout first = *branch;
+  double usable_bytes;
+  first.layout = tr_with_recomputation(b, branch->layout, 0);
+  first.is_rough = false;
+  if (!ask_bound(b, &first, &usable_bytes, error))
+    return false;
+  branch->time_us = first.time_us;
+  branch->has_close_time = true;
+  branch->is_rough = !first.fits;
+  return true;
+}
+
 bool tr_bound_branch(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
   double usable_bytes;
+  if (branch->level == TR_SHARDING_LEVEL && !branch->has_close_time)
+    return bound_time_closely(b, branch, error);
   branch->is_rough = false;
   return branch->level == TR_LAYOUT_LEVELS ? ask_bound(b, branch, &usable_bytes, error)
                                            : bound_recomputations(b, branch, error);

@@ -26,6 +26,7 @@ typedef struct {
   int64_t peak_bytes;
   tr_layout_level level; /* the first that is open */
   int split;             /* the same for the layouts of one split */
+  bool has_close_time;   /* by its fastest recomputation */
   bool is_rough;         /* closer bounds are to be had */
   bool fits, tight;
   bool runnable; /* by some framework */

@@ -89,7 +89,8 @@ typedef struct {
 /* Overlap can hide traffic and launches, but the links still have to carry it. Another carrier is
  * taken to be at most twice as quick as the library. */
 static double least_time_s(const tr_step *step, const tr_work *work, unsigned open) {
-  if (!(open & TR_ANY_OVERLAP) && !step->pipeline.pairs)
+  bool pairs = step->pipeline.pairs && work->spent_s[TR_EXPERT_TRAFFIC_TIME] > 0;
+  if (!(open & TR_ANY_OVERLAP) && !pairs)
     return work->time_s;
   double time_s = tr_work_summary(work).compute_s + work->spent_s[TR_CONTEXT_TRAFFIC_TIME];
   if (!(open & TR_ANY_OVERLAP))
@@ -146,11 +147,40 @@ static bool load_of(const tr_step *step, tr_pieces *pieces, tr_unit unit, unsign
 typedef struct {
   load all, head; /* the second is all that follows the layers */
   load layer;     /* the least of any */
+  double unit_s[TR_UNIT_KINDS];
 } model_load;
+
+/* The least that a layer with exchanges takes for both its passes, alone or paired with any other.
+ * Unlike the sums above, this sees what a pair fails to hide. */
+static bool time_best_pair(const tr_step *step, tr_pieces *pieces, double *least_s,
+                           tr_error *error) {
+  int recomputed = step->slice.recomputed != 0;
+  *least_s = INFINITY;
+  for (tr_unit a = 0; a < TR_PREDICTION_UNIT; a++)
+    for (tr_unit b = 0; pieces->units[a].exchanges && b < TR_PREDICTION_UNIT; b++) {
+      tr_piece_set set = {0,
+                          {{a, TR_FORWARD_PHASE, recomputed}, {b, TR_BACKWARD_PHASE, recomputed}}};
+      double time_s[TR_BOTH_HALVES + 1];
+      if (!pieces->units[b].exchanges)
+        continue;
+      while (set.halves++ < TR_BOTH_HALVES) {
+        const tr_cost *cost = tr_cost_pieces(pieces, &set, error);
+        if (!cost)
+          return false;
+        time_s[set.halves] = cost->work.time_s;
+      }
+      *least_s = fmin(*least_s, fmin(time_s[TR_BOTH_HALVES], time_s[1] + time_s[2]));
+    }
+  return true;
+}
 
 static bool load_model(const tr_step *step, tr_pieces *pieces, unsigned open, model_load *m,
                        tr_error *error) {
   *m = (model_load){.layer = {INFINITY, INFINITY, INFINITY, INFINITY}};
+  double pair_s = 0;
+  if (step->pipeline.pairs && !(open & TR_ANY_OVERLAP) &&
+      !time_best_pair(step, pieces, &pair_s, error))
+    return false;
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++) {
     double count = pieces->units[unit].count;
     load own, *least = &m->layer;
@@ -158,6 +188,9 @@ static bool load_model(const tr_step *step, tr_pieces *pieces, unsigned open, mo
       continue;
     if (!load_of(step, pieces, unit, open, &own, error))
       return false;
+    if (pieces->units[unit].exchanges && isfinite(pair_s))
+      own.time_s = fmax(own.time_s, pair_s);
+    m->unit_s[unit] = own.time_s;
     m->all.time_s += count * own.time_s;
     m->all.exchange_s += count * own.exchange_s;
     m->all.kept_bytes += count * own.kept_bytes;
@@ -190,8 +223,9 @@ static double busiest_stage_s(tr_site site, const tr_step *step, const model_loa
   const tr_pipeline_order *order = tr_order_of(site, step);
   double *stage_s = TR_ARRAY(site.arena, double, order->stage_count), most_s = 0, way_s = 0;
   stage_s[order->chunks[order->chunk_count - 1].stage] = m->head.time_s;
-  for (int chunk = 0; chunk < order->chunk_count; chunk++)
-    stage_s[order->chunks[chunk].stage] += tr_chunk_layers(step, chunk) * m->layer.time_s;
+  for (int chunk = 0, position = 1; chunk < order->chunk_count; chunk++)
+    for (int end = position + tr_chunk_layers(step, chunk); position < end; position++)
+      stage_s[order->chunks[chunk].stage] += m->unit_s[tr_unit_at(&step->slice.model, position)];
   for (int chunk = 0; chunk < order->chunk_count && !order->chunks[chunk].lap; chunk++) {
     most_s = fmax(most_s, way_s + order->microbatches * stage_s[order->chunks[chunk].stage]);
     way_s += tr_chunk_layers(step, chunk) * (order->splits ? m->layer.forward_s : m->layer.time_s);
