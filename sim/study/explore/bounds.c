@@ -49,11 +49,11 @@ bool tr_repeats_even_split(const tr_row *pinned, const tr_row *question, const t
          !tr_has(answer, TR_LAYER_SPLIT);
 }
 
-/* ZeRO costs no time in a bound. */
+/* ZeRO costs no time in a bound. If no stage is allowed, something else is to blame. */
 static void shard_all(tr_bounder *b) {
   tr_row *row = &b->question.row;
-  for (int zero = 3; !tr_has(&b->open->row, TR_ZERO) && zero >= 0; zero--) {
-    tr_set_integer(row, TR_ZERO, zero);
+  for (int tried = 0; !tr_has(&b->open->row, TR_ZERO) && tried <= 4; tried++) {
+    tr_set_integer(row, TR_ZERO, tried < 4 ? 3 - tried : 3);
     if (is_allowed(b))
       return;
   }
@@ -94,27 +94,39 @@ static bool may_recompute_fewer(const tr_bounder *b) {
   return tr_is(&b->question.row, TR_RECOMPUTE, "full") && !tr_has(&b->open->row, TR_RECOMPUTE);
 }
 
-/* If the fastest recomputation may fit, no other can do better, and if the most frugal cannot, no
- * other can. Recomputing some of the layers lies
- * on the line from none to all, though a stage that needs none may set the pace. */
+/* Recomputing some of the layers lies on the line from none to all, though a stage that needs none
+ * may set the pace. */
+static double time_of_fewest_us(const tr_rated_layout *none, const tr_rated_layout *all,
+                                double usable_bytes) {
+  double share =
+      ((double)none->peak_bytes - usable_bytes) / (double)(none->peak_bytes - all->peak_bytes);
+  return none->time_us + (all->time_us - none->time_us) * fmin(fmax(share, 0), 1) / 2;
+}
+
+/* If the fastest recomputation may fit, no other can do better, and if that of all cannot, no other
+ * can. */
 static bool bound_recomputations(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
-  tr_rated_layout first = *branch, best = *branch;
-  for (int64_t i = 0; i < b->recomputations.count && (i == 1 ? !first.fits : !i || best.fits);
-       i++) {
+  tr_rated_layout first = *branch;
+  double usable_bytes;
+  first.layout = tr_with_recomputation(b, branch->layout, 0);
+  if (!ask_bound(b, &first, &usable_bytes, error))
+    return false;
+  tr_rated_layout best = first;
+  for (int64_t i = 1; !first.fits && i < b->recomputations.count; i++) {
     tr_rated_layout tried = *branch;
-    double usable_bytes;
     tried.layout = tr_with_recomputation(b, branch->layout, i);
+    if (!(apply(b, &tried.layout) && is_allowed(b)))
+      continue;
     if (!ask_bound(b, &tried, &usable_bytes, error)) {
-      if (!i || error->status == TR_FAILED)
+      if (error->status == TR_FAILED)
         return false;
       continue;
     }
     if (tried.fits && may_recompute_fewer(b))
-      tried.time_us = first.time_us + (tried.time_us - first.time_us) *
-                                          ((double)first.peak_bytes - usable_bytes) /
-                                          (double)(first.peak_bytes - tried.peak_bytes) / 2;
-    first = i ? first : tried;
-    best = !i || tr_compare_rated_layouts(&tried, &best) < 0 ? tried : best;
+      tried.time_us = time_of_fewest_us(&first, &tried, usable_bytes);
+    best = tr_compare_rated_layouts(&tried, &best) < 0 ? tried : best;
+    if (!tried.fits && may_recompute_fewer(b))
+      break;
   }
   best.layout = branch->layout;
   best.tight = false; /* another recomputation may leave more room */
@@ -131,7 +143,10 @@ bool tr_bound_first(tr_bounder *b, tr_rated_layout *branch, tr_error *error) {
     return false;
   branch->time_us = fmax(first.time_us, branch->fits ? branch->time_us : 0);
   branch->tight = false;
-  branch->is_rough = !tr_is_safe(&first) || branch->level == TR_SHARDING_LEVEL;
+  /* Each recomputation of each cut of the experts has pieces of its own, which take long to price.
+   */
+  bool waits = branch->level == TR_OVERLAP_LEVEL && tr_has(&b->open->row, TR_EXPERTS);
+  branch->is_rough = (!tr_is_safe(&first) && !waits) || branch->level == TR_SHARDING_LEVEL;
   branch->fits = true;
   return true;
 }

@@ -158,6 +158,8 @@ static bool try_recomputations(search *s, tr_rated_layout branch, tr_error *erro
     tr_rated_layout whole = branch;
     whole.level = TR_LAYOUT_LEVELS;
     whole.layout = tr_with_recomputation(&s->bounder, branch.layout, i);
+    if (i && s->problem->framework && !is_runnable(s, &whole.layout))
+      continue;
     if (!consider(s, &whole, false, error)) {
       if (!i || !goes_on(false, error))
         return false;
