@@ -170,7 +170,7 @@ Test(explore, a_winner_that_barely_fits_gets_a_warning) {
                        "--mode 1d --sequence-parallel true --tp-overlap serial --top 1";
   const tr_node *roomy = winner_of(layout);
   double reserve = number_at(roomy, "memory_reserve") + number_at(roomy, "headroom_bytes") - 1000;
-  cr_assert_null(strstr(tilerank(EXPLORE "%s", layout).out, "under 2% to spare"));
+  cr_assert_null(strstr(tilerank(EXPLORE "%s", layout).out, "no safer one"));
   assert_holds(tilerank(EXPLORE "%s --memory-reserve %.0f", layout, reserve).out,
-               "under 2% to spare");
+               "no safer one");
 }
