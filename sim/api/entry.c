@@ -1,8 +1,7 @@
 #include "sim/api/entry.h"
 
-#include "tilerank/tilerank.h"
-
 #include <locale.h>
+#include <stdlib.h>
 
 typedef struct {
   tr_arena *arena;
@@ -44,4 +43,17 @@ bool tr_api_given(const void *argument, const char *name, tr_error *error) {
 
 const char *tr_version(void) {
   return TR_VERSION;
+}
+
+tr_stop *tr_stop_new(void) {
+  return calloc(1, sizeof(tr_stop));
+}
+
+void tr_stop_free(tr_stop *stop) {
+  free(stop);
+}
+
+void tr_stop_request(tr_stop *stop) {
+  if (stop)
+    stop->requested = true;
 }

@@ -3,13 +3,29 @@
 
 #include "model/base/arena.h"
 #include "model/machine/machine_file.h"
+#include "tilerank/tilerank.h"
+
+typedef TR_LIST(tr_setting) tr_api_settings;
 
 /* What tr_open_machine hands out. */
 typedef struct {
   tr_machine machine;
   tr_arena *arena;
-  TR_LIST(tr_setting) settings;
+  tr_api_settings settings;
+  _Atomic(struct tr_memory *) *idle; /* see memory.h; NULL in it while a thread is using it */
 } tr_opened_machine;
+
+struct tr_stop {
+  _Atomic bool requested;
+};
+
+static inline const _Atomic bool *tr_stop_flag(const tr_stop *stop) {
+  return stop ? &stop->requested : NULL;
+}
+
+/* Copies a list of PATH=VALUE that NULL ends. The list may be NULL. */
+bool tr_read_settings(tr_arena *arena, const char *const *texts, tr_api_settings *settings,
+                      tr_error *error);
 
 typedef bool tr_api_work(tr_arena *arena, void *context, tr_error *error);
 

@@ -1,6 +1,5 @@
 #include "model/base/text.h"
-#include "sim/api/entry.h"
-#include "tilerank/tilerank.h"
+#include "sim/api/memory.h"
 
 #include <string.h>
 
@@ -10,12 +9,15 @@ typedef struct {
   tr_opened_machine *opened;
 } opening;
 
-static bool add_setting(tr_opened_machine *opened, const char *text, tr_error *error) {
-  size_t length = strcspn(text, "=");
-  if (!length || !text[length])
-    return tr_refuse(error, "a setting is PATH=VALUE, not '%.100s'", text);
-  *TR_PUSH(opened->arena, &opened->settings) = (tr_setting){
-      tr_copy_text(opened->arena, text, length), tr_format(opened->arena, "%s", text + length + 1)};
+bool tr_read_settings(tr_arena *arena, const char *const *texts, tr_api_settings *settings,
+                      tr_error *error) {
+  for (; texts && *texts; texts++) {
+    size_t length = strcspn(*texts, "=");
+    if (!length || !(*texts)[length])
+      return tr_refuse(error, "a setting is PATH=VALUE, not '%.100s'", *texts);
+    *TR_PUSH(arena, settings) = (tr_setting){tr_copy_text(arena, *texts, length),
+                                             tr_format(arena, "%s", *texts + length + 1)};
+  }
   return true;
 }
 
@@ -23,9 +25,9 @@ static bool open_machine(tr_arena *arena, void *context, tr_error *error) {
   opening *asked = context;
   tr_opened_machine *opened = asked->opened = TR_NEW(arena, tr_opened_machine);
   opened->arena = arena;
-  for (const char *const *text = asked->settings; text && *text; text++)
-    if (!add_setting(opened, *text, error))
-      return false;
+  opened->idle = tr_allocate(arena, 1, sizeof *opened->idle);
+  if (!tr_read_settings(arena, asked->settings, &opened->settings, error))
+    return false;
   const tr_machine *machine = tr_machine_load(arena, tr_format(arena, "%s", asked->source), error);
   if (machine && opened->settings.count)
     machine =
@@ -43,6 +45,9 @@ tr_machine *tr_open_machine(const char *source, const char *const *settings, tr_
 }
 
 void tr_close_machine(tr_machine *machine) {
-  if (machine)
-    tr_arena_free(((tr_opened_machine *)machine)->arena);
+  tr_opened_machine *opened = (tr_opened_machine *)machine;
+  if (!opened)
+    return;
+  tr_memory_free(*opened->idle);
+  tr_arena_free(opened->arena);
 }

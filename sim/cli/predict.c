@@ -1,18 +1,12 @@
 /* tilerank predict: a CSV of questions in, the same rows and their predictions out. */
-#include "model/base/integer.h"
 #include "model/base/text.h"
 #include "sim/cli/measured.h"
-
-static const char *const added_names[] = {"predicted_us", "low_us", "high_us", "extrapolated",
-                                          "fits",         "reason", NULL};
-static const tr_field_id added_fields[] = {TR_TIME_US, TR_LOW_US, TR_HIGH_US, TR_EXTRAPOLATED,
-                                           TR_FITS};
 
 typedef TR_LIST(const char *) cell_list;
 
 /* The predictions of an earlier run give way to the new ones. */
 static bool is_kept(const tr_csv *table, int column) {
-  return tr_find_name(added_names, table->names[column]) < 0;
+  return tr_find_name(tr_predicted_names, table->names[column]) < 0;
 }
 
 static void print_header(tr_arena *arena, const tr_csv *table) {
@@ -20,8 +14,8 @@ static void print_header(tr_arena *arena, const tr_csv *table) {
   for (int i = 0; i < table->column_count; i++)
     if (is_kept(table, i))
       *TR_PUSH(arena, &cells) = table->header.cells[i];
-  for (int i = 0; added_names[i]; i++)
-    *TR_PUSH(arena, &cells) = added_names[i];
+  for (int i = 0; tr_predicted_names[i]; i++)
+    *TR_PUSH(arena, &cells) = tr_predicted_names[i];
   tr_write_csv_row(stdout, cells.items, (int)cells.count);
 }
 
@@ -53,9 +47,9 @@ static void print_row(tr_arena *arena, const tr_arguments *arguments,
     if (is_kept(&row->file->table, i))
       *TR_PUSH(arena, &cells) = option ? option : echoed_cell(arena, row, i);
   }
-  for (int i = 0; i < TR_COUNT(added_fields); i++)
-    *TR_PUSH(arena, &cells) =
-        tr_format_value(arena, added_fields[i], prediction->answer.values[added_fields[i]]);
+  for (int i = 0; i < TR_PREDICTED_COUNT; i++)
+    *TR_PUSH(arena, &cells) = tr_format_value(arena, tr_predicted_fields[i],
+                                              prediction->answer.values[tr_predicted_fields[i]]);
   *TR_PUSH(arena, &cells) = prediction->reason ? prediction->reason : "";
   tr_write_csv_row(stdout, cells.items, (int)cells.count);
 }

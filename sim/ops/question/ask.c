@@ -16,6 +16,7 @@ struct tr_workspace {
   tr_arena *root, *scratch;
   tr_map memo; /* a map for each machine, in an arena of their own */
   int64_t memos;
+  const _Atomic bool *stop;
 };
 
 static bool furnish(void *context, tr_error *error) {
@@ -47,6 +48,10 @@ void tr_workspace_free(tr_workspace *workspace) {
   if (workspace)
     tr_arena_free(workspace->root);
   free(workspace);
+}
+
+void tr_workspace_watch(tr_workspace *workspace, const _Atomic bool *stop) {
+  workspace->stop = stop;
 }
 
 static tr_map *memo_of(tr_workspace *workspace, const tr_machine *machine) {
@@ -95,6 +100,8 @@ static bool answer_inquiry(void *context, tr_error *error) {
 bool tr_ask(tr_workspace *workspace, const tr_question *question, tr_ask_options options,
             tr_answer *answer, tr_error *error) {
   tr_question completed = *question;
+  if (workspace->stop && *workspace->stop)
+    return tr_fail(error, "interrupted");
   if (!tr_complete(&completed, error))
     return false;
   if (options.trace && tr_is(&completed.row, TR_FIDELITY, "estimate"))

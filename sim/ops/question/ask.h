@@ -46,6 +46,9 @@ tr_workspace *tr_workspace_new(void); /* NULL if memory has run out */
 void tr_workspace_forget(tr_workspace *workspace);
 void tr_workspace_free(tr_workspace *workspace);
 
+/* Once the flag is set, from any thread, every question fails as interrupted. NULL is never set. */
+void tr_workspace_watch(tr_workspace *workspace, const _Atomic bool *stop);
+
 /* Checks that the op takes the given fields and has the required ones, and fills in the defaults.
  * Two questions that are the same after this have the same answer. */
 bool tr_complete(tr_question *question, tr_error *error);

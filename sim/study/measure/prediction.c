@@ -4,6 +4,11 @@
 
 #include <string.h>
 
+const char *const tr_predicted_names[] = {"predicted_us", "low_us", "high_us", "extrapolated",
+                                          "fits",         "reason", NULL};
+const tr_field_id tr_predicted_fields[] = {TR_TIME_US, TR_LOW_US, TR_HIGH_US, TR_EXTRAPOLATED,
+                                           TR_FITS};
+
 typedef struct {
   tr_arena *arena;
   tr_workspace *workspace;
@@ -37,8 +42,15 @@ static bool predict_all(void *context, tr_error *error) {
 }
 
 tr_prediction *tr_predict(tr_arena *arena, const tr_measurements *all, tr_error *error) {
+  return tr_predict_until(arena, all, NULL, error);
+}
+
+tr_prediction *tr_predict_until(tr_arena *arena, const tr_measurements *all,
+                                const _Atomic bool *stop, tr_error *error) {
   tr_prediction *predictions = TR_ARRAY(arena, tr_prediction, all->rows.count);
   batch b = {arena, tr_workspace_new(), all, predictions};
+  if (b.workspace)
+    tr_workspace_watch(b.workspace, stop);
   bool done =
       b.workspace ? tr_guard(arena, predict_all, &b, error) : tr_fail(error, "out of memory");
   tr_workspace_free(b.workspace);

@@ -14,3 +14,12 @@ tr_prediction *tr_predict(tr_arena *arena, const tr_measurements *all, tr_error 
 
 /* Copies an answer's strings, which last only until the workspace's next question. */
 void tr_keep_strings(tr_arena *arena, tr_row *row);
+
+/* The same, but it fails once `stop` is set, as with tr_workspace_watch. */
+tr_prediction *tr_predict_until(tr_arena *arena, const tr_measurements *all,
+                                const _Atomic bool *stop, tr_error *error);
+
+/* What `predict` adds to a row: a name for each of these fields, then "reason" and NULL. */
+enum { TR_PREDICTED_COUNT = 5 };
+extern const tr_field_id tr_predicted_fields[TR_PREDICTED_COUNT];
+extern const char *const tr_predicted_names[TR_PREDICTED_COUNT + 2];

@@ -305,9 +305,14 @@ static bool read_document(reader *in, const tr_node *root, tr_error *error) {
 }
 
 tr_sweep *tr_sweep_load(tr_arena *arena, const char *source, tr_error *error) {
+  const char *text = tr_read_sweep_text(arena, source, error);
+  return text ? tr_sweep_parse(arena, source, text, error) : NULL;
+}
+
+tr_sweep *tr_sweep_parse(tr_arena *arena, const char *source, const char *text, tr_error *error) {
   tr_sweep *sweep = TR_NEW(arena, tr_sweep);
-  *sweep = (tr_sweep){source, tr_read_sweep_text(arena, source, error)};
-  const tr_node *root = sweep->text ? tr_parse_yaml(arena, source, sweep->text, error) : NULL;
+  *sweep = (tr_sweep){source, text};
+  const tr_node *root = tr_parse_yaml(arena, source, text, error);
   if (!root)
     return NULL;
   reader in = {arena, tr_catalog_new(arena), sweep, {arena}};

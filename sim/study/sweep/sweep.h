@@ -41,5 +41,8 @@ typedef struct {
 /* `source` is a file's path, or else the name of a study in data/sweeps. */
 tr_sweep *tr_sweep_load(tr_arena *arena, const char *source, tr_error *error);
 
+/* From the text of a file that is called `source`. */
+tr_sweep *tr_sweep_parse(tr_arena *arena, const char *source, const char *text, tr_error *error);
+
 /* The grid's question, before any axis has given it a value. */
 tr_question tr_grid_question(const tr_grid *grid);
