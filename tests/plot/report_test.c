@@ -1,5 +1,5 @@
 #include "model/base/random.h"
-#include "sim/study/report/survey.h"
+#include "sim/study/plot/survey.h"
 #include "tests/plot/pictures.h"
 
 #include <stdlib.h>

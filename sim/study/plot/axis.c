@@ -2,8 +2,10 @@
 
 #include "model/base/integer.h"
 #include "model/base/text.h"
+#include "sim/study/store/quantity.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 #define MARGIN 0.04 /* of the range, beyond the outermost values */
@@ -33,8 +35,28 @@ static const multiple *multiples_of(const char *unit) {
                                   : NULL;
 }
 
+static bool read_unit(const char *unit, tr_quantity *one) {
+  char text[64];
+  snprintf(text, sizeof text, "1 %s", unit ? unit : "");
+  return tr_read_quantity(text, one) && one->dimension != TR_UNITLESS;
+}
+
+/* In the unit that a column holds it in: an eighth for Gb/s. */
+static double size_of(const char *unit) {
+  tr_quantity one;
+  return is_unit(unit, TR_SHARE_UNIT)    ? 0.01
+         : unit && read_unit(unit, &one) ? tr_in_column_unit(one)
+                                         : 1;
+}
+
+bool tr_can_show_in(const char *typed, const char *unit) {
+  tr_quantity one;
+  return !multiples_of(typed) && read_unit(typed, &one) &&
+         is_unit(tr_column_unit(one.dimension), unit);
+}
+
 bool tr_has_multiples(const char *unit) {
-  return multiples_of(unit) || is_unit(unit, TR_SHARE_UNIT);
+  return multiples_of(unit) || size_of(unit) != 1;
 }
 
 static multiple largest_within(const multiple *multiples, double value) {
@@ -46,7 +68,7 @@ static multiple largest_within(const multiple *multiples, double value) {
 static multiple readable_multiple(double value, const char *unit) {
   if (multiples_of(unit))
     return largest_within(multiples_of(unit), value == 0 ? 1 : value);
-  return is_unit(unit, TR_SHARE_UNIT) ? (multiple){"%", 0.01} : (multiple){unit, 1};
+  return (multiple){is_unit(unit, TR_SHARE_UNIT) ? "%" : unit, size_of(unit)};
 }
 
 static const char *plain_number(tr_arena *arena, double number, int digits) {

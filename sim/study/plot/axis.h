@@ -38,7 +38,11 @@ typedef enum {
   TR_TIGHT_SCALE, /* as TR_SUITABLE_SCALE, but never stretched to zero */
 } tr_scale;
 
-/* Are amounts of this unit shown in a multiple that suits each, as times and bytes are? */
+/* Can numbers that a column holds in `unit`, such as GB/s, be shown in `typed`, such as Gb/s? If
+ * so, give that as their unit to the functions here. */
+bool tr_can_show_in(const char *typed, const char *unit);
+
+/* Are amounts of this unit scaled as they are shown, as times, bytes and shares are? */
 bool tr_has_multiples(const char *unit);
 
 /* About `ticks` ticks. The unit is in the label, unless the ticks differ in their multiples. */

@@ -1,6 +1,7 @@
 #include "sim/study/plot/chart.h"
 
 #include "model/base/text.h"
+#include "sim/study/cases/verdict.h"
 #include "sim/study/plot/words.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ static const char *axis_label(const tr_table *table, tr_rows rows, const tr_vari
 }
 
 tr_extent tr_extent_of(const tr_table *table, tr_rows rows, const tr_variable *variable) {
-  tr_extent extent = {axis_label(table, rows, variable), variable->column->unit};
+  tr_extent extent = {axis_label(table, rows, variable), variable->unit};
   for (int64_t i = 0; i < rows.count; i++)
     tr_cover(&extent, tr_at(variable, rows.items[i]));
   if (!tr_is_asked(variable))
@@ -39,6 +40,16 @@ tr_plot_axis tr_group_axis(const tr_chart *chart, const tr_variable *variable, t
 tr_panel *tr_add_chart_panel(const tr_chart *chart, tr_rows rows, const char *script,
                              tr_figure *figure) {
   return tr_add_panel(figure, script, tr_row_words(figure->arena, chart->panels, rows.items[0]));
+}
+
+void tr_show_intervals(tr_chart *chart) {
+  tr_field_id low, high;
+  if (chart->z || tr_is_named(chart->x) ||
+      !tr_interval_fields(chart->y->column->field, &low, &high) ||
+      !tr_rows_with(chart->table->arena, chart->rows, tr_table_field(chart->table, low)).count)
+    return;
+  chart->low = tr_table_field(chart->table, low);
+  chart->high = tr_table_field(chart->table, high);
 }
 
 static const char *title_of(const tr_chart *chart) {

@@ -12,9 +12,13 @@ typedef struct {
   const tr_variable *z;     /* makes it a heat map; or NULL */
   const tr_variable *by;    /* a series for each of its values; or NULL */
   tr_variables panels;
+  const tr_variable *low, *high; /* the interval of y, drawn as whiskers; or NULL */
 } tr_chart;
 
 enum { TR_MOST_SERIES = 24, TR_MOST_PANELS = 24, TR_MOST_BARS = 64, TR_MOST_CELLS = 40000 };
+
+/* Sets `low` and `high`, if some row has an interval of y. */
+void tr_show_intervals(tr_chart *chart);
 
 tr_figure tr_chart_figure(const tr_chart *chart);
 

@@ -50,9 +50,9 @@ static const char *cell_words(const painter *p, int64_t row) {
   double value = tr_at(z, row);
   if (p->name_of)
     return tr_value_words(p->figure->arena, z, row);
-  if (z->column->field == TR_SPEEDUP || z->column->field == TR_MFU)
+  if (z->column->field == TR_SPEEDUP)
     return tr_format(p->figure->arena, "%.2f", value);
-  const char *unit = z->column->unit; /* the colour bar gives any other */
+  const char *unit = z->unit; /* the colour bar gives any other */
   return tr_amount(p->figure->arena, value, tr_has_multiples(unit) ? unit : NULL, 3);
 }
 

@@ -3,6 +3,7 @@
 #include "model/base/shell.h"
 #include "model/base/text.h"
 #include "sim/study/plot/filter.h"
+#include "sim/study/plot/survey.h"
 #include "sim/study/plot/words.h"
 
 #include <inttypes.h>
@@ -76,12 +77,13 @@ static tr_variables placing(const tr_chart *chart, tr_variables keys, bool with_
 
 /* Fields come in the order of the columns, where what is given precedes what is worked out: so tp
  * and pp get panels, and dp follows. Returns the fields that vary without panels of their own. */
-static tr_variables choose_panels(tr_chart *chart) {
+static tr_variables choose_panels(tr_chart *chart, tr_variables decided) {
   tr_arena *arena = chart->table->arena;
   tr_variables varying = tr_varying(chart->table, chart->rows), unseen = {0};
   for (int64_t i = 0; i < varying.count; i++) {
     const tr_variable *variable = varying.items[i];
-    if (variable == chart->x || variable == chart->y || variable == chart->by)
+    if (variable == chart->x || variable == chart->y || variable == chart->by ||
+        tr_lists(decided, variable))
       continue;
     bool is_identity = tr_is_named(variable) || variable->column->field < 0;
     tr_variables keys = placing(chart, chart->panels, !is_identity);
@@ -92,9 +94,29 @@ static tr_variables choose_panels(tr_chart *chart) {
   return unseen;
 }
 
+/* Gives the choices that it has decided. */
+static bool keep_best_rows(tr_chart *chart, tr_variables *decided, tr_error *error) {
+  tr_arena *arena = chart->table->arena;
+  tr_survey survey = tr_survey_rows(chart->table, chart->rows);
+  tr_variables varying = tr_varying(chart->table, chart->rows), keys = {0};
+  for (int64_t i = 0; i < varying.count; i++) {
+    const tr_variable *own = varying.items[i];
+    bool is_shown = own == chart->x || own == chart->y || own == chart->by;
+    *TR_PUSH(arena, !is_shown && (tr_is_method(own) || own == survey.fidelity) ? decided : &keys) =
+        own;
+  }
+  tr_rows rows = tr_lists(keys, survey.fidelity) ? chart->rows : survey.rows;
+  chart->rows = tr_winners(&survey, tr_group_rows(arena, tr_fitting_rows(&survey, rows), keys));
+  tr_show_intervals(chart);
+  return chart->rows.count ||
+         tr_refuse(error, "--best: no row fits the memory; leave it out to see those that do not");
+}
+
 static const char *where_flag(const tr_chart *chart, const tr_variable *variable, int64_t row) {
   tr_arena *arena = chart->table->arena;
   const char *value = isnan(tr_at(variable, row)) ? "" : tr_value_words(arena, variable, row);
+  if (*value && !tr_is_named(variable) && !variable->unit) /* in full, where the words have 10M */
+    value = tr_format(arena, "%.15g", tr_at(variable, row));
   return tr_format(arena, " --where %s",
                    tr_shell_word(arena, tr_format(arena, "%s=%s", variable->column->name, value)));
 }
@@ -109,11 +131,15 @@ static bool check_panels(const tr_chart *chart, tr_error *error) {
     tr_concat(&advice, "%s", where_flag(chart, chart->panels.items[i], rows.items[0]));
     left = tr_group_rows(arena, rows, chart->panels).count;
   }
+  bool has_choices = false;
+  for (int64_t i = 0; i < chart->panels.count; i++)
+    has_choices = has_choices || tr_is_method(chart->panels.items[i]);
   return count <= TR_MOST_PANELS ||
          tr_refuse(error,
-                   "the values of %.300s need %" PRId64 " panels, and the limit is %d; %spin "
+                   "the values of %.300s need %" PRId64 " panels, and the limit is %d; %s%spin "
                    "some, as in%.500s",
                    tr_name_words(arena, chart->panels), count, TR_MOST_PANELS,
+                   has_choices ? "draw only the best row at each point with --best, or " : "",
                    chart->by || chart->z ? "" : "draw one of them with --by, or ",
                    tr_string_text(&advice));
 }
@@ -155,11 +181,10 @@ static bool check_size(const tr_chart *chart, tr_error *error) {
                                      check_single_values(chart, error)));
 }
 
-static void add_notes(const tr_chart *chart, tr_rows asked, tr_variables unseen,
+static void add_notes(const tr_chart *chart, tr_rows asked, int64_t left_out, tr_variables unseen,
                       tr_figure *figure) {
   tr_arena *arena = figure->arena;
   int64_t infeasible = tr_rows_with(arena, asked, tr_table_variable(chart->table, "reason")).count;
-  int64_t left_out = asked.count - chart->rows.count;
   if (unseen.count)
     tr_add_note(figure, tr_format(arena,
                                   is_cloud(chart) ? "Each point is one question; they differ in %s."
@@ -182,14 +207,22 @@ bool tr_plot_figure(const tr_table *table, const tr_plot_request *request, tr_fi
   tr_rows asked = chart.rows;
   if (!keep_drawable_rows(&chart, error))
     return false;
+  int64_t left_out = asked.count - chart.rows.count;
+  tr_variables decided = {0};
+  if (request->best && !keep_best_rows(&chart, &decided, error))
+    return false;
   if (chart.z && chart.by) /* a heat map has no series */
     *TR_PUSH(table->arena, &chart.panels) = chart.by;
-  tr_variables unseen = choose_panels(&chart);
+  tr_variables unseen = choose_panels(&chart, decided);
   if (!check_size(&chart, error))
     return false;
   *figure = tr_chart_figure(&chart);
   figure->title = request->title ? request->title : figure->title;
-  add_notes(&chart, asked, unseen, figure);
+  if (request->best)
+    tr_add_note(figure,
+                tr_format(table->arena, "Each is the fastest row that fits the memory%s%s.",
+                          decided.count ? ", over " : "", tr_name_words(table->arena, decided)));
+  add_notes(&chart, asked, left_out, unseen, figure);
   return true;
 }
 

@@ -13,6 +13,7 @@ typedef struct {
   const tr_setting *filters;
   int64_t filter_count;
   const char *title; /* NULL to have one made */
+  bool best;         /* only the best row that fits at each point, over the choices not shown */
 } tr_plot_request;
 
 bool tr_plot_figure(const tr_table *table, const tr_plot_request *request, tr_figure *figure,

@@ -6,6 +6,7 @@
 #include "sim/study/plot/words.h"
 
 enum { MOST_MARKED = 40 }; /* points on a line; beyond that, markers would hide it */
+enum { CAP_PIXELS = 4 };
 
 typedef struct {
   const tr_chart *chart;
@@ -28,6 +29,33 @@ static bool is_misfit(painter *p, int64_t row) {
   bool misfit = tr_at(p->fits, row) == 0;
   p->has_misfits |= misfit;
   return misfit;
+}
+
+static bool has_interval(const tr_chart *chart, int64_t row) {
+  return chart->low && tr_at(chart->low, row) <= tr_at(chart->high, row);
+}
+
+static double shifted(const tr_plot_axis *axis, double value, double share) {
+  return axis->log ? value * pow(axis->high / axis->low, share)
+                   : value + share * (axis->high - axis->low);
+}
+
+/* Each has caps, by which those of several series at one x can be told apart. */
+static void add_whiskers(painter *p, tr_panel *panel, tr_rows rows) {
+  const tr_chart *chart = p->chart;
+  double cap = CAP_PIXELS / p->figure->panel_width;
+  for (const int64_t *row = rows.items; row < rows.items + rows.count; row++) {
+    if (!has_interval(chart, *row))
+      continue;
+    tr_pen pen = {tr_mix(pen_of(p, p->series_of[*row]).colour, TR_WHITE, 0.5)};
+    double x = tr_at(chart->x, *row), low = tr_at(chart->low, *row),
+           high = tr_at(chart->high, *row);
+    double left = shifted(&panel->x, x, -cap), right = shifted(&panel->x, x, cap);
+    const double path[][2] = {{left, low}, {right, low}, {x, low},
+                              {x, high},   {left, high}, {right, high}};
+    for (int i = 0; i < TR_COUNT(path); i++)
+      *TR_PUSH(p->figure->arena, &panel->lines) = (tr_point){path[i][0], path[i][1], pen, !i};
+  }
 }
 
 static void add_line(painter *p, tr_panel *panel, tr_rows rows) {
@@ -53,7 +81,7 @@ static void add_line(painter *p, tr_panel *panel, tr_rows rows) {
 
 /* Bars of one width either all have room for their values or none has, long ones aside. */
 static void add_bar_caption(painter *p, tr_panel *panel, tr_box bar) {
-  const char *unit = p->chart->y->column->unit;
+  const char *unit = p->chart->y->unit;
   const char *text = tr_amount(p->figure->arena, bar.top, tr_has_multiples(unit) ? unit : NULL, 3);
   double room = p->figure->panel_width / (double)p->bars.count * (bar.right - bar.left);
   if (room >= TR_CAPTION_SCALE * tr_text_width("0.00 ms") &&
@@ -80,6 +108,11 @@ static tr_plot_axis y_axis(const painter *p, tr_rows rows) {
   extent.label = tr_variable_words(p->chart->table, p->chart->rows, p->chart->y);
   if (p->chart->y->column->field == TR_SPEEDUP)
     tr_cover(&extent, 1);
+  for (const int64_t *row = rows.items; row < rows.items + rows.count; row++)
+    if (has_interval(p->chart, *row)) {
+      tr_cover(&extent, tr_at(p->chart->low, *row));
+      tr_cover(&extent, tr_at(p->chart->high, *row));
+    }
   if (p->bars.count) /* room for the captions */
     tr_cover(&extent, 1.05 * extent.most);
   return tr_number_axis(p->figure->arena, &extent, p->bars.count ? TR_FROM_ZERO : TR_SUITABLE_SCALE,
@@ -118,6 +151,8 @@ static void add_legend(const painter *p) {
     tr_add_legend(p->figure, tr_value_words(p->figure->arena, by, p->series.items[i].items[0]),
                   (tr_pen){pen.colour, p->bars.count ? TR_SQUARE : pen.marker});
   }
+  if (p->chart->low)
+    tr_add_note(p->figure, "Whiskers are 90% intervals, where measurements give one.");
   if (p->has_misfits)
     tr_add_note(p->figure, p->bars.count ? "Pale bars do not fit the memory."
                                          : "Open markers do not fit the memory.");
@@ -142,6 +177,7 @@ void tr_add_series_panels(const tr_chart *chart, tr_row_groups panels, tr_figure
     panel->x = x;
     panel->y = shared ? y : y_axis(&p, panels.items[i]);
     panel->level = chart->y->column->field == TR_SPEEDUP;
+    add_whiskers(&p, panel, panels.items[i]);
     tr_row_groups own = tr_group_rows_by(arena, panels.items[i], chart->by);
     for (int64_t s = 0; s < own.count; s++)
       (p.bars.count ? add_bars : add_line)(&p, panel, own.items[s]);

@@ -3,7 +3,9 @@
 #include "model/base/integer.h"
 #include "model/base/map.h"
 #include "model/base/text.h"
+#include "sim/study/plot/axis.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,10 +88,30 @@ static bool count_rows(const tr_results *results, int64_t *count, tr_error *erro
   return *count || tr_refuse(error, "%s: it holds no rows yet", results->path);
 }
 
+/* An older file has no typed units. */
+static const char *unit_to_show(tr_arena *arena, const tr_results *results,
+                                const tr_column *column) {
+  tr_error absent;
+  if (column->field >= 0)
+    return tr_fields[column->field].is_share ? TR_SHARE_UNIT : column->unit;
+  if (column->role != TR_COLUMN_SETTING || !column->unit)
+    return column->unit;
+  sqlite3_stmt *query =
+      tr_results_prepare(results, "SELECT unit FROM typed_units WHERE path = ?", &absent);
+  char typed[32] = "";
+  if (query && !sqlite3_bind_text(query, 1, column->name, -1, SQLITE_STATIC) &&
+      sqlite3_step(query) == SQLITE_ROW && sqlite3_column_text(query, 0))
+    snprintf(typed, sizeof typed, "%s", (const char *)sqlite3_column_text(query, 0));
+  sqlite3_finalize(query);
+  return tr_can_show_in(typed, column->unit) ? tr_format(arena, "%s", typed) : column->unit;
+}
+
 bool tr_table_load(tr_arena *arena, const tr_results *results, tr_table *table, tr_error *error) {
   *table = (tr_table){arena, results, TR_ARRAY(arena, tr_variable, results->columns.count)};
   for (int64_t i = 0; i < results->columns.count; i++)
-    table->variables[i].column = &results->columns.items[i];
+    table->variables[i] =
+        (tr_variable){&results->columns.items[i],
+                      .unit = unit_to_show(arena, results, &results->columns.items[i])};
   if (!count_rows(results, &table->rows.capacity, error))
     return false;
   table->rows.items = TR_ARRAY(arena, int64_t, table->rows.capacity);
@@ -113,6 +135,24 @@ const tr_variable *tr_table_field(const tr_table *table, tr_field_id field) {
   return tr_table_variable(table, tr_fields[field].name);
 }
 
+const tr_row *tr_table_row(const tr_table *table, int64_t row) {
+  tr_row *fields = TR_NEW(table->arena, tr_row);
+  for (const tr_variable *own = table->variables;
+       own < table->variables + table->results->columns.count; own++) {
+    double value = tr_at(own, row);
+    tr_field_id field = (tr_field_id)own->column->field;
+    if (own->column->field < 0 || isnan(value))
+      continue;
+    if (own->column->type == TR_TYPE_TEXT)
+      tr_set_text(fields, field, own->names.items[(int64_t)value]);
+    else if (own->column->type == TR_TYPE_REAL)
+      tr_set_real(fields, field, value);
+    else
+      tr_set_integer(fields, field, (int64_t)fmax(fmin(value, 9e18), -9e18));
+  }
+  return fields;
+}
+
 bool tr_lists(tr_variables list, const tr_variable *variable) {
   for (int64_t i = 0; i < list.count; i++)
     if (list.items[i] == variable)
@@ -132,6 +172,19 @@ tr_rows tr_rows_with(tr_arena *arena, tr_rows rows, const tr_variable *variable)
   for (int64_t i = 0; i < rows.count; i++)
     if (!isnan(tr_at(variable, rows.items[i])))
       *TR_PUSH(arena, &kept) = rows.items[i];
+  return kept;
+}
+
+tr_rows tr_rows_like(tr_arena *arena, tr_rows rows, tr_variables keys, int64_t model) {
+  tr_rows kept = {0};
+  for (int64_t i = 0; i < rows.count; i++) {
+    int64_t k = 0;
+    while (k < keys.count &&
+           tr_same_value(tr_at(keys.items[k], rows.items[i]), tr_at(keys.items[k], model)))
+      k++;
+    if (k == keys.count)
+      *TR_PUSH(arena, &kept) = rows.items[i];
+  }
   return kept;
 }
 

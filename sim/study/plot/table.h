@@ -11,6 +11,7 @@ typedef struct {
   const tr_column *column;
   double *values; /* NULL if no row has one */
   TR_LIST(const char *) names;
+  const char *unit; /* to show it in: the column's, a setting's as it was typed, or a share's */
 } tr_variable;
 
 typedef TR_LIST(const tr_variable *) tr_variables;
@@ -30,12 +31,19 @@ bool tr_table_load(tr_arena *arena, const tr_results *results, tr_table *table, 
 const tr_variable *tr_table_variable(const tr_table *table, const char *name);
 const tr_variable *tr_table_field(const tr_table *table, tr_field_id field);
 
+/* A row's fields, as tr_ask would give them. */
+const tr_row *tr_table_row(const tr_table *table, int64_t row);
+
 static inline double tr_at(const tr_variable *variable, int64_t row) {
   return variable->values ? variable->values[row] : NAN;
 }
 
 static inline bool tr_is_named(const tr_variable *variable) {
   return variable->column->type == TR_TYPE_TEXT || variable->column->type == TR_TYPE_BOOL;
+}
+
+static inline bool tr_is_share(const tr_variable *variable) {
+  return variable->column->field >= 0 && tr_fields[variable->column->field].is_share;
 }
 
 /* A field that can be asked, or a machine setting. */
@@ -55,6 +63,9 @@ tr_variables tr_with(tr_arena *arena, tr_variables list, const tr_variable *vari
 
 /* The rows in which the variable has a value. */
 tr_rows tr_rows_with(tr_arena *arena, tr_rows rows, const tr_variable *variable);
+
+/* The rows that agree with `model` in every key. */
+tr_rows tr_rows_like(tr_arena *arena, tr_rows rows, tr_variables keys, int64_t model);
 
 bool tr_varies(tr_rows rows, const tr_variable *variable);
 

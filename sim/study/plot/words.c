@@ -14,8 +14,9 @@ const char *tr_value_words(tr_arena *arena, const tr_variable *variable, int64_t
     return "not set";
   if (tr_is_named(variable))
     return variable->names.items[(int64_t)value];
-  return tr_is_asked(variable) ? tr_exact_amount(arena, value, variable->column->unit)
-                               : tr_amount(arena, value, variable->column->unit, 4);
+  return tr_is_asked(variable)
+             ? tr_exact_amount(arena, value, variable->unit)
+             : tr_amount(arena, value, variable->unit, tr_is_share(variable) ? 3 : 4);
 }
 
 const char *tr_row_words(tr_arena *arena, tr_variables variables, int64_t row) {
@@ -80,8 +81,10 @@ const char *tr_variable_words(const tr_table *table, tr_rows rows, const tr_vari
                                             : "serial");
 }
 
-static bool goes_without_saying(tr_arena *arena, const tr_op *op, const tr_variable *variable,
-                                int64_t row) {
+bool tr_goes_without_saying(const tr_table *table, const tr_variable *variable, int64_t row) {
+  tr_arena *arena = table->arena;
+  tr_error ignored; /* a later program's op has no defaults that this one knows */
+  const tr_op *op = tr_find_op(tr_value_words(arena, tr_table_field(table, TR_OP), row), &ignored);
   int field = variable->column->field;
   const char *value = tr_value_words(arena, variable, row);
   if (field < 0)
@@ -98,16 +101,12 @@ static bool details_the_model(const tr_table *table, const tr_variable *variable
 }
 
 const char *tr_shared_words(const tr_table *table, tr_rows rows) {
-  tr_error ignored; /* a later program's op has no defaults that this one knows */
   int64_t row = rows.items[0];
-  const tr_op *op =
-      tr_find_op(tr_value_words(table->arena, tr_table_field(table, TR_OP), row), &ignored);
   tr_variables shared = {0};
   for (int64_t i = 0; i < table->results->columns.count; i++) {
     const tr_variable *variable = &table->variables[i];
     if (tr_is_asked(variable) && !isnan(tr_at(variable, row)) && !tr_varies(rows, variable) &&
-        !goes_without_saying(table->arena, op, variable, row) &&
-        !details_the_model(table, variable, row))
+        !tr_goes_without_saying(table, variable, row) && !details_the_model(table, variable, row))
       *TR_PUSH(table->arena, &shared) = variable;
   }
   return tr_row_words(table->arena, shared, row);

@@ -124,7 +124,7 @@ static bool has_parts(const stack *s, tr_role parts) {
 
 void tr_report_breakdowns(tr_page *page, const tr_survey *survey) {
   tr_arena *arena = survey->table->arena;
-  stack s = {survey, tr_best_rows(survey, survey->focus, MOST_BARS), survey->time};
+  stack s = {survey, tr_best_splits(survey, survey->focus, MOST_BARS), survey->time};
   s.in_shares = s.rows.count == 1 && survey->problems.count > 1;
   if (s.in_shares)
     s.rows = tr_winners(survey, tr_spread(arena, survey->problems, MOST_BARS));

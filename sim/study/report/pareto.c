@@ -42,7 +42,7 @@ static void add_staircase(const tr_survey *survey, tr_rows front, tr_arena *aren
   }
 }
 
-/* Numbers the rows that are far enough apart for it, and always the fastest one that fits. */
+/* Numbers the best row, and the smaller ones that are far enough apart for it. */
 static tr_rows number_front(const tr_survey *survey, tr_rows front, tr_figure *figure,
                             tr_panel *panel) {
   tr_rows numbered = {0};
@@ -52,8 +52,8 @@ static tr_rows number_front(const tr_survey *survey, tr_rows front, tr_figure *f
     tr_point point = point_of(survey, front.items[i], (tr_pen){0});
     double x = tr_axis_share(&panel->x, point.x) * figure->panel_width;
     double y = tr_axis_share(&panel->y, point.y) * figure->panel_height;
-    bool is_best = front.items[i] == best, beyond = i > 0 && point.x > tr_at(survey->memory, best);
-    if (!is_best && ((beyond && numbered.count) || hypot(x - last_x, y - last_y) < LABEL_PIXELS))
+    bool beyond = point.x > tr_at(survey->memory, best);
+    if (front.items[i] != best && (beyond || hypot(x - last_x, y - last_y) < LABEL_PIXELS))
       continue;
     last_x = x;
     last_y = y;

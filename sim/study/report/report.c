@@ -18,7 +18,7 @@ static const char *op_name(const tr_table *table, tr_rows rows) {
   return tr_value_words(table->arena, tr_table_field(table, TR_OP), rows.items[0]);
 }
 
-static void add_summary(tr_page *page, const tr_table *table, tr_row_groups ops) {
+static void add_summary(tr_page *page, const tr_table *table, const char *file, tr_row_groups ops) {
   tr_arena *arena = table->arena;
   const tr_variable *fits = tr_table_field(table, TR_FITS);
   int64_t answered = tr_rows_with(arena, table->rows, tr_table_field(table, TR_TIME_US)).count;
@@ -26,7 +26,7 @@ static void add_summary(tr_page *page, const tr_table *table, tr_row_groups ops)
   for (int64_t row = 0; row < table->rows.count; row++)
     misfits += tr_at(fits, row) == 0;
   tr_string text = {arena};
-  tr_concat(&text, "%s", tr_count_words(arena, table->rows.count, "row"));
+  tr_concat(&text, "From %s: %s", file, tr_count_words(arena, table->rows.count, "row"));
   if (answered < table->rows.count)
     tr_concat(&text, ", %" PRId64 " infeasible", table->rows.count - answered);
   if (misfits)
@@ -64,19 +64,30 @@ static void add_parity(tr_page *page, const tr_table *table) {
   tr_page_figure(page, &figure);
 }
 
-static void add_op(tr_page *page, const tr_table *table, tr_rows rows, int64_t index) {
-  tr_page_element(page, tr_format(table->arena, "h2 id=\"op%" PRId64 "\"", index),
-                  op_name(table, rows));
-  tr_report_fields(page, table, rows);
-  tr_survey survey = tr_survey_rows(table, rows);
-  if (survey.rows.count) {
-    tr_report_best_rows(page, &survey);
-    tr_report_pareto_front(page, &survey);
-    tr_report_heat_map(page, &survey);
-    tr_report_breakdowns(page, &survey);
-    tr_report_scaling(page, &survey);
+static void add_op(tr_page *page, const tr_subject *subject, int64_t index) {
+  const tr_survey *survey = &subject->survey;
+  tr_arena *arena = survey->table->arena;
+  tr_page_element(page, tr_format(arena, "h2 id=\"op%" PRId64 "\"", index),
+                  tr_format(arena, "The rows of %s", subject->op));
+  tr_report_fields(page, survey->table, subject->rows);
+  if (survey->rows.count) {
+    tr_report_best_rows(page, survey);
+    tr_report_pareto_front(page, survey);
+    tr_report_heat_map(page, survey);
+    tr_report_breakdowns(page, survey);
+    tr_report_scaling(page, survey);
   }
-  tr_report_infeasible(page, table, rows);
+  tr_report_infeasible(page, survey->table, subject->rows);
+}
+
+static const tr_subject *study_ops(const tr_table *table, tr_row_groups ops) {
+  tr_subject *subjects = TR_ARRAY(table->arena, tr_subject, ops.count);
+  for (int64_t i = 0; i < ops.count; i++) {
+    subjects[i] = (tr_subject){op_name(table, ops.items[i]), ops.items[i],
+                               tr_survey_rows(table, ops.items[i])};
+    subjects[i].offers = tr_find_offers(&subjects[i].survey);
+  }
+  return subjects;
 }
 
 static bool write_page(void *context, tr_error *error) {
@@ -87,11 +98,21 @@ static bool write_page(void *context, tr_error *error) {
   tr_page page = {{own->arena}, own->path};
   const char *slash = strrchr(own->results->path, '/');
   tr_row_groups ops = tr_group_rows_by(own->arena, table.rows, tr_table_field(&table, TR_OP));
-  tr_page_begin(&page, slash ? slash + 1 : own->results->path);
-  add_summary(&page, &table, ops);
+  const tr_subject *subjects = study_ops(&table, ops);
+  tr_page_begin(&page, tr_report_question(&table, subjects, ops.count));
+  tr_concat(&page.html, "<div class=\"answer\">\n");
+  for (int64_t i = 0; i < ops.count; i++)
+    tr_report_answer(&page, &subjects[i]);
+  tr_concat(&page.html, "</div>\n");
+  if (!tr_report_unfinished_sweeps(&page, own->results, error))
+    return false;
+  add_summary(&page, &table, slash ? slash + 1 : own->results->path, ops);
+  tr_report_evidence(&page, subjects, ops.count);
+  for (int64_t i = 0; i < ops.count; i++)
+    tr_report_budget(&page, &subjects[i]);
   add_parity(&page, &table);
   for (int64_t i = 0; i < ops.count; i++)
-    add_op(&page, &table, ops.items[i], i);
+    add_op(&page, &subjects[i], i);
   return tr_report_sources(&page, own->results, error) && tr_page_save(&page, error);
 }
 

@@ -2,8 +2,25 @@
  * A survey must have rows. */
 #pragma once
 
+#include "sim/study/report/offers.h"
 #include "sim/study/report/page.h"
-#include "sim/study/report/survey.h"
+
+/* The rows of one op. */
+typedef struct {
+  const char *op;
+  tr_rows rows;
+  tr_survey survey; /* which may have no rows here */
+  tr_offers offers;
+} tr_subject;
+
+/* ---- opening.c */
+const char *tr_report_question(const tr_table *table, const tr_subject *subjects, int64_t count);
+void tr_report_answer(tr_page *page, const tr_subject *subject);
+
+/* ---- evidence.c, budget.c */
+bool tr_report_unfinished_sweeps(tr_page *page, const tr_results *results, tr_error *error);
+void tr_report_evidence(tr_page *page, const tr_subject *subjects, int64_t count);
+void tr_report_budget(tr_page *page, const tr_subject *subject);
 
 /* ---- tables.c */
 void tr_report_fields(tr_page *page, const tr_table *table, tr_rows rows);

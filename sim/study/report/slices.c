@@ -62,18 +62,12 @@ static tr_variables joined(tr_arena *arena, tr_variables first, tr_variables sec
 }
 
 static tr_rows pinned_rows(const tr_survey *survey, tr_variables shown) {
-  tr_rows rows = {0};
-  for (int64_t i = 0; i < survey->rows.count; i++) {
-    bool matches = true;
-    for (int64_t g = 0; matches && g < survey->givens.count; g++) {
-      const tr_variable *given = survey->givens.items[g];
-      matches = tr_lists(shown, given) || tr_same_value(tr_at(given, survey->rows.items[i]),
-                                                        tr_at(given, survey->focus.items[0]));
-    }
-    if (matches)
-      *TR_PUSH(survey->table->arena, &rows) = survey->rows.items[i];
-  }
-  return rows;
+  tr_arena *arena = survey->table->arena;
+  tr_variables pinned = {0};
+  for (int64_t i = 0; i < survey->givens.count; i++)
+    if (!tr_lists(shown, survey->givens.items[i]))
+      *TR_PUSH(arena, &pinned) = survey->givens.items[i];
+  return tr_rows_like(arena, survey->rows, pinned, survey->focus.items[0]);
 }
 
 /* The rows at no more than `most` of the variable's values. */

@@ -109,7 +109,7 @@ static void put_row(tr_page *page, const tr_survey *survey, columns shown, int64
     double value = tr_at(variable, row);
     tr_page_cell(page,
                  isnan(value)                            ? "–"
-                 : variable->column->field == TR_MFU     ? tr_format(arena, "%.1f%%", 100 * value)
+                 : tr_is_share(variable)                 ? tr_format(arena, "%.1f%%", 100 * value)
                  : variable->column->field == TR_SPEEDUP ? tr_format(arena, "%.2f×", value)
                                                          : tr_value_words(arena, variable, row),
                  !tr_is_named(variable));
@@ -156,6 +156,9 @@ static void explain_ranking(tr_page *page, const tr_survey *survey, int64_t show
   if (survey->choices.count)
     tr_concat(&text, "Ranked over %s: rows that fit the memory first, then the fastest. ",
               tr_name_words(arena, survey->choices));
+  for (int64_t i = 0, said = 0; i < survey->all_choices.count && !said; i++)
+    if ((said = tr_is_split(survey->all_choices.items[i]) && survey->choices.count > 1))
+      tr_concat(&text, "Only the best row of each split of the ranks is listed. ");
   if (survey->givens.count)
     tr_concat(&text, "The values of %s make %s, which are not compared. ",
               tr_name_words(arena, survey->givens),
@@ -188,7 +191,7 @@ void tr_report_best_rows(tr_page *page, const tr_survey *survey) {
                         tr_max(1, MOST_RANKED_ROWS / problems.count));
   tr_rows *ranked = TR_ARRAY(arena, tr_rows, problems.count), listed = {0};
   for (int64_t p = 0; p < problems.count; p++) {
-    ranked[p] = tr_best_rows(survey, problems.items[p], tr_max(each, 2));
+    ranked[p] = tr_best_splits(survey, problems.items[p], tr_max(each, 2));
     for (int64_t i = 0; i < tr_min(each, ranked[p].count); i++)
       *TR_PUSH(arena, &listed) = ranked[p].items[i];
   }

@@ -122,7 +122,14 @@ static bool copy_tables(tr_arena *arena, const tr_database *output, tr_error *er
                 "INSERT OR IGNORE INTO main.measurements SELECT * FROM input.measurements;"
                 "INSERT OR IGNORE INTO main.answers (%s) SELECT %s FROM input.answers ORDER BY id",
                 columns.items[0], columns.items[0]);
-  return tr_sql_script(output, script, error);
+  int64_t has_units;
+  return tr_sql_script(output, script, error) &&
+         tr_sql_run(output, "SELECT 1 FROM input.sqlite_master WHERE name = 'typed_units'", NULL,
+                    &has_units, error) &&
+         (!has_units ||
+          tr_sql_script(output,
+                        "INSERT OR IGNORE INTO main.typed_units SELECT * FROM input.typed_units",
+                        error));
 }
 
 /* BEGIN IMMEDIATE would lock the input for writing too; the idle DELETE locks only the output. */

@@ -1,9 +1,11 @@
 #include "sim/study/store/quantity.h"
 
 #include "model/base/integer.h"
+#include "model/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const struct {
   const char *name;
@@ -34,6 +36,23 @@ const char *tr_column_unit(tr_dimension dimension) {
 
 double tr_in_column_unit(tr_quantity quantity) {
   return tr_as_typed(quantity.value / column_units[quantity.dimension].size);
+}
+
+const char *tr_typed_unit(tr_arena *arena, const char *text) {
+  char *unit;
+  (void)strtod(text, &unit);
+  unit += strspn(unit, " \t");
+  return tr_copy_text(arena, unit, strcspn(unit, " \t"));
+}
+
+const char *tr_format_in_unit(tr_arena *arena, tr_quantity quantity, const char *unit) {
+  tr_quantity one, read_back;
+  const char *text = *unit && tr_read_quantity(tr_format(arena, "1 %s", unit), &one)
+                         ? tr_format(arena, "%.14g %s", quantity.value / one.value, unit)
+                         : "";
+  return tr_read_quantity(text, &read_back) && read_back.value == quantity.value
+             ? text
+             : tr_format_quantity(arena, quantity.value, quantity.dimension);
 }
 
 double tr_as_typed(double value) {

@@ -30,6 +30,10 @@ static const char tables[] =
     "  measured_peak_memory_bytes INTEGER, PRIMARY KEY (hash, digest)) WITHOUT ROWID;\n"
     "PRAGMA application_id = %d; PRAGMA user_version = %d";
 
+/* The unit in which each setting was first typed, for pictures. Older files lack this table. */
+static const char typed_units[] =
+    "CREATE TABLE IF NOT EXISTS main.typed_units (path TEXT PRIMARY KEY, unit TEXT) WITHOUT ROWID";
+
 static const char view[] =
     "CREATE VIEW results AS SELECT %s%s\n"
     "  (SELECT revision FROM machines WHERE id = machine_id) AS machine_revision,\n"
@@ -78,7 +82,7 @@ bool tr_schema_update(tr_arena *arena, const tr_database *file, tr_error *error)
   return tr_sql_texts(arena, file, field_columns, &present, error) &&
          (present.count ? add_missing_fields(arena, file, present, error)
                         : create_tables(arena, file, error)) &&
-         tr_schema_update_view(arena, file, error);
+         tr_sql_script(file, typed_units, error) && tr_schema_update_view(arena, file, error);
 }
 
 static const char *select_fields(tr_arena *arena, tr_texts names) {

@@ -112,6 +112,9 @@ static bool store_setting(tr_store *store, tr_arena *scratch, int64_t machine_id
   if (tr_read_quantity(setting.value, &quantity)) {
     cells[2] = (tr_cell){TR_TYPE_REAL, {true, .real = tr_in_column_unit(quantity)}};
     cells[3] = tr_text_cell(tr_column_unit(quantity.dimension));
+    tr_cell typed[] = {cells[1], tr_text_cell(tr_typed_unit(scratch, setting.value))};
+    if (!change(store, "INSERT OR IGNORE INTO typed_units VALUES (?, ?)", typed, error))
+      return false;
   }
   return change(store, "INSERT OR REPLACE INTO settings VALUES (?, ?, ?, ?)", cells, error) &&
          (seen_before(store, tr_hash_text(0, name)) ||

@@ -85,6 +85,7 @@ static bool read_range(tr_arena *arena, const tr_node *range, tr_axis *axis, tr_
     return blame(axis, error);
   tr_axis_stretch stretch = {.times = 1};
   tr_quantity first;
+  stretch.unit = tr_typed_unit(arena, parts[FROM]);
   if (axis->path && tr_read_quantity(parts[FROM], &first))
     stretch.dimension = first.dimension;
   double from, to;
@@ -204,7 +205,9 @@ tr_value tr_axis_value(const tr_axis *axis, int64_t index) {
 const char *tr_axis_setting(tr_arena *arena, const tr_axis *axis, int64_t index) {
   const tr_axis_stretch *stretch = stretch_at(axis, index);
   tr_value value = tr_axis_value(axis, index);
-  return is_range(stretch) ? tr_format_quantity(arena, value.real, stretch->dimension) : value.text;
+  return is_range(stretch) ? tr_format_in_unit(arena, (tr_quantity){value.real, stretch->dimension},
+                                               stretch->unit)
+                           : value.text;
 }
 
 uint64_t tr_axis_hash(uint64_t seed, const tr_axis *axis) {

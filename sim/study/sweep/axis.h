@@ -14,6 +14,7 @@ typedef struct {
   tr_value from;        /* a setting's is text if it is alone, else a real in the base unit */
   double times, step;
   tr_dimension dimension; /* of a setting */
+  const char *unit;       /* in which its range was typed */
 } tr_axis_stretch;
 
 typedef struct {

@@ -17,10 +17,19 @@ typedef struct {
   tr_rows focus; /* the problem with the most rows, and of those the last, which is the largest */
 } tr_survey;
 
+/* Is it a choice of how to do the work; and is it, among those, an axis of the mesh? */
+bool tr_is_method(const tr_variable *variable);
+bool tr_is_split(const tr_variable *variable);
+
 tr_survey tr_survey_rows(const tr_table *table, tr_rows rows_of_one_op);
 
 /* The first `most` rows by rank: those that fit, then the faster, then the smaller. */
 tr_rows tr_best_rows(const tr_survey *survey, tr_rows rows, int64_t most);
+
+/* The same, but one row for each split of the ranks, if they have several. */
+tr_rows tr_best_splits(const tr_survey *survey, tr_rows rows, int64_t most);
+
+tr_rows tr_fitting_rows(const tr_survey *survey, tr_rows rows);
 
 /* The best row of each group. */
 tr_rows tr_winners(const tr_survey *survey, tr_row_groups groups);

@@ -1,14 +1,19 @@
-#include "sim/study/report/survey.h"
+#include "sim/study/plot/survey.h"
 
 #include "model/base/integer.h"
 
-static bool is_method(const tr_variable *variable) {
+bool tr_is_method(const tr_variable *variable) {
   int field = variable->column->field;
   return field >= 0 && (tr_fields[field].roles & TR_ROLE_METHOD);
 }
 
+bool tr_is_split(const tr_variable *variable) {
+  int field = variable->column->field;
+  return field >= 0 && (tr_fields[field].roles & TR_ROLE_RANK_AXIS);
+}
+
 static bool is_method_or_hardware(const tr_variable *variable) {
-  return is_method(variable) || variable->column->field == TR_MACHINE ||
+  return tr_is_method(variable) || variable->column->field == TR_MACHINE ||
          variable->column->field < 0;
 }
 
@@ -80,6 +85,24 @@ tr_rows tr_winners(const tr_survey *survey, tr_row_groups groups) {
   return winners;
 }
 
+tr_rows tr_best_splits(const tr_survey *survey, tr_rows rows, int64_t most) {
+  tr_arena *arena = survey->table->arena;
+  tr_variables axes = {0};
+  for (int64_t i = 0; i < survey->all_choices.count; i++)
+    if (tr_is_split(survey->all_choices.items[i]))
+      *TR_PUSH(arena, &axes) = survey->all_choices.items[i];
+  tr_row_groups splits = tr_group_rows(arena, rows, axes);
+  return tr_best_rows(survey, splits.count > 1 ? tr_winners(survey, splits) : rows, most);
+}
+
+tr_rows tr_fitting_rows(const tr_survey *survey, tr_rows rows) {
+  tr_rows kept = {0};
+  for (int64_t i = 0; i < rows.count; i++)
+    if (tr_at(survey->fits, rows.items[i]) != 0)
+      *TR_PUSH(survey->table->arena, &kept) = rows.items[i];
+  return kept;
+}
+
 static tr_rows choose_focus(tr_row_groups problems) {
   int64_t focus = 0;
   for (int64_t i = 1; i < problems.count; i++)
@@ -99,7 +122,7 @@ tr_survey tr_survey_rows(const tr_table *table, tr_rows rows_of_one_op) {
     if (all.items[i]->column->field != TR_FIDELITY)
       *TR_PUSH(table->arena, &varying) = all.items[i];
   keep_one_row_a_question(&survey, varying);
-  sort_fields(&survey, varying, is_method);
+  sort_fields(&survey, varying, tr_is_method);
   if (!survey.choices.count)
     sort_fields(&survey, varying, is_method_or_hardware);
   survey.problems = tr_group_rows(table->arena, survey.rows, survey.givens);
