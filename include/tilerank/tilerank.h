@@ -95,6 +95,24 @@ TR_PUBLIC void tr_stop_free(tr_stop *stop);
  * in hand, and fails with TR_FAILED and "interrupted". A sweep keeps its rows. */
 TR_PUBLIC void tr_stop_request(tr_stop *stop);
 
+/* ---- The best layout */
+
+/* As the flags of `tilerank explore`. Each but `machines` may be zero or NULL. */
+typedef struct {
+  const char *machines;        /* one, or a list such as "h200-sxm,b200-sxm" */
+  const char *ranks, *prices;  /* lists in place of the query's: "512,1024"; "h200-sxm=2.5,..." */
+  const char *const *settings; /* as tr_open_machine takes them; each value may be a list */
+  int top;
+  bool exhaustive;
+  const char *database;
+  const tr_stop *stop;
+} tr_explore_request;
+
+/* Searches the layouts that a query for a step leaves open. The result's JSON is what
+ * `tilerank explore --json` prints; its fields are those of the fastest layout that fits. */
+TR_PUBLIC tr_result *tr_query_explore(const tr_query *query, const tr_explore_request *request,
+                                      tr_error *error);
+
 /* ---- Predictions */
 
 /* Predicts each row of a CSV file as `tilerank predict` does. `machine` and `settings`, as

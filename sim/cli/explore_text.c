@@ -119,11 +119,29 @@ static void print_layouts(tr_arena *arena, const tr_exploration *found) {
         tr_format(arena, "  %swith%s", found->best.count > 1 ? "all " : "", shared.bytes), 2);
 }
 
+static void print_run(tr_arena *arena, const tr_row *row) {
+  tr_string parts = {arena};
+  if (tr_has(row, TR_DAYS))
+    tr_concat(&parts, "days: %s; chip hours: %s", tr_interval_words(arena, row, TR_DAYS),
+              tr_interval_words(arena, row, TR_CHIP_HOURS));
+  if (tr_has(row, TR_COST))
+    tr_concat(&parts, "; cost: %s", tr_interval_words(arena, row, TR_COST));
+  if (tr_has(row, TR_MTBF))
+    tr_concat(&parts, "%sgoodput: %.1f%%, with a checkpoint every %s", parts.length ? "; " : "",
+              100 * tr_real(row, TR_GOODPUT),
+              tr_interval_words(arena, row, TR_CHECKPOINT_INTERVAL));
+  if (!parts.length)
+    return;
+  printf("     ");
+  tr_print_wrapped(parts.bytes, 5);
+}
+
 static void print_verdicts(tr_arena *arena, const tr_exploration *found) {
   const tr_row *winner = &found->best.items[0].row;
   printf("\n  1  is the fastest: %s, with %s of memory to spare\n",
          tr_amount(arena, tr_real(winner, TR_TOKENS_PER_S), "tokens/s", 3),
          bytes_of(arena, winner, TR_HEADROOM_BYTES));
+  print_run(arena, winner);
   bool has_ties = false;
   for (int64_t i = 1; i < found->best.count; i++) {
     const tr_finalist *loser = &found->best.items[i];

@@ -35,5 +35,5 @@ const char *tr_offer_words(tr_arena *arena, const tr_offer *offer);
 /* Gives the fields of the 90% interval of time_us, days or cost; false for any other. */
 bool tr_interval_fields(int field, tr_field_id *low, tr_field_id *high);
 
-/* One of those three, with its interval if the row has one: "23.3 (21.1 to 26)". */
+/* A real field, with its interval if the row has one: "23.3 (21.1 to 26)". */
 const char *tr_interval_words(tr_arena *arena, const tr_row *row, tr_field_id field);
