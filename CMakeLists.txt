@@ -55,7 +55,7 @@ add_custom_command(
 
 # The program and the tests link these objects whole. The library exports only the public API.
 file(GLOB_RECURSE LIBRARY_SOURCES CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} model/*.c sim/*.c)
-list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "^sim/(cli|probe)/")
+list(FILTER LIBRARY_SOURCES EXCLUDE REGEX "^sim/(cli|package|probe)/")
 add_library(tilerank_objects OBJECT ${LIBRARY_SOURCES} built_in_files.c)
 target_include_directories(tilerank_objects PUBLIC include ${PROJECT_SOURCE_DIR})
 target_compile_definitions(tilerank_objects PUBLIC _XOPEN_SOURCE=700
@@ -82,6 +82,7 @@ add_executable(tilerank ${PROGRAM_SOURCES})
 target_link_libraries(tilerank PRIVATE tilerank_objects)
 
 add_subdirectory(sim/probe)
+include(sim/package/python.cmake)
 include(sim/package/install.cmake)
 if(TILERANK_TESTS)
   add_subdirectory(tests)

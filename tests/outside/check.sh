@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
-# Uses tilerank from outside the checkout: installed, from the .deb, and fetched by another project.
-# usage: check.sh BUILD_FOLDER
+# Uses tilerank from outside the checkout: installed, from the .deb, fetched by another project, and
+# through pip. usage: check.sh BUILD_FOLDER PYTHON, where PYTHON has scikit-build-core and pandas
 set -euo pipefail
 checkout=$(realpath "$(dirname "$0")/../..")
 build=$(realpath "$1")
+python=$(realpath --no-symlinks "$2")
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
@@ -56,9 +57,15 @@ echo "outside: the .deb works"
 
 # A repository of the files as they are now, so that uncommitted changes are tested too.
 mkdir origin
-cp -r "$checkout"/{CMakeLists.txt,include,model,sim,data,plots} origin
+cp -r "$checkout"/{CMakeLists.txt,pyproject.toml,README.md,LICENSE,docs,include,model,sim,data,plots} origin
 git -C origin init --quiet --initial-branch main
 git -C origin add --all
 git -C origin -c user.name=test -c user.email=test@localhost commit --quiet --message "A copy"
 run_examples fetched -DTILERANK_GIT="file://$work/origin" -DCMAKE_BUILD_TYPE=Debug
 echo "outside: FetchContent works"
+
+"$python" -m pip install --quiet --no-build-isolation --no-index --root-user-action ignore \
+  --target site "git+file://$work/origin"
+PYTHONPATH=site "$python" -m doctest "$checkout/docs/python.md"
+expect SimFields cat site/tilerank/_fields.py site/tilerank/py.typed
+echo "outside: pip install works, and so do the examples of docs/python.md"
