@@ -5,7 +5,24 @@
 #include "model/base/text.h"
 #include "sim/cli/command.h"
 #include "sim/cli/print.h"
+#include "sim/cli/progress.h"
 #include "sim/study/input/input.h"
+
+static void show_progress(void *context, int64_t done, int64_t count) {
+  tr_progress *progress = context;
+  if (!done)
+    *progress = tr_progress_start(count, true);
+  tr_progress_update(progress, done);
+}
+
+static bool explore(tr_arena *arena, tr_cases_request request, tr_cases *found, tr_error *error) {
+  tr_progress progress = tr_progress_start(1, true);
+  request.report = show_progress;
+  request.context = &progress;
+  bool explored = tr_explore_cases(arena, &request, found, error);
+  tr_progress_finish(&progress);
+  return explored;
+}
 
 static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error) {
   tr_settings settings = {0};
@@ -22,7 +39,7 @@ static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error)
                               tr_option_value(arguments, "exhaustive"),
                               tr_option_value(arguments, "db")};
   if (!tr_integer_option(arguments, "top", 1, TR_MOST_TOP, &request.top, error) ||
-      !tr_explore_cases(arena, &request, &found, error))
+      !explore(arena, request, &found, error))
     return false;
   tr_print_notices(found.notices.items, found.notices.count);
   if (tr_option_value(arguments, "json")) {

@@ -65,6 +65,8 @@ static void add_figures(tr_arena *arena, tr_node *line, const tr_row *best) {
     tr_add_text(arena, line, "days", tr_interval_words(arena, best, TR_DAYS));
   if (tr_has(best, TR_COST))
     tr_add_text(arena, line, "cost", tr_interval_words(arena, best, TR_COST));
+  if (tr_flag(best, TR_TIGHT))
+    tr_add_text(arena, line, "reason", "(tight fit)");
 }
 
 static void add_line(tr_arena *arena, const tr_cases *found, const tr_case *own, tr_node *table) {

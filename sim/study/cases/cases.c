@@ -68,9 +68,12 @@ static bool explore_all(void *context, tr_error *error) {
   tr_case_list cases = s->found->cases;
   if (s->request->database && !(s->store = tr_store_open(s->arena, s->request->database, error)))
     return false;
-  for (int64_t i = 0; i < cases.count; i++)
+  for (int64_t i = 0; i < cases.count; i++) {
+    if (s->request->report && cases.count > 1)
+      s->request->report(s->request->context, i, cases.count);
     if (!explore_case(s, &cases.items[i], error))
       return false;
+  }
   if (s->store)
     s->found->notices = tr_store_notes(s->store);
   return cases.count == 1 || conclude(s, error);

@@ -15,8 +15,10 @@ typedef struct {
   int setting_count;
   int top;
   bool exhaustive;
-  const char *database;     /* gets every answer; or NULL */
-  const _Atomic bool *stop; /* as for tr_workspace_watch */
+  const char *database;                                       /* gets every answer; or NULL */
+  const _Atomic bool *stop;                                   /* as for tr_workspace_watch */
+  void (*report)(void *context, int64_t done, int64_t count); /* of several cases; or NULL */
+  void *context;
 } tr_cases_request;
 
 typedef struct {

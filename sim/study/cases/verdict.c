@@ -102,14 +102,15 @@ static void say(judge *j, const char *sentence) {
   *TR_PUSH(j->arena, &j->verdict.sentences) = sentence;
 }
 
-static void name_rival(judge *j, measure *of, const tr_offer *winner, const char *worse) {
+static void name_rival(judge *j, measure *of, const tr_offer *winner, const char *verb,
+                       const char *worse) {
   const tr_offer *rival = best_by(j, of, winner);
   if (!rival || !(of(winner) > 0))
     return;
   double lead = of(rival) / of(winner);
   bool is_close = lead < least_lead || lead * spread(rival, TR_LOW_US) < spread(winner, TR_HIGH_US);
-  say(j, tr_format(j->arena, "The best on other hardware, %s, %s %.*f%% more%s.",
-                   tr_offer_words(j->arena, rival), worse, lead < 1.1, 100 * (lead - 1),
+  say(j, tr_format(j->arena, "The best on other hardware, %s, %s %.*f%% %s%s.",
+                   tr_offer_words(j->arena, rival), verb, lead < 1.1, 100 * (lead - 1), worse,
                    is_close ? ", which is within the model's error" : ""));
 }
 
@@ -129,12 +130,12 @@ static void name_winners(judge *j) {
   say(j, tr_format(j->arena, "The fastest%s is %s: %s.",
                    verdict->cheapest == verdict->fastest ? ", and the cheapest," : "", offer,
                    outcome));
-  name_rival(j, seconds_a_token, verdict->fastest, "takes");
+  name_rival(j, seconds_a_token, verdict->fastest, "takes", "longer");
   if (!verdict->cheapest || verdict->cheapest == verdict->fastest)
     return;
   say(j, tr_format(j->arena, "The cheapest is %s: %s.", tr_offer_words(j->arena, verdict->cheapest),
                    outcome_words(j->arena, verdict->cheapest->row)));
-  name_rival(j, cost_of, verdict->cheapest, "costs");
+  name_rival(j, cost_of, verdict->cheapest, "costs", "more");
 }
 
 /* ---- Scaling */

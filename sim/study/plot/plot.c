@@ -114,9 +114,11 @@ static bool keep_best_rows(tr_chart *chart, tr_variables *decided, tr_error *err
 
 static const char *where_flag(const tr_chart *chart, const tr_variable *variable, int64_t row) {
   tr_arena *arena = chart->table->arena;
-  const char *value = isnan(tr_at(variable, row)) ? "" : tr_value_words(arena, variable, row);
-  if (*value && !tr_is_named(variable) && !variable->unit) /* in full, where the words have 10M */
-    value = tr_format(arena, "%.15g", tr_at(variable, row));
+  double at = tr_at(variable, row); /* in full, where the words may have 10M */
+  const char *value = isnan(at)               ? ""
+                      : tr_is_named(variable) ? variable->names.items[(int64_t)at]
+                      : variable->unit        ? tr_value_words(arena, variable, row)
+                                              : tr_format(arena, "%.15g", at);
   return tr_format(arena, " --where %s",
                    tr_shell_word(arena, tr_format(arena, "%s=%s", variable->column->name, value)));
 }

@@ -8,15 +8,36 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { LONGEST_SPLIT = 11 };
+
+/* A long split of the layers by its runs: 2+3+3+3+3+1 is 2+4×3+1. */
+static const char *split_words(tr_arena *arena, const char *split) {
+  tr_string words = {arena};
+  for (const char *run = split, *next; *run; run = next + (*next == '+')) {
+    size_t length = strcspn(run, "+");
+    int count = 1;
+    for (next = run + length;
+         *next && strcspn(next + 1, "+") == length && strncmp(next + 1, run, length) == 0;
+         next += length + 1)
+      count++;
+    tr_concat(&words, "%s%s%.*s", run > split ? "+" : "",
+              count > 1 ? tr_format(arena, "%d×", count) : "", (int)length, run);
+  }
+  return strlen(split) > LONGEST_SPLIT ? words.bytes : split;
+}
+
 const char *tr_value_words(tr_arena *arena, const tr_variable *variable, int64_t row) {
   double value = tr_at(variable, row);
   if (isnan(value))
     return "not set";
+  if (variable->column->field == TR_LAYER_SPLIT)
+    return split_words(arena, variable->names.items[(int64_t)value]);
+  if (tr_is_share(variable))
+    return tr_format(arena, "%.1f%%", 100 * value);
   if (tr_is_named(variable))
     return variable->names.items[(int64_t)value];
-  return tr_is_asked(variable)
-             ? tr_exact_amount(arena, value, variable->unit)
-             : tr_amount(arena, value, variable->unit, tr_is_share(variable) ? 3 : 4);
+  return tr_is_asked(variable) ? tr_exact_amount(arena, value, variable->unit)
+                               : tr_amount(arena, value, variable->unit, 4);
 }
 
 const char *tr_row_words(tr_arena *arena, tr_variables variables, int64_t row) {
@@ -97,7 +118,7 @@ bool tr_goes_without_saying(const tr_table *table, const tr_variable *variable, 
 static bool details_the_model(const tr_table *table, const tr_variable *variable, int64_t row) {
   int field = variable->column->field;
   return !isnan(tr_at(tr_table_field(table, TR_MODEL), row)) && field > TR_LAYERS &&
-         field <= TR_MLP;
+         field <= TR_ROPE_DIM;
 }
 
 const char *tr_shared_words(const tr_table *table, tr_rows rows) {

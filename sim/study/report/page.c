@@ -70,7 +70,10 @@ void tr_page_begin_table(tr_page *page) {
 }
 
 void tr_page_heading(tr_page *page, const char *text, bool is_number) {
-  tr_page_element(page, is_number ? "th class=\"number\"" : "th", text);
+  tr_string wrapping = {page->html.arena}; /* a field's name may break after each _ */
+  for (; *text; text++)
+    tr_concat(&wrapping, "%c%s", *text, *text == '_' ? "\u200b" : "");
+  tr_page_element(page, is_number ? "th class=\"number\"" : "th", tr_string_text(&wrapping));
 }
 
 void tr_page_row(tr_page *page, const char *style) {

@@ -37,6 +37,18 @@ typedef struct {
 
 typedef TR_LIST(column) columns;
 
+/* A step has so many choices that all but its split stand behind its figures. */
+static bool stands_behind(const tr_variable *field, bool is_step) {
+  return is_step && tr_is_method(field) && !tr_is_split(field);
+}
+
+static void add_fields(tr_arena *arena, tr_variables fields, bool is_step, bool behind,
+                       columns *chosen) {
+  for (int64_t i = 0; i < fields.count; i++)
+    if (stands_behind(fields.items[i], is_step) == behind)
+      *TR_PUSH(arena, chosen) = (column){fields.items[i], fields.items[i]->column->name};
+}
+
 /* The fields, then what the program chose where that adds to them, then the main figures. */
 static columns columns_for(const tr_survey *survey, tr_rows rows, tr_variables fields) {
   static const struct {
@@ -55,9 +67,8 @@ static columns columns_for(const tr_survey *survey, tr_rows rows, tr_variables f
                  {"bottleneck", "bottleneck"}};
   tr_arena *arena = survey->table->arena;
   columns chosen = {0};
-  for (int64_t i = 0; i < fields.count; i++)
-    *TR_PUSH(arena, &chosen) = (column){fields.items[i], fields.items[i]->column->name};
   bool has_mfu = tr_rows_with(arena, rows, tr_table_field(survey->table, TR_MFU)).count;
+  add_fields(arena, fields, has_mfu, false, &chosen);
   for (int i = 0; i < TR_COUNT(answers); i++) {
     const tr_variable *variable = tr_table_variable(survey->table, answers[i].name);
     if (has_mfu &&
@@ -69,6 +80,7 @@ static columns columns_for(const tr_survey *survey, tr_rows rows, tr_variables f
             : tr_rows_with(arena, rows, variable).count > 0)
       *TR_PUSH(arena, &chosen) = (column){variable, answers[i].heading};
   }
+  add_fields(arena, fields, has_mfu, true, &chosen);
   return chosen;
 }
 
@@ -109,7 +121,6 @@ static void put_row(tr_page *page, const tr_survey *survey, columns shown, int64
     double value = tr_at(variable, row);
     tr_page_cell(page,
                  isnan(value)                            ? "–"
-                 : tr_is_share(variable)                 ? tr_format(arena, "%.1f%%", 100 * value)
                  : variable->column->field == TR_SPEEDUP ? tr_format(arena, "%.2f×", value)
                                                          : tr_value_words(arena, variable, row),
                  !tr_is_named(variable));
