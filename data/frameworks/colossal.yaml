@@ -12,6 +12,8 @@ fused: {projections: true, norm: true, rotary: false, activation: false, loss: f
 pipeline: {overlaps_gradients: false, sends_whole: false, sends_block: true}
 fitted:
   slowdown: 1
+  host_launch: 30 us
+  host_message: 500 us
 
 # ---- Layouts and the command: after colossalai/legacy/initialize.py, zero/ and pipeline/
 

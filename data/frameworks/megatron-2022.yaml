@@ -10,6 +10,8 @@ family: megatron
 pipeline: {sends_whole: false}
 fitted:
   slowdown: 1
+  host_launch: 30 us
+  host_message: 500 us
 
 # ---- Layouts and the command: after megatron/arguments.py
 

@@ -15,6 +15,8 @@ sharding: {bucket: 40e6, prefetch: 1}
 pipeline: {reshards: true, overlaps_gradients: true, sends_whole: true, sends_block: true}
 fitted:
   slowdown: 1
+  host_launch: 40 us
+  host_message: 500 us
 
 # ---- Layouts and the command: after megatron/training/arguments.py,
 # megatron/core/transformer/transformer_config.py and Transformer Engine d0067d0

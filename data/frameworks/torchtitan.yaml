@@ -15,6 +15,9 @@ sharding: {bucket: 1, prefetch: 1}
 pipeline: {reshards: false, overlaps_gradients: true, sends_whole: true, sends_block: false}
 fitted:
   slowdown: 1
+  context_imbalance: 0.4
+  host_launch: 15 us
+  host_message: 500 us
 
 # ---- Layouts and the command: after torchtitan/config/job_config.py, torchtitan/distributed and
 # PyTorch's torch/distributed/pipelining

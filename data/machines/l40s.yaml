@@ -154,7 +154,8 @@ fabric:
     p2p_cap: 0.5
     shared_p2p_cap: 0.3
 sources:
-  chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5; sustained_throttle is inferred
+  chip.fitted.gemm: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
+  chip.fitted.gemm.sustained_throttle: inferred
   chip.fitted.launch: fitted to the GEMMs of github.com/ai-dynamo/aiconfigurator at 095f58a5
   chip.fitted.attention: assumed, from this chip's GEMMs
   chip.fitted.dispatch: assumed, from h100-sxm and this chip's GEMMs

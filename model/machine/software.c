@@ -52,7 +52,7 @@ const tr_key tr_software_keys[] = {
      "fused attention takes this many times as long as the overall rate says"},
     {"fitted.stream_slowdown", SLOWDOWN(stream_slowdown),
      "the same for kernels that are bound by memory"},
-    {"fitted.cast_slowdown", SLOWDOWN(cast_slowdown), "and casts to fp8 and fp4 this many again"},
+    {"fitted.cast_slowdown", SLOWDOWN(cast_slowdown), "the same for casts to fp8 and fp4"},
     {"fitted.traffic_slowdown", SLOWDOWN(traffic_slowdown), "the same for traffic between ranks"},
     {"fitted.context_imbalance", &tr_quantity_key, AT(context_imbalance), TR_UNITLESS, "0", 0, 1,
      "0 if the ranks of a context group share the causal mask evenly, 1 if each has one run of "

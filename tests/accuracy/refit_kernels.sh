@@ -154,7 +154,8 @@ credit gb200-nvl72 dispatch "fitted to $aic; TensorRT-LLM's kernel, taken to hol
 credit l40s attention "assumed, from this chip's GEMMs"
 for machine in gb200-nvl72 l40s; do
   credit $machine launch "fitted to the GEMMs of $aic"
-  credit $machine gemm "fitted to the GEMMs of $aic; sustained_throttle is inferred"
+  credit $machine gemm "fitted to the GEMMs of $aic"
 done
+credit l40s gemm.sustained_throttle "inferred"
 credit mi300x launch "fitted to the GEMMs of github.com/ROCm/xla at d02afb4f"
 credit mi300x gemm "fitted to the GEMMs of github.com/ROCm/xla at d02afb4f, but for math_overhead, from the best in github.com/stas00/ml-engineering"

@@ -60,7 +60,7 @@ bool tr_size_model(tr_arena *arena, const tr_model_slice *slice, tr_model_size *
   tr_model_slice whole = {slice->model,
                           slice->seq,
                           1,
-                          slice->dtype,
+                          TR_BF16,
                           .tp = 1,
                           .context = TR_ALONE,
                           .expert = TR_ALONE,

@@ -7,12 +7,13 @@ static double elements_in(const tr_graph_writer *w, tr_tensor tensor) {
   return w->graph->bytes.items[tensor] / w->element_bytes;
 }
 
-/* In passes over the 16-bit tensor. */
+/* In passes over the 16-bit tensor by a kernel that is bound by memory. */
 static double cast_passes(const tr_graph_writer *w) {
   const tr_model_slice *slice = w->slice;
   tr_cast one = {1, slice->dtype, slice->scaling, slice->casts_both_ways,
                  slice->software.fuses_casts};
-  return slice->software.cast_slowdown * tr_cast_bytes(&one) / w->element_bytes;
+  double slowdown = slice->software.cast_slowdown / slice->software.stream_slowdown;
+  return slowdown * tr_cast_bytes(&one) / w->element_bytes;
 }
 
 /* Projections of one input share its cast. */
