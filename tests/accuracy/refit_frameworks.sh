@@ -53,10 +53,13 @@ allocator_of() {
     grep -oE '[a-z_]+: [0-9][^,}]*' | sed 's/^/--set=fitted.allocator./; s/: /=/')
 }
 
-# The B200 node's GEMMs are a quarter slower than others', so only its memory counts.
+# The B200 node's GEMMs are a quarter slower than others', so only its memory counts. Of the runs
+# with experts, one release's are three times as slow as the next's; two costs that would follow
+# those alone are kept.
 megatron=("$folder"/step-megatron-{dense,experts}.csv)
 start megatron
-learn megatron "${megatron[@]}" --keep fitted.allocator
+learn megatron "${megatron[@]}" --keep fitted.allocator --keep fitted.host_launch \
+  --keep fitted.experts_slowdown
 learn megatron "${megatron[@]}" "$folder/step-one-b200-node.csv" --fit fitted.allocator
 
 # No memory of the older Megatron-LM was measured, and the allocator is PyTorch's in both.
@@ -65,10 +68,11 @@ start megatron-2022
 learn megatron-2022 "$folder"/step-{megatron-a100,zero-bubble}.csv "${allocator[@]}" \
   --keep fitted.allocator
 
+# All its measured memory is near 80 GiB, which cannot tell a constant from a share.
 start torchtitan
-learn torchtitan "$folder/step-torchtitan.csv"
+learn torchtitan "$folder/step-torchtitan.csv" "${allocator[@]}" --keep fitted.allocator.bytes
 
 start torchtitan-eager
-learn torchtitan-eager "$folder/step-torchtitan.csv"
+learn torchtitan-eager "$folder/step-torchtitan.csv" --keep fitted.allocator.bytes
 
 echo "== colossal: no run of it was measured, so its costs stay assumed, with no interval"

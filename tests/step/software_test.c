@@ -105,7 +105,7 @@ Test(step_software, a_verdict_near_the_limit_is_tight) {
   } cases[] = {{0.8, false, false}, {0.95, false, true}, {1.05, true, true}, {1.2, true, false}};
   for (int i = 0; i < TR_COUNT(cases); i++) {
     tr_row row = ask(H100, "%s memory_reserve=%.0f", question,
-                     H100->chip.memory_bytes - cases[i].room * reserved)
+                     H100->chip.memory_bytes - cases[i].room * (reserved - 1e9))
                      .row;
     cr_assert(tr_flag(&row, TR_FITS) == cases[i].fits && tr_flag(&row, TR_TIGHT) == cases[i].tight,
               "case %d", i);

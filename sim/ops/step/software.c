@@ -37,22 +37,27 @@ void tr_pace_machine(tr_job *job) {
   job->machine = *known;
 }
 
-double tr_job_usable_bytes(const tr_job *job) {
-  return job->machine->chip.memory_bytes - (double)tr_integer(job->row, TR_MEMORY_RESERVE);
-}
-
 /* What is taken once leaves no gaps. */
-double tr_reserved_bytes(const tr_software *software, const tr_step_memory *memory) {
+static double reserved_bytes_of(const tr_software *software, const tr_step_memory *memory) {
   double passing = memory->bytes[TR_ACTIVATION_MEMORY] + memory->bytes[TR_BUFFER_MEMORY];
   return memory->total_bytes + software->allocator_share * passing + software->allocator_bytes;
+}
+
+/* The reserve is for the runtime and for the allocator's gaps, which shrink as memory runs short.
+ */
+double tr_headroom_bytes(const tr_job *job, const tr_software *software,
+                         const tr_step_memory *memory) {
+  double with_reserve = memory->total_bytes + (double)tr_integer(job->row, TR_MEMORY_RESERVE);
+  return job->machine->chip.memory_bytes - fmax(with_reserve, reserved_bytes_of(software, memory));
 }
 
 int64_t tr_whole_bytes(double bytes) {
   return (int64_t)fmax(fmin(bytes, 9e18), -9e18);
 }
 
-void tr_report_fit(tr_job *job, const tr_software *software, double reserved_bytes) {
-  double headroom = tr_job_usable_bytes(job) - reserved_bytes;
+void tr_report_fit(tr_job *job, const tr_software *software, const tr_step_memory *memory) {
+  double reserved_bytes = reserved_bytes_of(software, memory),
+         headroom = tr_headroom_bytes(job, software, memory);
   tr_set_integer(job->row, TR_RESERVED_BYTES, tr_whole_bytes(reserved_bytes));
   tr_set_integer(job->row, TR_HEADROOM_BYTES, tr_whole_bytes(headroom));
   tr_set_integer(job->row, TR_FITS, headroom >= 0);

@@ -11,8 +11,8 @@
 
 static bool is_better(const tr_job *job, const tr_software *software, const tr_step_estimate *a,
                       const tr_step_estimate *b) {
-  bool a_fits = tr_reserved_bytes(software, &a->memory) <= tr_job_usable_bytes(job);
-  bool b_fits = tr_reserved_bytes(software, &b->memory) <= tr_job_usable_bytes(job);
+  bool a_fits = tr_headroom_bytes(job, software, &a->memory) >= 0;
+  bool b_fits = tr_headroom_bytes(job, software, &b->memory) >= 0;
   return a_fits != b_fits ? a_fits : a->work.time_s < b->work.time_s;
 }
 
@@ -81,7 +81,7 @@ static void report(tr_job *job, const tr_software *software, const tr_step_estim
                 tr_microseconds(fmax(figures->work.spent_s[tr_fields[kind].account], 0)));
   for (tr_memory_kind kind = 0; kind < TR_MEMORY_KINDS; kind++)
     tr_set_integer(row, TR_WEIGHTS_BYTES + kind, tr_whole_bytes(figures->memory.bytes[kind]));
-  tr_report_fit(job, software, tr_reserved_bytes(software, &figures->memory));
+  tr_report_fit(job, software, &figures->memory);
 }
 
 static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error) {
@@ -90,8 +90,7 @@ static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error
     return false;
   tr_set_real(job->row, TR_TIME_US, tr_microseconds(bound.time_s));
   tr_set_integer(job->row, TR_PEAK_MEMORY_BYTES, tr_whole_bytes(bound.memory.total_bytes));
-  tr_report_fit(job, &step->slice.software,
-                tr_reserved_bytes(&step->slice.software, &bound.memory));
+  tr_report_fit(job, &step->slice.software, &bound.memory);
   return true;
 }
 

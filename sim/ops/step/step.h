@@ -40,12 +40,12 @@ tr_software tr_job_software(const tr_job *job);
 /* Replaces the job's machine by a copy with the framework's pace. */
 void tr_pace_machine(tr_job *job);
 
-double tr_job_usable_bytes(const tr_job *job);
-double tr_reserved_bytes(const tr_software *software, const tr_step_memory *memory);
+double tr_headroom_bytes(const tr_job *job, const tr_software *software,
+                         const tr_step_memory *memory);
 int64_t tr_whole_bytes(double bytes);
 
 /* Sets the columns that say whether the step fits. */
-void tr_report_fit(tr_job *job, const tr_software *software, double reserved_bytes);
+void tr_report_fit(tr_job *job, const tr_software *software, const tr_step_memory *memory);
 
 /* ---- values.c */
 

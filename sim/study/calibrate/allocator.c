@@ -18,10 +18,6 @@ static const double MOST_MARGIN = 0.15;
 static const double PRIOR_RUNS = 4;      /* the weight of the base's margin */
 static const double NINE_IN_TEN = 1.645; /* standard deviations */
 
-static double usable_bytes(const tr_measurement *row, const tr_row *answer) {
-  return row->question.machine->chip.memory_bytes - (double)tr_integer(answer, TR_MEMORY_RESERVE);
-}
-
 static double reserved_bytes(const tr_row *answer) {
   return (double)tr_integer(answer, TR_RESERVED_BYTES);
 }
@@ -34,15 +30,17 @@ static bool has_finished(const tr_measurement *row) {
  * measured peak lacks only what the base's allocator holds idle. A finished run whose predicted
  * peak alone overflows is wrong for another reason than the allocator. */
 static tr_sample evidence_of(const tr_measurement *row, const tr_row *answer) {
-  double usable = usable_bytes(row, answer),
+  double usable = row->question.machine->chip.memory_bytes,
          peak = (double)tr_integer(answer, TR_PEAK_MEMORY_BYTES);
+  bool overflows = peak + (double)tr_integer(answer, TR_MEMORY_RESERVE) > usable;
   if (row->outcome == TR_OUTCOME_OOM)
-    return (tr_sample){.relation = TR_AT_LEAST, .bytes = usable * (1 + CLEARANCE)};
+    return (tr_sample){.relation = TR_AT_LEAST,
+                       .bytes = overflows ? peak : usable * (1 + CLEARANCE)};
   if (row->reserved_bytes)
     return (tr_sample){.bytes = (double)row->reserved_bytes};
   if (row->peak_memory_bytes)
     return (tr_sample){.bytes = (double)row->peak_memory_bytes + reserved_bytes(answer) - peak};
-  if (has_finished(row) && peak <= usable && reserved_bytes(answer) > FAR_INSIDE * usable)
+  if (has_finished(row) && !overflows && reserved_bytes(answer) > FAR_INSIDE * usable)
     return (tr_sample){
         .relation = TR_AT_MOST, .bytes = usable * (1 - CLEARANCE), .discount = FINISHED_DISCOUNT};
   return (tr_sample){0};
@@ -103,7 +101,7 @@ static double margin_of_verdicts(tr_arena *arena, const tr_memory_outcome *outco
     bool failed = row->outcome == TR_OUTCOME_OOM;
     if (outcome->predictions[i].reason || !(failed || has_finished(row)))
       continue;
-    double room = usable_bytes(row, answer) / reserved_bytes(answer) - 1,
+    double room = (double)tr_integer(answer, TR_HEADROOM_BYTES) / reserved_bytes(answer),
            miss = failed ? room : -room;
     finished += !failed;
     if (miss > MOST_MARGIN)
