@@ -182,6 +182,8 @@ MODEL_FACT(qk_norm)
 MODEL_FACT(norm_bias)
 MODEL_FACT(qkv_bias)
 MODEL_FACT(mlp_bias)
+MODEL_FACT(expert_bias)
+MODEL_FACT(sinks)
 MODEL_FACT(shared_ffn)
 MODEL_FACT(groups)
 MODEL_FACT(top_groups)
@@ -235,6 +237,8 @@ const tr_fact tr_facts[] = {
     FACT(norm_bias, "the norms have a bias"),
     FACT(qkv_bias, "attention's input projections have one"),
     FACT(mlp_bias, "the MLP has one"),
+    FACT(expert_bias, "the experts have one"),
+    FACT(sinks, "each head has a learned score"),
     FACT(shared_ffn, "the width of all shared experts"),
     FACT(groups, "the runs of experts that the router chooses among; or 0"),
     FACT(top_groups, "those that a token's experts lie in"),
