@@ -5,6 +5,8 @@
 #include "model/base/text.h"
 #include "model/machine/key_file.h"
 
+#include <string.h>
+
 static const tr_file_kind kind = {"framework", "data/frameworks/", TR_FRAMEWORK_FORMAT,
                                   TR_DEFAULT_FRAMEWORK};
 
@@ -92,6 +94,23 @@ static tr_framework *parse(tr_arena *arena, const char *name, const char *text, 
              : NULL;
 }
 
+/* A built-in framework's runs vouch for a copy with other costs only as for a variant. */
+static void mark_edited_copy(tr_arena *arena, tr_framework *framework) {
+  tr_error unused;
+  if (!framework->calibration || tr_find_name(tr_framework_names(arena), framework->name) < 0)
+    return;
+  const tr_framework *original = tr_framework_load(arena, framework->name, &unused);
+  if (!original)
+    return;
+  tr_framework unedited = *framework;
+  unedited.software = original->software;
+  if (original->calibration &&
+      !strcmp(tr_format_yaml(arena, framework->calibration),
+              tr_format_yaml(arena, original->calibration)) &&
+      strcmp(tr_framework_format(arena, framework), tr_framework_format(arena, &unedited)) != 0)
+    framework->calibration = tr_inherited_calibration(arena, original->name, original->calibration);
+}
+
 static tr_framework *load(tr_arena *arena, const char *source, const char *referrer, int depth,
                           tr_error *error) {
   tr_found_file file;
@@ -100,6 +119,8 @@ static tr_framework *load(tr_arena *arena, const char *source, const char *refer
                                 : NULL;
   if (framework)
     framework->is_built_in = file.is_built_in;
+  if (framework && !file.is_built_in)
+    mark_edited_copy(arena, framework);
   return framework;
 }
 
