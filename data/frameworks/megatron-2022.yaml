@@ -9,9 +9,18 @@ family: megatron
 
 pipeline: {sends_whole: false}
 fitted:
-  slowdown: 1
+  slowdown: 1.018
+  gemm_slowdown: 0.9653
+  experts_slowdown: 1
+  attention_slowdown: 1
+  stream_slowdown: 1.158
+  cast_slowdown: 1
+  traffic_slowdown: 0.9213
+  context_imbalance: 0
   host_launch: 30 us
-  host_message: 500 us
+  host_message: 778.5 us
+  jitter: 0
+  allocator: {share: 0.1363, bytes: 1.397 GB, margin: 0.073}
 
 # ---- Layouts and the command: after megatron/arguments.py
 
@@ -75,3 +84,35 @@ command:
   - not dropout: --hidden-dropout 0 --attention-dropout 0
   - --vocab-file $VOCAB_FILE --merge-file $MERGE_FILE --data-path $DATA_PATH
   - --train-iters 20 --lr 1e-5 --log-interval 1 --eval-iters 0
+
+calibration:
+  step:
+  - kind: dense
+    data: 26 rows of step-megatron-a100.csv, step-zero-bubble.csv
+    interval: [0.916, 1.0917]
+    measured_on: [a100-sxm]
+    range:
+      ranks: [8, 512]
+      ranks_per_node: [8, 8]
+      ep: [1, 1]
+      expert_tp: [1, 1]
+      hidden: [2304, 25600]
+      seq: [1024, 2048]
+      tp: [1, 8]
+      cp: [1, 1]
+      pp: [1, 64]
+      dp: [1, 1]
+      dtype: [fp16]
+      mode: [1d]
+      attention: [unfused]
+      tp_overlap: [serial]
+    rows: 26
+    fitted_error_pct: 1.33
+    held_out_error_pct: 2.38
+    files:
+    - name: step-megatron-a100.csv
+      digest: x65f6f230110e
+      held_out_error_pct: 2.45
+    - name: step-zero-bubble.csv
+      digest: xb0fa43b09980
+      held_out_error_pct: 2.35

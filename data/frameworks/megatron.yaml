@@ -14,9 +14,18 @@ weights: {fp32: false, cached_in_fp8: true, vocab_multiple: 128}
 sharding: {bucket: 40e6, prefetch: 1}
 pipeline: {reshards: true, overlaps_gradients: true, sends_whole: true, sends_block: true}
 fitted:
-  slowdown: 1
+  slowdown: 1.044
+  gemm_slowdown: 0.8646
+  experts_slowdown: 1
+  attention_slowdown: 0.8815
+  stream_slowdown: 2.126
+  cast_slowdown: 0.9061
+  traffic_slowdown: 1.26
+  context_imbalance: 0
   host_launch: 40 us
-  host_message: 500 us
+  host_message: 573.3 us
+  jitter: 0.01207
+  allocator: {share: 0.1363, bytes: 1.397 GB, margin: 0.073}
 
 # ---- Layouts and the command: after megatron/training/arguments.py,
 # megatron/core/transformer/transformer_config.py and Transformer Engine d0067d0
@@ -141,7 +150,6 @@ define:
         - --kv-channels {head_dim}
         - kv_heads < heads: --group-query-attention --num-query-groups {kv_heads}
     - qk_norm or has kv_rank: --qk-layernorm
-    - sinks: --softmax-type learnable
     - window > 0:
         - --window-size {window - 1},0
         - not window_is_regular: --window-attn-skip-freq '({window_pattern})'
@@ -161,7 +169,7 @@ define:
     - has mtp_layers: --mtp-num-layers {mtp_layers}
     - {mlp == 'swiglu': --swiglu, mlp == 'relu2': --squared-relu}
     - not norm_bias: --normalization RMSNorm
-    - not mlp_bias and not expert_bias:
+    - not mlp_bias:
         - --disable-bias-linear
         - qkv_bias: --add-qkv-bias
     - positions > seq: --max-position-embeddings {positions}
@@ -180,9 +188,73 @@ define:
 
 command:
   - fsdp: "unset CUDA_DEVICE_MAX_CONNECTIONS\n"
-    (tp > 1 or cp > 1) and not has_fp4: CUDA_DEVICE_MAX_CONNECTIONS=1
     pairs: CUDA_DEVICE_MAX_CONNECTIONS=32
+    (tp > 1 or cp > 1) and not has_fp4: CUDA_DEVICE_MAX_CONNECTIONS=1
   - overlaps and not has_multicast: UB_SKIPMC=1
   - "{torchrun} pretrain_gpt.py {setup} {model_flags}"
   - --tokenizer-type NullTokenizer --vocab-size {vocab} --mock-data
   - --train-iters 20 --lr 1e-5 --log-interval 1 --eval-iters 0 --eval-interval 1000
+
+calibration:
+  step:
+  - kind: dense
+    data: 151 rows of step-megatron-dense.csv
+    interval: [0.8652, 1.1558]
+    measured_on: [gb200-nvl72, b200-sxm, h100-sxm]
+    range:
+      ranks: [8, 2304]
+      ranks_per_node: [8, 64]
+      ep: [1, 1]
+      expert_tp: [1, 1]
+      hidden: [4096, 18432]
+      seq: [2048, 8192]
+      tp: [1, 8]
+      cp: [1, 2]
+      pp: [1, 16]
+      dp: [1, 1024]
+      zero: [1, 3]
+      dtype: [fp8, fp4, bf16]
+      scaling: [tensorwise, mx, delayed]
+      mode: [1d]
+      attention: [flash]
+      tp_overlap: [serial, ring]
+    rows: 151
+    fitted_error_pct: 4.11
+    held_out_error_pct: 6.12
+    files:
+    - name: step-megatron-dense.csv
+      digest: x0ca3272df8f5
+      held_out_error_pct: 6.12
+  - kind: experts
+    data: 38 rows of step-megatron-experts.csv
+    interval: [0.5509, 1.8152]
+    measured_on: [gb200-nvl72, b200-sxm, h100-sxm]
+    range:
+      ranks: [8, 2048]
+      ranks_per_node: [8, 64]
+      window: [128, 128]
+      experts: [8, 256]
+      top_k: [2, 8]
+      expert_ffn: [768, 32768]
+      ep: [2, 64]
+      expert_tp: [1, 4]
+      hidden: [2048, 7168]
+      seq: [4096, 8192]
+      tp: [1, 4]
+      cp: [1, 2]
+      pp: [1, 16]
+      dp: [2, 64]
+      zero: [1, 1]
+      dtype: [fp8, bf16]
+      scaling: [mx, tensorwise, delayed]
+      mode: [1d]
+      attention: [flash]
+      tp_overlap: [serial, ring]
+      chosen_dispatcher: [deduplicated, all_to_all]
+    rows: 38
+    fitted_error_pct: 13.21
+    held_out_error_pct: 14.54
+    files:
+    - name: step-megatron-experts.csv
+      digest: xb04d97760348
+      held_out_error_pct: 14.54

@@ -14,10 +14,18 @@ weights: {fp32: true, cached_in_fp8: false, vocab_multiple: 1}
 sharding: {bucket: 1, prefetch: 1}
 pipeline: {reshards: false, overlaps_gradients: true, sends_whole: true, sends_block: false}
 fitted:
-  slowdown: 1
+  slowdown: 1.074
+  gemm_slowdown: 1.018
+  experts_slowdown: 1
+  attention_slowdown: 0.9624
+  stream_slowdown: 0.9522
+  cast_slowdown: 1.002
+  traffic_slowdown: 1.078
   context_imbalance: 0.4
   host_launch: 15 us
   host_message: 500 us
+  jitter: 0.01972
+  allocator: {share: 0.2902, bytes: 1.397 GB, margin: 0.15}
 
 # ---- Layouts and the command: after torchtitan/config/job_config.py, torchtitan/distributed and
 # PyTorch's torch/distributed/pipelining
@@ -58,6 +66,7 @@ limits:
     its zero-bubble schedule is interleaved
   pp > 1 and pipeline_schedule == '1f1b' and microbatches < pp:
     its 1F1B needs a microbatch for each stage
+  not only_ends_are_short: only its first and its last chunk can have fewer layers
   recompute == 'selective': it recomputes operations or layers, not modules
   has recompute_layers and (layers % (pp * (interleave else 1) * recompute_layers) > 0 or is_uneven):
     it recomputes every Nth layer, so recompute_layers must divide equal chunks
@@ -67,7 +76,6 @@ limits:
     its expert_tp is tp, or with ep, 1
   ep > 1 and (ep * expert_tp % (tp * cp) > 0 or shards * tp % (ep * expert_tp) > 0):
     its ep x expert_tp takes all of tp x cp, and a divisor of the shards
-  not only_ends_are_short: only its first and its last chunk can have fewer layers
 
 define:
   compiles: true
@@ -179,3 +187,34 @@ command:
   - PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True
   - "{torchrun} -m torchtitan.train {model_flags} {setup}"
   - --training.steps 20 --metrics.log_freq 1
+
+calibration:
+  step:
+  - kind: dense
+    data: 15 rows of step-torchtitan.csv
+    interval: [0.8703, 1.149]
+    measured_on: [h100-hbm2e-500w]
+    range:
+      ranks: [8, 512]
+      ranks_per_node: [8, 8]
+      ep: [1, 1]
+      expert_tp: [1, 1]
+      hidden: [4096, 16384]
+      seq: [8192, 262144]
+      tp: [1, 8]
+      cp: [1, 8]
+      pp: [1, 8]
+      dp: [1, 128]
+      zero: [3, 3]
+      dtype: [bf16, fp8]
+      scaling: [tensorwise]
+      mode: [1d]
+      attention: [flash]
+      tp_overlap: [serial, decomposed]
+    rows: 15
+    fitted_error_pct: 3.41
+    held_out_error_pct: 5.22
+    files:
+    - name: step-torchtitan.csv
+      digest: x33a2b3ad4c08
+      held_out_error_pct: 5.22
