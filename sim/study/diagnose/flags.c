@@ -56,15 +56,13 @@ static bool holds(pieces all, const char *piece, bool by_name) {
 static const char *difference(tr_arena *arena, const tr_launch_line *from,
                               const tr_launch_line *to) {
   pieces old = cut_up(arena, from), new = cut_up(arena, to);
-  const char *between = has_flags(to) ? " " : "; ";
+  const char *between = "";
   tr_string flags = {arena};
   for (int64_t i = 0; i < new.count; i++)
-    if (!holds(old, new.items[i], false))
-      tr_concat(&flags, "%s%s",
-                !flags.length                   ? ""
-                : i && unsets(new.items[i - 1]) ? "; "
-                                                : between,
-                new.items[i]);
+    if (!holds(old, new.items[i], false)) {
+      tr_concat(&flags, "%s%s", between, new.items[i]);
+      between = has_flags(to) && !unsets(new.items[i]) ? " " : "; ";
+    }
   const char *opening = flags.length ? "; drop " : "drop ";
   for (int64_t i = 0; i < old.count; i++)
     if (!holds(new, old.items[i], true) && !unsets(old.items[i])) {
