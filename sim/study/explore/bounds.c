@@ -49,12 +49,24 @@ bool tr_repeats_even_split(const tr_row *pinned, const tr_row *question, const t
          !tr_has(answer, TR_LAYER_SPLIT);
 }
 
+bool tr_shards_needlessly(tr_bounder *b) {
+  tr_row *row = &b->question.row;
+  int zero = tr_int(row, TR_ZERO);
+  if (zero < 2 || tr_has(&b->open->row, TR_ZERO) || !tr_has(row, TR_EXPERTS) ||
+      tr_size_of(row, TR_PP) == 1)
+    return false;
+  tr_set_integer(row, TR_ZERO, 1);
+  bool has_zero_1 = is_allowed(b);
+  tr_set_integer(row, TR_ZERO, zero);
+  return has_zero_1;
+}
+
 /* ZeRO costs no time in a bound. If no stage is allowed, something else is to blame. */
 static void shard_all(tr_bounder *b) {
   tr_row *row = &b->question.row;
   for (int tried = 0; !tr_has(&b->open->row, TR_ZERO) && tried <= 4; tried++) {
     tr_set_integer(row, TR_ZERO, tried < 4 ? 3 - tried : 3);
-    if (is_allowed(b))
+    if (is_allowed(b) && !tr_shards_needlessly(b))
       return;
   }
 }

@@ -18,6 +18,10 @@ bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const t
 /* The layout with the choices of recomputation number `index`. */
 tr_layout tr_with_recomputation(const tr_bounder *bounder, tr_layout layout, int64_t index);
 
+/* Of the layout in `question`. In a pipeline, ZeRO 2 and 3 would send all of a rank's experts for
+ * each microbatch, so they are left out if the framework has ZeRO 1. */
+bool tr_shards_needlessly(tr_bounder *bounder);
+
 /* A first rating of a branch, by one bound, which is rough until the sharding is settled. It takes
  * for granted that some recomputation will make it fit. */
 bool tr_bound_first(tr_bounder *bounder, tr_rated_layout *branch, tr_error *error);

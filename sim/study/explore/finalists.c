@@ -3,7 +3,6 @@
 #include "model/base/integer.h"
 #include "model/base/text.h"
 
-#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -56,30 +55,28 @@ int64_t tr_first_with_merit(const tr_exploration *found, unsigned merit) {
 
 /* ---- Their runs */
 
-/* How many events a finalist's simulation may have. The engine does a few million a second. */
-static double most_events(const tr_layout_problem *problem, const tr_exploration *found,
-                          int64_t index) {
-  const tr_row *asked = &problem->question.row;
-  if (!found->best.items[index].candidate.fits || tr_is(asked, TR_FIDELITY, "estimate"))
-    return 0;
-  bool may_win = index == tr_first_with_merit(found, tr_merit(&found->best.items[index].candidate));
-  return tr_has(asked, TR_FIDELITY) ? INFINITY : may_win ? 1e7 : 2e6;
+/* The engine does a few million events a second. */
+static const double most_events_in_all = 1.5e7, most_events_of_a_loser = 2e6;
+
+/* An estimate this far behind the fastest will not overtake it in the engine. */
+static bool contends(const tr_exploration *found, const tr_finalist *own) {
+  return own->candidate.time_us <= 1.1 * found->best.items[0].candidate.time_us;
 }
 
-/* Roughly. The engine follows one rank of each stage, or a node if the tensor group leaves it. */
-static double count_events(const tr_machine *machine, const tr_row *estimate) {
-  enum { KERNELS_A_LAYER = 30 };
-  int node = machine->levels[0].size;
-  double kernels =
-      KERNELS_A_LAYER * (double)(tr_microbatches(estimate) * tr_int(estimate, TR_LAYERS));
-  double messages = (double)tr_integer(estimate, TR_MESSAGES) / tr_int(estimate, TR_RANKS) *
-                    tr_int(estimate, TR_PP);
-  return (kernels + messages) * (tr_int(estimate, TR_TP) > node ? fmax(node, 1) : 1);
+/* Those that contend are all simulated or none is, so that like is compared with like. */
+static bool is_simulated(const tr_row *asked, const tr_exploration *found, const tr_finalist *own) {
+  if (!own->candidate.fits || tr_has(asked, TR_FIDELITY))
+    return own->candidate.fits && tr_is(asked, TR_FIDELITY, "event");
+  double events = 0;
+  for (int64_t i = 0; i < found->best.count; i++)
+    events += contends(found, &found->best.items[i]) ? found->best.items[i].candidate.events : 0;
+  return events <= most_events_in_all &&
+         (contends(found, own) || own->candidate.events <= most_events_of_a_loser);
 }
 
 typedef struct {
   tr_finalist *finalist;
-  double most_events;
+  bool is_simulated;
   tr_question question;
   tr_workspace *workspace; /* its own, which holds the answer */
   tr_answer answer;
@@ -98,9 +95,8 @@ static bool ask_at(trial *t, const char *fidelity) {
 /* A run that is beyond the engine's limits keeps its estimate. */
 static void *run_trial(void *context) {
   trial *t = context;
-  if (!ask_at(t, "estimate") || count_events(t->question.machine, &t->answer.row) > t->most_events)
-    return NULL;
-  if (!ask_at(t, "event") && t->error.status != TR_FAILED) {
+  if (!ask_at(t, t->is_simulated ? "event" : "estimate") && t->is_simulated &&
+      t->error.status != TR_FAILED) {
     t->refusal = t->error;
     ask_at(t, "estimate");
   }
@@ -111,6 +107,7 @@ typedef struct {
   tr_arena *arena;
   const tr_layout_problem *problem;
   tr_exploration *found;
+  const bool *is_simulated; /* by finalist */
   trial *trials;
   int64_t count;
 } trial_batch;
@@ -141,7 +138,7 @@ static bool run_batch(trial_batch *batch, int64_t first, tr_error *error) {
   for (int64_t i = 0; i < batch->count; i++) {
     trial *t = &batch->trials[i];
     tr_finalist *own = &batch->found->best.items[first + i];
-    *t = (trial){own, most_events(batch->problem, batch->found, first + i),
+    *t = (trial){own, batch->is_simulated[first + i],
                  tr_layout_question(batch->problem, &own->candidate.layout), tr_workspace_new()};
     t->threaded = pthread_create(&t->thread, NULL, run_trial, t) == 0;
   }
@@ -160,9 +157,12 @@ bool tr_judge_finalists(tr_arena *arena, const tr_layout_problem *problem,
                         const tr_estimates *estimates, int top, tr_exploration *found,
                         tr_error *error) {
   int64_t threads = tr_max(1, tr_min(sysconf(_SC_NPROCESSORS_ONLN), MOST_THREADS));
-  trial_batch batch = {arena, problem, found, TR_ARRAY(arena, trial, threads)};
   choose(arena, estimates, top, found);
   put_in_order(found);
+  bool *simulated = TR_ARRAY(arena, bool, found->best.count);
+  for (int64_t i = 0; i < found->best.count; i++)
+    simulated[i] = is_simulated(&problem->question.row, found, &found->best.items[i]);
+  trial_batch batch = {arena, problem, found, simulated, TR_ARRAY(arena, trial, threads)};
   for (int64_t done = 0; done < found->best.count; done += batch.count) {
     batch.count = tr_min(threads, found->best.count - done);
     if (!run_batch(&batch, done, error))

@@ -171,10 +171,13 @@ static bool moves_the_groups(const tr_question *q) {
           tr_integer(&q->row, TR_RANKS) > machine->levels[0].size);
 }
 
-/* GPipe takes 1F1B's time and more memory. DualPipeV loses to ZB-V unless its pairs overlap. */
+/* GPipe takes 1F1B's time and more memory. DualPipeV loses to ZB-V unless its pairs overlap, and
+ * only it and 1F1B have pairs. */
 static bool may_win(const tr_question *q) {
-  return !tr_is(&q->row, TR_PIPELINE_SCHEDULE, "gpipe") &&
-         (!tr_is(&q->row, TR_PIPELINE_SCHEDULE, "dualpipe_v") || tr_flag(&q->row, TR_EP_OVERLAP));
+  const tr_row *row = &q->row;
+  return tr_is(row, TR_PIPELINE_SCHEDULE, "1f1b") ||
+         (!tr_is(row, TR_PIPELINE_SCHEDULE, "gpipe") &&
+          tr_is(row, TR_PIPELINE_SCHEDULE, "dualpipe_v") == tr_flag(row, TR_EP_OVERLAP));
 }
 
 /* More chunks shrink the bubble only if the longest gets shorter, or the head gets its own. */

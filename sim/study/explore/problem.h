@@ -24,6 +24,7 @@ typedef struct {
   tr_layout layout;
   double time_us;
   int64_t peak_bytes;
+  double events;         /* that its simulation would take, roughly; by an answer only */
   tr_layout_level level; /* the first that is open */
   int split;             /* the same for the layouts of one split */
   bool has_close_time;   /* by its fastest recomputation */

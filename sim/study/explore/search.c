@@ -232,7 +232,7 @@ static bool branch_out(search *s, const tr_rated_layout *parent, tr_error *error
     if (s->problem->framework && !branch.runnable)
       continue;
     int zero = tr_int(&s->bounder.question.row, TR_ZERO);
-    if (zero > 1 && needs_no_more_sharding)
+    if ((zero > 1 && needs_no_more_sharding) || tr_shards_needlessly(&s->bounder))
       continue;
     if (rate_branch(s, &branch, error)) {
       put_off(s, branch);

@@ -244,18 +244,21 @@ static bool bound_roughly(const tr_step *step, tr_pieces *pieces, unsigned open,
   return true;
 }
 
-bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, tr_step_bound *bound,
-                   tr_error *error) {
+bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, double usable_bytes,
+                   tr_step_bound *bound, tr_error *error) {
   tr_pieces *pieces = tr_open_pieces(site, &step->slice, error);
   if (!pieces)
     return false;
   if (open & (TR_ANY_PIPELINE | TR_ROUGHLY))
     return bound_roughly(step, pieces, open, bound, error);
   const tr_lowering *lowering = tr_lower_step(step, pieces, error);
-  tr_step_prices prices;
-  if (!lowering || (!open && !tr_price_step(lowering, &prices, error)))
+  if (!lowering)
     return false;
-  *bound = (tr_step_bound){busiest_stream_s(lowering, open ? NULL : &prices),
-                           tr_count_step_memory(lowering)};
+  tr_step_prices prices;
+  bound->memory = tr_count_step_memory(lowering);
+  bool is_priced = !open && bound->memory.total_bytes <= usable_bytes;
+  if (is_priced && !tr_price_step(lowering, &prices, error))
+    return false;
+  bound->time_s = busiest_stream_s(lowering, is_priced ? &prices : NULL);
   return true;
 }

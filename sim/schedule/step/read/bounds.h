@@ -18,6 +18,7 @@ typedef struct {
   tr_step_memory memory;
 } tr_step_bound;
 
-/* The site's group is the world. */
-bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, tr_step_bound *bound,
-                   tr_error *error);
+/* The site's group is the world. A step that needs more than `usable_bytes` gets a looser bound on
+ * its time, since its traffic is not worth planning. */
+bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, double usable_bytes,
+                   tr_step_bound *bound, tr_error *error);
