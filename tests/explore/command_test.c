@@ -171,6 +171,46 @@ Test(explore, a_winner_that_barely_fits_gets_a_warning) {
   const tr_node *roomy = winner_of(layout);
   double reserve = number_at(roomy, "memory_reserve") + number_at(roomy, "headroom_bytes") - 1000;
   cr_assert_null(strstr(tilerank(EXPLORE "%s", layout).out, "no safer one"));
-  assert_holds(tilerank(EXPLORE "%s --memory-reserve %.0f", layout, reserve).out,
-               "no safer one");
+  assert_holds(tilerank(EXPLORE "%s --memory-reserve %.0f", layout, reserve).out, "no safer one");
+}
+
+Test(explore, a_safe_layout_wins_a_tie_with_a_tight_one) {
+  const char *layout =
+      "--tp 1 --cp 1 --pp 1 --zero 1 --framework megatron --fidelity estimate --top 2";
+  const tr_node *roomy = winner_of(layout);
+  double reserve = number_at(roomy, "memory_reserve") + number_at(roomy, "headroom_bytes") - 1000;
+  const tr_node *best =
+      list_at(tilerank_json(EXPLORE "%s --memory-reserve %.0f", layout, reserve), "best");
+  const tr_node *winner = best->children.items[0], *fastest = best->children.items[1];
+  cr_assert_str_eq(text_at(winner, "tight"), "false");
+  cr_assert_str_eq(text_at(fastest, "tight"), "true");
+  cr_assert_eq(number_at(fastest, "time_us"), number_at(roomy, "time_us"));
+  cr_assert_lt(number_at(fastest, "behind_pct"), 0);
+  assert_holds(text_at(fastest, "reason"), "fits by less");
+}
+
+#define MIXTURE "--mlp swiglu --experts 16 --top-k 2 --expert-ffn 2048 --fidelity estimate "
+
+Test(explore, experts_are_searched_and_imbalance_is_priced) {
+  const char *layout = MIXTURE "--tp 1 --cp 1 --pp 1 --zero 1 --recompute none ";
+  const tr_node *json = tilerank_json(EXPLORE "%s --set 'chip.memory.size=26 GiB' --top 1", layout);
+  const tr_node *winner = list_at(json, "best")->children.items[0];
+  cr_assert_gt(number_at(winner, "ep"), 1);
+  const char *same = tr_format(
+      test_arena(), "sim step " STEP "%s --ep %s --expert-tp %s --dispatcher %s --ep-overlap %s",
+      layout, text_at(winner, "ep"), text_at(winner, "expert_tp"), text_at(winner, "dispatcher"),
+      text_at(winner, "ep_overlap"));
+  double even_us = number_at(tilerank_json("%s", same), "time_us");
+  double uneven_us = number_at(tilerank_json("%s --imbalance 1.2", same), "time_us");
+  assert_near(even_us, number_at(winner, "time_us"), 1e-9);
+  const tr_node *notes = list_at(json, "notes");
+  assert_holds(notes->children.items[notes->children.count - 1]->text,
+               tr_format(test_arena(), "takes %.1f%% longer", 100 * (uneven_us / even_us - 1)));
+}
+
+Test(explore, the_nearest_rank_count_with_a_layout_is_named) {
+  /* 12 is tp 2 x pp 6, and 13 is no product of a tp, a pp and a divisor of the batch. */
+  assert_refused("explore --machine h100-sxm --layers 8 --hidden 2048 --ffn 8192 --heads 16 "
+                 "--vocab 32000 --seq 2048 --global-batch 32 --ranks 13",
+                 "nearest rank count that has a layout is 12");
 }

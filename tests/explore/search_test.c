@@ -37,6 +37,27 @@ static tr_layout_problem random_problem(uint64_t seed) {
   return problem;
 }
 
+/* Two kinds of layer with experts and a dense one, on two nodes. */
+static tr_layout_problem random_mixture(uint64_t seed) {
+  tr_layout_problem problem = random_problem(seed);
+  tr_row *row = &problem.question.row;
+  tr_set_text(row, TR_MLP, "swiglu");
+  tr_set_text(row, TR_ATTENTION, "flash");
+  tr_set_integer(row, TR_RANKS, 4);
+  tr_set_integer(row, TR_RANKS_PER_NODE, 2);
+  tr_set_integer(row, TR_CP, 1);
+  tr_set_integer(row, TR_LAYERS, tr_random_between(&seed, 4, 6));
+  tr_set_integer(row, TR_EXPERTS, one_of(&seed, (int[]){4, 16}, 2));
+  tr_set_integer(row, TR_TOP_K, 2);
+  tr_set_integer(row, TR_EXPERT_FFN, one_of(&seed, (int[]){768, 3072}, 2));
+  tr_set_integer(row, TR_DENSE_LAYERS, 1);
+  tr_set_integer(row, TR_WINDOW, 128);
+  tr_set_integer(row, TR_FULL_EVERY, tr_random_between(&seed, 0, 2));
+  tr_set_integer(row, TR_MTP_LAYERS, tr_random_between(&seed, 0, 1));
+  tr_set_integer(row, TR_MEMORY_RESERVE, (80 - one_of(&seed, (int[]){6, 9, 14}, 3)) << 30);
+  return problem;
+}
+
 static tr_estimates search(const tr_layout_problem *problem, tr_reach reach) {
   tr_estimates found;
   tr_error error;
@@ -57,8 +78,7 @@ static const tr_rated_layout *leader(tr_estimates found, int place) {
   return NULL;
 }
 
-static void check_search(uint64_t seed) {
-  tr_layout_problem problem = random_problem(seed);
+static void check_search(tr_layout_problem problem, uint64_t seed) {
   tr_estimates all = search(&problem, TR_FIND_ALL), few = search(&problem, TR_FIND_THE_TOP);
   cr_assert_lt(few.ranked.count, all.ranked.count);
   for (int place = -1; place < 3; place++) {
@@ -82,7 +102,12 @@ static void check_search(uint64_t seed) {
 
 Test(explore_search, bounds_hold_and_pass_over_no_leader) {
   for (uint64_t seed = 1; seed <= 6; seed++)
-    check_search(seed);
+    check_search(random_problem(seed), seed);
+}
+
+Test(explore_search, and_so_with_experts) {
+  for (uint64_t seed = 1; seed <= 6; seed++)
+    check_search(random_mixture(seed), seed);
 }
 
 Test(explore_search, lists_each_layout_that_differs_once) {

@@ -145,6 +145,12 @@ static bool leaves_experts_wide(const tr_question *q) {
                          tr_integer(row, TR_EXPERTS) / tr_size_of(row, TR_EP) % 2));
 }
 
+/* Routed experts have no collective matmuls, so the schedules differ little. */
+static bool is_usual_overlap(const tr_question *q) {
+  return !has_experts(&q->row) || tr_is(&q->row, TR_TP_OVERLAP, "serial") ||
+         tr_is(&q->row, TR_TP_OVERLAP, "ring");
+}
+
 static bool names_a_dispatcher(const tr_question *q) {
   return !tr_is(&q->row, TR_DISPATCHER, "auto");
 }
@@ -226,7 +232,7 @@ static const layout_axis axes[] = {
     {TR_EP, TR_EXPERT_LEVEL, has_experts},
     {TR_EXPERT_TP, TR_EXPERT_LEVEL, has_experts, leaves_experts_wide},
     {TR_DISPATCHER, TR_EXPERT_LEVEL, sends_tokens, names_a_dispatcher},
-    {TR_TP_OVERLAP, TR_OVERLAP_LEVEL, shards_1d},
+    {TR_TP_OVERLAP, TR_OVERLAP_LEVEL, shards_1d, is_usual_overlap},
     {TR_EP_OVERLAP, TR_OVERLAP_LEVEL, sends_tokens},
     {TR_PIPELINE_SCHEDULE, TR_PIPELINE_LEVEL, has_own_schedule, may_win},
     {TR_INTERLEAVE, TR_PIPELINE_LEVEL, has_laps, shortens_the_chunks},

@@ -146,8 +146,8 @@ static bool load_of(const tr_step *step, tr_pieces *pieces, tr_unit unit, unsign
 
 typedef struct {
   load all, head; /* the second is all that follows the layers */
-  load layer;     /* the least of any */
-  double unit_s[TR_UNIT_KINDS];
+  load layer;     /* the least times of any */
+  load units[TR_UNIT_KINDS];
 } model_load;
 
 /* The least that a layer with exchanges takes for both its passes, alone or paired with any other.
@@ -176,7 +176,7 @@ static bool time_best_pair(const tr_step *step, tr_pieces *pieces, double *least
 
 static bool load_model(const tr_step *step, tr_pieces *pieces, unsigned open, model_load *m,
                        tr_error *error) {
-  *m = (model_load){.layer = {INFINITY, INFINITY, INFINITY, INFINITY}};
+  *m = (model_load){.layer = {INFINITY, INFINITY}};
   double pair_s = 0;
   if (step->pipeline.pairs && !(open & TR_ANY_OVERLAP) &&
       !time_best_pair(step, pieces, &pair_s, error))
@@ -190,28 +190,45 @@ static bool load_model(const tr_step *step, tr_pieces *pieces, unsigned open, mo
       return false;
     if (pieces->units[unit].exchanges && isfinite(pair_s))
       own.time_s = fmax(own.time_s, pair_s);
-    m->unit_s[unit] = own.time_s;
+    m->units[unit] = own;
     m->all.time_s += count * own.time_s;
     m->all.exchange_s += count * own.exchange_s;
     m->all.kept_bytes += count * own.kept_bytes;
     m->all.state_bytes += count * own.state_bytes;
     if (tr_is_layer(unit))
-      *least = (load){fmin(least->time_s, own.time_s), fmin(least->forward_s, own.forward_s),
-                      fmin(least->kept_bytes, own.kept_bytes),
-                      fmin(least->state_bytes, own.state_bytes)};
+      *least = (load){fmin(least->time_s, own.time_s), fmin(least->forward_s, own.forward_s)};
     else if (unit != TR_EMBEDDING_UNIT)
       m->head.time_s += count * own.time_s;
   }
   return true;
 }
 
+/* Of the `count` layers that need the least, with so many microbatches in flight. */
+static double least_layers_bytes(const tr_pieces *pieces, const model_load *m, double count,
+                                 double in_flight) {
+  double bytes[TR_UNIT_KINDS], sum = 0;
+  for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++)
+    bytes[unit] = tr_is_layer(unit) && pieces->units[unit].count
+                      ? m->units[unit].state_bytes + in_flight * m->units[unit].kept_bytes
+                      : INFINITY;
+  while (count > 0) {
+    tr_unit least = 0;
+    for (tr_unit unit = 1; unit < TR_UNIT_KINDS; unit++)
+      least = bytes[unit] < bytes[least] ? unit : least;
+    sum += fmin(count, pieces->units[least].count) * bytes[least];
+    count -= pieces->units[least].count;
+    bytes[least] = INFINITY;
+  }
+  return sum;
+}
+
 /* Some stage has the mean share of everything, and some the most layers. The first holds the
  * activations of pp microbatches, for all but at most two of an even share of the layers. */
-static tr_step_bound bound_any_pipeline(const tr_step *step, const model_load *m) {
+static tr_step_bound bound_any_pipeline(const tr_step *step, const tr_pieces *pieces,
+                                        const model_load *m) {
   double pp = step->pipeline.pp, microbatches = step->pipeline.microbatches;
   double layers = step->slice.model.layers / pp;
-  double first_bytes =
-      (floor(layers) - 2) * (m->layer.state_bytes + fmin(microbatches, pp) * m->layer.kept_bytes);
+  double first_bytes = least_layers_bytes(pieces, m, floor(layers) - 2, fmin(microbatches, pp));
   return (tr_step_bound){microbatches * fmax(fmax(m->all.time_s, m->all.exchange_s) / pp,
                                              ceil(layers) * m->layer.time_s),
                          {.total_bytes = fmax((m->all.state_bytes + m->all.kept_bytes) / pp,
@@ -225,7 +242,8 @@ static double busiest_stage_s(tr_site site, const tr_step *step, const model_loa
   stage_s[order->chunks[order->chunk_count - 1].stage] = m->head.time_s;
   for (int chunk = 0, position = 1; chunk < order->chunk_count; chunk++)
     for (int end = position + tr_chunk_layers(step, chunk); position < end; position++)
-      stage_s[order->chunks[chunk].stage] += m->unit_s[tr_unit_at(&step->slice.model, position)];
+      stage_s[order->chunks[chunk].stage] +=
+          m->units[tr_unit_at(&step->slice.model, position)].time_s;
   for (int chunk = 0; chunk < order->chunk_count && !order->chunks[chunk].lap; chunk++) {
     most_s = fmax(most_s, way_s + order->microbatches * stage_s[order->chunks[chunk].stage]);
     way_s += tr_chunk_layers(step, chunk) * (order->splits ? m->layer.forward_s : m->layer.time_s);
@@ -238,7 +256,7 @@ static bool bound_roughly(const tr_step *step, tr_pieces *pieces, unsigned open,
   model_load model;
   if (!load_model(step, pieces, open, &model, error))
     return false;
-  *bound = bound_any_pipeline(step, &model);
+  *bound = bound_any_pipeline(step, pieces, &model);
   if (!(open & TR_ANY_PIPELINE))
     bound->time_s = fmax(bound->time_s, busiest_stage_s(pieces->site, step, &model));
   return true;
