@@ -166,7 +166,7 @@ Test(explore, mistakes_are_named) {
 }
 
 Test(explore, a_winner_that_barely_fits_gets_a_warning) {
-  const char *layout = "--tp 2 --pp 2 --interleave 1 --zero 1 --recompute none "
+  const char *layout = "--tp 2 --cp 1 --pp 1 --zero 1 --shard-size 4 --recompute none "
                        "--mode 1d --sequence-parallel true --tp-overlap serial --top 1";
   const tr_node *roomy = winner_of(layout);
   double reserve = number_at(roomy, "memory_reserve") + number_at(roomy, "headroom_bytes") - 1000;

@@ -43,6 +43,7 @@ static void break_the_tie(tr_arena *arena, tr_exploration *found) {
   for (int64_t i = 1; i < found->best.count && behind_pct(&best[i], best) <= found->tie_pct; i++)
     place = tr_merit(&best[i].candidate) > tr_merit(&best[place].candidate) ? i : place;
   tr_finalist winner = best[place];
+  found->won_a_tie = place > 0;
   if (place)
     *TR_PUSH(arena, &found->notes) = tr_format(
         arena, "Layout 1 takes %.1f%% longer than the fastest, which was passed over: %s.",

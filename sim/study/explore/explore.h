@@ -19,6 +19,7 @@ typedef struct {
   TR_LIST(tr_finalist) best;
   double tie_pct;
   bool tie_is_measured;   /* else it is the least that is ever assumed */
+  bool won_a_tie;         /* the first, against a faster one */
   int64_t runnable;       /* the first of `best` that fits and that a framework can run, or -1 */
   tr_notes advice, notes; /* the first only if nothing fits */
 } tr_exploration;
