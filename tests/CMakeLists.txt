@@ -11,7 +11,7 @@ target_compile_options(tilerank-tests PRIVATE -O0 -Wno-conversion -Wno-missing-p
 add_dependencies(tilerank-tests tilerank)
 
 # The examples see only what a user of the library sees.
-foreach(name ask schedule sweep)
+foreach(name ask explore schedule sweep)
   add_executable(example-${name} ${PROJECT_SOURCE_DIR}/docs/examples/${name}.c)
   target_link_libraries(example-${name} PRIVATE tilerank::tilerank)
   add_dependencies(tilerank-tests example-${name})

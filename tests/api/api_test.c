@@ -3,6 +3,7 @@
 #include "tilerank/schedule.h"
 
 #include <pthread.h>
+#include <stdio.h>
 
 static tr_error error;
 static tr_machine *machine;
@@ -144,4 +145,78 @@ Test(api, the_error_may_be_null_and_a_failed_handle_is_refused) {
   tr_result *result = tr_query_ask(query, machine, 0, NULL);
   assert_near(tr_result_number(result, "time_us"), 3 * (2 + 20), 1e-9);
   tr_result_free(result);
+}
+
+Test(api, explores_as_the_program_does_and_can_be_stopped) {
+  tr_query *step = tr_query_new("step", &error);
+  cr_assert(tr_query_set(step, "model", "llama3-8b", &error) &&
+            tr_query_set(step, "seq", "512", &error) &&
+            tr_query_set(step, "global_batch", "4", &error));
+  tr_stop *stop = tr_stop_new();
+  tr_explore_request request = {"h200-sxm", "2", .top = 1, .stop = stop};
+  tr_result *result = tr_query_explore(step, &request, &error);
+  cr_assert(result, "%s", error.message);
+  cr_assert_eq(tr_result_number(result, "fits"), 1);
+  assert_holds(tilerank("explore --model llama3-8b --seq 512 --global-batch 4 --machine h200-sxm "
+                        "--ranks 2 --top 1 --json")
+                   .out,
+               tr_result_json(result));
+  tr_stop_request(stop);
+  cr_assert_null(tr_query_explore(step, &request, &error));
+  assert_holds(error.message, "interrupted");
+  tr_result_free(result);
+  tr_stop_free(stop);
+  tr_query_free(step);
+}
+
+Test(api, predicts_a_file) {
+  const char *path = scratch_file("a.csv", "op,ranks,bytes,mine\nall_gather,4,4MB,x\n");
+  tr_result *result = tr_predict_file(path, "ideal", NULL, NULL, &error);
+  assert_holds(tr_result_json(result), "\"predicted_us\": 63.0");
+  assert_holds(tr_result_json(result), "without effect on the predictions: mine");
+  tr_result_free(result);
+}
+
+Test(api, every_field_that_it_lists_for_an_op_can_be_set) {
+  tr_field_info field;
+  int presets = 0;
+  for (int op = 0; tr_op_name(op); op++) {
+    tr_query *own = tr_query_new(tr_op_name(op), &error);
+    for (int i = 0; tr_describe_field(tr_op_name(op), i, &field); i++) {
+      presets += field.preset != NULL;
+      cr_assert(!strcmp(field.name, "machine") ||
+                    tr_query_set(own, field.name, field.preset, &error),
+                "%s", error.message);
+    }
+    tr_query_free(own);
+  }
+  cr_assert_gt(presets, 50);
+  cr_assert_not(tr_describe_field("nothing", 0, &field));
+}
+
+/* More models than the machine remembers, so that it also forgets. */
+Test(api, what_a_machine_remembers_changes_no_answer) {
+  tr_query *step = tr_query_new("step", &error);
+  cr_assert(tr_query_set(step, "seq", "64", &error) && tr_query_set(step, "ranks", "2", &error) &&
+            tr_query_set(step, "global_batch", "2", &error));
+  for (int i = 0; i < 40; i++) {
+    char config[256];
+    snprintf(config, sizeof config,
+             "{\"model_type\": \"llama\", \"vocab_size\": 256, \"num_hidden_layers\": 1,"
+             " \"hidden_size\": 64, \"intermediate_size\": %d, \"num_attention_heads\": 2}",
+             64 * (1 + i * i % 37 + i / 4));
+    cr_assert(tr_query_set(step, "model", scratch_file("config.json", config), &error));
+    tr_machine *fresh =
+        tr_open_machine("ideal", (const char *[]){"fabric.0.latency=2 us", NULL}, &error);
+    tr_result *alone = tr_query_ask(step, fresh, 0, &error);
+    cr_assert(alone, "%s", error.message);
+    for (int again = 0; again < 2; again++) {
+      tr_result *result = tr_query_ask(step, machine, 0, &error);
+      cr_assert_str_eq(tr_result_json(result), tr_result_json(alone));
+      tr_result_free(result);
+    }
+    tr_result_free(alone);
+    tr_close_machine(fresh);
+  }
+  tr_query_free(step);
 }

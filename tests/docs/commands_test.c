@@ -56,10 +56,15 @@ Test(manual, the_tutorial_runs) {
   run_page(TR_CHECKOUT "/docs/tutorial.md");
 }
 
+Test(manual, planning_runs) {
+  run_page(TR_CHECKOUT "/docs/planning.md");
+}
+
 Test(manual, the_demo_runs) {
   run_block(TR_CHECKOUT "/docs/examples/demo.sh " TR_PROGRAM " demo >demo.txt");
   assert_holds(read_file(scratch_path("demo.txt")), "Where overlap starts to pay");
-  assert_holds(read_file(scratch_path("demo/layouts.html")), "<svg");
+  assert_holds(read_file(scratch_path("demo/experts.html")), "<svg");
+  assert_holds(read_file(scratch_path("demo/machines.html")), "The cheapest is");
 }
 
 Test(manual, the_examples_run) {

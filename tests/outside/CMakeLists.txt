@@ -11,7 +11,7 @@ else()
   find_package(tilerank 0.1 REQUIRED)
 endif()
 
-foreach(name ask schedule sweep)
+foreach(name ask explore schedule sweep)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE tilerank::tilerank)
 endforeach()

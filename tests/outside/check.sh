@@ -31,6 +31,7 @@ run_examples() {
   cmake -S project -B "$@" >/dev/null
   cmake --build "$1" --parallel "$(nproc)" >/dev/null
   expect "times as fast as serial" "$1/ask"
+  expect "days on 8 chips" "$1/explore"
   expect "push: verified true" "$1/schedule"
   expect "new rows, 0 known" "$1/sweep" overlap "$1/results.db"
 }

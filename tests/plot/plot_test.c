@@ -3,6 +3,7 @@
 #include "sim/study/plot/plot.h"
 #include "tests/plot/pictures.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static const char gemms[] = "op: gemm\nmachine: ideal\nm: [4096, 8192, 16384]\nn: [4096, 8192]\n"
@@ -142,4 +143,32 @@ Test(parity, gives_each_series_its_mean_error) {
   cr_assert_str_eq(figure.subtitle, "3 rows, mean error 14.7%, bias -5.3%");
   cr_assert_str_eq(figure.legend.items[0].text, "a: 20.0%");
   assert_near(figure.panels.items[1]->points.items[1].y, -30, 1e-9);
+}
+
+/* On the ideal machine each of 4 ranks sends 3 MB, in three rounds of a ring or in one. */
+Test(plot, best_keeps_the_fastest_choice_that_fits_at_each_point) {
+  sweep("op: all_gather\nmachine: ideal\nranks: 4\nbytes: [4MB, 4000GB]\n"
+        "algorithm: [ring, direct]\n");
+  tr_figure figure = figure_of((tr_plot_request){"bytes", "time_us", .best = true});
+  cr_assert_eq(figure.panels.count, 1);
+  cr_assert_eq(figure.panels.items[0]->points.count, 1);
+  assert_near(figure.panels.items[0]->points.items[0].y, 1 + 60, 1e-9);
+}
+
+Test(plot, a_setting_is_shown_in_the_unit_in_which_it_was_typed) {
+  sweep("op: all_gather\nmachine: ideal\nranks: 4\nbytes: 4MB\n"
+        "set: {fabric.0.bandwidth: {from: 200 Gb/s, to: 800 Gb/s, times: 2}}\n");
+  cr_assert_eq(tilerank("merge merged.db rows.db").status, 0);
+  cr_assert_eq(rename(scratch_path("merged.db"), scratch_path("rows.db")), 0);
+  tr_plot_axis x = figure_of((tr_plot_request){"fabric.0.bandwidth", "time_us"}).panels.items[0]->x;
+  cr_assert_str_eq(x.ticks.items[1].text, "400 Gb/s");
+  cr_assert_eq(x.ticks.items[1].at, 50);
+}
+
+Test(plot, shares_are_percentages_and_large_numbers_are_short) {
+  cr_assert_str_eq(tr_amount(test_arena(), 0.452, TR_SHARE_UNIT, 3), "45.2%");
+  cr_assert_str_eq(tr_amount(test_arena(), 1e7, "tokens/s", 3), "10M tokens/s");
+  cr_assert_str_eq(tr_exact_amount(test_arena(), 1.4e12, NULL), "1.4T");
+  cr_assert_str_eq(tr_exact_amount(test_arena(), 1 << 20, NULL), "1048576");
+  cr_assert_str_eq(tr_exact_amount(test_arena(), 5400, "s"), "90 min");
 }

@@ -99,3 +99,37 @@ Test(report, keeps_the_rows_of_a_changed_input_file_apart) {
   assert_holds(page, ">2 µs</td>");
   assert_holds(page, ">3 µs</td>");
 }
+
+static const char steps[] =
+    "op: step\nfidelity: estimate\nlayers: 4\nhidden: 1024\nheads: 8\nffn: 4096\nvocab: 1024\n"
+    "seq: 512\nglobal_batch: 16\ntrain_tokens: 2T\nranks: [2, 4]\ntp: [1, 2]\nmicrobatch: [1, 2, "
+    "4]\n"
+    "cases: [{machine: ideal, price: 1}, {machine: h100-sxm, price: 1000}]\n";
+
+Test(report, opens_with_its_question_and_answer_then_evidence_then_cost) {
+  sweep(steps);
+  const char *parts[] = {"<h1>How to train a transformer for 2T tokens on 2 or 4 chips of",
+                         "The fastest is 4 x h100-sxm: ",
+                         "The cheapest is 2 x ideal: ",
+                         "<h2>Evidence",
+                         "<desc>Days against ranks",
+                         "<desc>Cost against ranks"};
+  const char *at = report();
+  for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+    cr_assert(at = strstr(at, parts[i]), "%s", parts[i]);
+  at = strstr(at, "<h3>Best rows"); /* two splits in each of four problems, and the headings */
+  cr_assert_eq(occurrences(at, "<tr") - occurrences(strstr(at, "</table>"), "<tr"), 9);
+}
+
+Test(report, says_when_shards_are_missing_or_a_sweep_was_interrupted) {
+  scratch_file("rows.yaml", collectives);
+  cr_assert_eq(tilerank("sweep rows.yaml --db rows.db --shard 0/2").status, 0);
+  assert_holds(report(), "has only 1 of its 2 shards");
+  sweep(collectives);
+  cr_assert_eq(occurrences(report(), "rows are missing"), 0);
+  sqlite3 *database;
+  cr_assert_eq(sqlite3_open(scratch_path("rows.db"), &database), SQLITE_OK);
+  cr_assert_eq(sqlite3_exec(database, "UPDATE runs SET finished = 0", NULL, NULL, NULL), SQLITE_OK);
+  sqlite3_close(database);
+  assert_holds(report(), "was interrupted");
+}
