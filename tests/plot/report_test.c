@@ -75,8 +75,9 @@ Test(report, the_front_is_the_rows_that_no_other_beats) {
     times[i] = 100 - bytes[i] + (double)(tr_random(&seed) % 40) + i * 1e-6;
     *TR_PUSH(test_arena(), &rows) = i;
   }
-  tr_survey survey = {&(tr_table){test_arena()}, &(tr_variable){.values = times}, &(tr_variable){0},
-                      &(tr_variable){.values = bytes}, &(tr_variable){0}};
+  tr_survey survey = {&(tr_table){test_arena()}, &(tr_variable){.values = times},
+                      &(tr_variable){0},         &(tr_variable){.values = bytes},
+                      &(tr_variable){0},         &(tr_variable){0}};
   tr_rows front = tr_pareto_front(&survey, rows);
   for (int i = 0; i < ROWS; i++) {
     bool beaten = false, listed = false;

@@ -73,6 +73,10 @@ tr_figure tr_chart_figure(const tr_chart *chart) {
     row_length =
         tr_group_rows_by(arena, chart->rows, chart->panels.items[chart->panels.count - 1]).count;
   tr_arrange(&figure, panels.count, row_length && panels.count % row_length == 0 ? row_length : 0);
+  if (chart->is_small) {
+    figure.panel_width = 420;
+    figure.panel_height = 260;
+  }
   if (chart->z)
     tr_add_heat_panels(chart, panels, &figure);
   else

@@ -13,6 +13,7 @@ typedef struct {
   const tr_variable *by;    /* a series for each of its values; or NULL */
   tr_variables panels;
   const tr_variable *low, *high; /* the interval of y, drawn as whiskers; or NULL */
+  bool is_small;                 /* to stand beside another */
 } tr_chart;
 
 enum { TR_MOST_SERIES = 24, TR_MOST_PANELS = 24, TR_MOST_BARS = 64, TR_MOST_CELLS = 40000 };

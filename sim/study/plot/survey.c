@@ -58,11 +58,20 @@ static double handicapped_us(const tr_survey *survey, int64_t row) {
   return tr_at(survey->time, row) * (tr_at(survey->fidelity, row) > 0 ? 1.03 : 1);
 }
 
+/* As in explore, a tight fit must lead a safe one by more than the model's error. */
+static double ranking_us(const tr_survey *survey, int64_t row) {
+  if (tr_at(survey->tight, row) != 1)
+    return handicapped_us(survey, row);
+  double error =
+      (tr_at(survey->high, row) - tr_at(survey->low, row)) / 2 / tr_at(survey->time, row);
+  return handicapped_us(survey, row) * (1 + fmax(error, 0.03));
+}
+
 static bool ranks_before(const tr_survey *survey, int64_t a, int64_t b) {
   if ((tr_at(survey->fits, a) == 0) != (tr_at(survey->fits, b) == 0))
     return tr_at(survey->fits, b) == 0;
-  if (handicapped_us(survey, a) != handicapped_us(survey, b))
-    return handicapped_us(survey, a) < handicapped_us(survey, b);
+  if (ranking_us(survey, a) != ranking_us(survey, b))
+    return ranking_us(survey, a) < ranking_us(survey, b);
   return tr_at(survey->memory, a) < tr_at(survey->memory, b);
 }
 
@@ -111,9 +120,14 @@ static tr_rows choose_focus(tr_row_groups problems) {
 }
 
 tr_survey tr_survey_rows(const tr_table *table, tr_rows rows_of_one_op) {
-  tr_survey survey = {table, tr_table_field(table, TR_TIME_US), tr_table_field(table, TR_FITS),
+  tr_survey survey = {table,
+                      tr_table_field(table, TR_TIME_US),
+                      tr_table_field(table, TR_FITS),
                       tr_table_field(table, TR_PEAK_MEMORY_BYTES),
-                      tr_table_field(table, TR_FIDELITY)};
+                      tr_table_field(table, TR_FIDELITY),
+                      tr_table_field(table, TR_TIGHT),
+                      tr_table_field(table, TR_LOW_US),
+                      tr_table_field(table, TR_HIGH_US)};
   survey.rows = tr_rows_with(table->arena, rows_of_one_op, survey.time);
   if (!survey.rows.count)
     return survey;

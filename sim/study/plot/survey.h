@@ -9,7 +9,7 @@
 
 typedef struct {
   const tr_table *table;
-  const tr_variable *time, *fits, *memory, *fidelity;
+  const tr_variable *time, *fits, *memory, *fidelity, *tight, *low, *high;
   tr_rows rows; /* answered, one for each question; may be none */
   /* Those that vary. `givens` and `choices` leave out what follows from the fields before it. */
   tr_variables givens, choices, all_choices;

@@ -102,7 +102,7 @@ const char *tr_variable_words(const tr_table *table, tr_rows rows, const tr_vari
                                             : "serial");
 }
 
-bool tr_goes_without_saying(const tr_table *table, const tr_variable *variable, int64_t row) {
+static bool goes_without_saying(const tr_table *table, const tr_variable *variable, int64_t row) {
   tr_arena *arena = table->arena;
   tr_error ignored; /* a later program's op has no defaults that this one knows */
   const tr_op *op = tr_find_op(tr_value_words(arena, tr_table_field(table, TR_OP), row), &ignored);
@@ -112,6 +112,15 @@ bool tr_goes_without_saying(const tr_table *table, const tr_variable *variable, 
     return variable->column->role == TR_COLUMN_QUESTION && !strcmp(value, "1"); /* the revision */
   const tr_op_field *own = op ? tr_op_field_of(op, (tr_field_id)field) : NULL;
   return field == TR_OP || (own && own->preset && tr_same_name(own->preset, value));
+}
+
+tr_variables tr_unusual(const tr_table *table, tr_variables variables, int64_t row) {
+  tr_variables kept = {0};
+  for (int64_t i = 0; i < variables.count; i++)
+    if (!isnan(tr_at(variables.items[i], row)) &&
+        !goes_without_saying(table, variables.items[i], row))
+      *TR_PUSH(table->arena, &kept) = variables.items[i];
+  return kept;
 }
 
 /* What the model's name implies. Its layers stay, since they are what people override. */
@@ -127,7 +136,7 @@ const char *tr_shared_words(const tr_table *table, tr_rows rows) {
   for (int64_t i = 0; i < table->results->columns.count; i++) {
     const tr_variable *variable = &table->variables[i];
     if (tr_is_asked(variable) && !isnan(tr_at(variable, row)) && !tr_varies(rows, variable) &&
-        !tr_goes_without_saying(table, variable, row) && !details_the_model(table, variable, row))
+        !goes_without_saying(table, variable, row) && !details_the_model(table, variable, row))
       *TR_PUSH(table->arena, &shared) = variable;
   }
   return tr_row_words(table->arena, shared, row);

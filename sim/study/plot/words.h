@@ -22,8 +22,8 @@ const char *tr_count_words(tr_arena *arena, int64_t count, const char *noun);
 /* "predicted time" for time_us; a field that can be asked goes by its name. */
 const char *tr_variable_words(const tr_table *table, tr_rows rows, const tr_variable *variable);
 
-/* Is it the op, or does the row have its default? */
-bool tr_goes_without_saying(const tr_table *table, const tr_variable *variable, int64_t row);
+/* Those that the row has, with a value other than its op's default. */
+tr_variables tr_unusual(const tr_table *table, tr_variables variables, int64_t row);
 
 /* The fields and settings that all the rows share, without the op and the defaults. */
 const char *tr_shared_words(const tr_table *table, tr_rows rows);

@@ -43,14 +43,23 @@ static const char *bar_name(const stack *s, tr_variables differing, int64_t row)
   return tr_string_text(&name);
 }
 
-static tr_plot_axis name_axis(const stack *s) {
-  tr_arena *arena = s->survey->table->arena;
+/* The givens and the choices in which the bars differ; of the choices perhaps only the split. */
+static tr_variables telling_fields(const stack *s, bool only_split) {
   const tr_variables known[] = {s->survey->givens, s->survey->choices};
   tr_variables differing = {0};
   for (int k = 0; k < 2; k++)
     for (int64_t i = 0; i < known[k].count; i++)
-      if (tr_varies(s->rows, known[k].items[i]))
-        *TR_PUSH(arena, &differing) = known[k].items[i];
+      if (tr_varies(s->rows, known[k].items[i]) &&
+          (!k || !only_split || tr_is_split(known[k].items[i])))
+        *TR_PUSH(s->survey->table->arena, &differing) = known[k].items[i];
+  return differing;
+}
+
+static tr_plot_axis name_axis(const stack *s) {
+  tr_arena *arena = s->survey->table->arena;
+  tr_variables differing = telling_fields(s, !s->in_shares);
+  if (tr_group_rows(arena, s->rows, differing).count < s->rows.count)
+    differing = telling_fields(s, false);
   const char **names = TR_ARRAY(arena, const char *, s->rows.count);
   for (int64_t i = 0; i < s->rows.count; i++)
     names[i] = bar_name(s, differing, s->rows.items[i]);

@@ -14,7 +14,7 @@ static void draw(tr_page *page, const tr_table *table, const tr_offers *offers, 
   tr_rows rows = tr_rows_with(table->arena, offers->rows, y);
   if (!tr_varies(rows, ranks) || offers->hardware.names.count > MOST_HARDWARE)
     return;
-  tr_chart chart = {table, rows, ranks, y, .by = &offers->hardware};
+  tr_chart chart = {table, rows, ranks, y, .by = &offers->hardware, .is_small = true};
   tr_show_intervals(&chart);
   tr_figure figure = tr_chart_figure(&chart);
   figure.title = title;
@@ -80,11 +80,13 @@ void tr_report_budget(tr_page *page, const tr_subject *subject) {
                   tr_has(first, TR_COST)   ? "Days and cost"
                   : tr_has(first, TR_DAYS) ? "Days"
                                            : "Machines and ranks");
+  bool has_ranges = tr_rows_with(table->arena, offers->rows, subject->survey.low).count;
   tr_page_element(page, "p",
-                  tr_has(first, TR_DAYS)
-                      ? "Each is for the best layout that fits. A range is a 90% interval."
-                      : "Each is for the best layout that fits. With train_tokens and price, this "
-                        "would give days and cost.");
+                  tr_format(table->arena, "Each is for the best layout that fits.%s%s",
+                            has_ranges ? " A range is a 90% interval." : "",
+                            tr_has(first, TR_DAYS)
+                                ? ""
+                                : " With train_tokens and price, this would give days and cost."));
   tr_concat(&page->html, "<div class=\"pair\">\n");
   draw(page, table, offers, TR_DAYS, "Days against ranks");
   draw(page, table, offers, TR_COST, "Cost against ranks");

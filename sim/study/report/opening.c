@@ -64,10 +64,10 @@ static const char *layout_words(const tr_survey *survey, int64_t row) {
       *TR_PUSH(arena, &shown) = tr_table_field(survey->table, axis);
   for (int64_t i = 0; i < survey->all_choices.count; i++) {
     const tr_variable *choice = survey->all_choices.items[i];
-    if (tr_is_method(choice) && !tr_is_split(choice) && !isnan(tr_at(choice, row)) &&
-        !tr_goes_without_saying(survey->table, choice, row))
+    if (tr_is_method(choice) && !tr_is_split(choice))
       *TR_PUSH(arena, &shown) = choice;
   }
+  shown = tr_unusual(survey->table, shown, row);
   return shown.count ? tr_row_words(arena, shown, row) : "the default layout";
 }
 
@@ -82,12 +82,15 @@ static void add_verdict(tr_page *page, const tr_survey *survey, const tr_offers 
   for (int64_t i = 0; i < tr_min(verdict.sentences.count, MOST_SENTENCES); i++)
     tr_concat(&text, "%s ", verdict.sentences.items[i]);
   tr_page_element(page, "p", tr_string_text(&text));
-  tr_page_element(
-      page, "p",
-      tr_format(arena, "The best layout on %s has %s. It reaches an MFU of %s, in %s of memory.",
-                tr_offer_words(arena, verdict.fastest), layout_words(survey, fastest),
-                tr_value_words(arena, tr_table_field(survey->table, TR_MFU), fastest),
-                tr_value_words(arena, survey->memory, fastest)));
+  tr_page_element(page, "p",
+                  tr_format(arena,
+                            "The best layout%s has %s. It reaches an MFU of %s, in %s of memory.",
+                            offers->rows.count > 1
+                                ? tr_format(arena, " on %s", tr_offer_words(arena, verdict.fastest))
+                                : "",
+                            layout_words(survey, fastest),
+                            tr_value_words(arena, tr_table_field(survey->table, TR_MFU), fastest),
+                            tr_value_words(arena, survey->memory, fastest)));
 }
 
 /* ---- The answer for anything else */

@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { MOST_PROBLEMS = 256, MOST_RANKED_ROWS = 24, MOST_OF_A_PROBLEM = 10, MOST_REASONS = 8 };
+enum { MOST_UNFOLDED = 8 };
 
 void tr_report_fields(tr_page *page, const tr_table *table, tr_rows rows) {
   tr_rows answered = tr_rows_with(table->arena, rows, tr_table_field(table, TR_TIME_US));
@@ -35,19 +36,11 @@ typedef struct {
   const char *heading;
 } column;
 
-typedef TR_LIST(column) columns;
-
-/* A step has so many choices that all but its split stand behind its figures. */
-static bool stands_behind(const tr_variable *field, bool is_step) {
-  return is_step && tr_is_method(field) && !tr_is_split(field);
-}
-
-static void add_fields(tr_arena *arena, tr_variables fields, bool is_step, bool behind,
-                       columns *chosen) {
-  for (int64_t i = 0; i < fields.count; i++)
-    if (stands_behind(fields.items[i], is_step) == behind)
-      *TR_PUSH(arena, chosen) = (column){fields.items[i], fields.items[i]->column->name};
-}
+typedef struct {
+  column *items;
+  int64_t count, capacity;
+  tr_variables folded; /* a step has so many choices that all but its split share the last column */
+} columns;
 
 /* The fields, then what the program chose where that adds to them, then the main figures. */
 static columns columns_for(const tr_survey *survey, tr_rows rows, tr_variables fields) {
@@ -68,7 +61,12 @@ static columns columns_for(const tr_survey *survey, tr_rows rows, tr_variables f
   tr_arena *arena = survey->table->arena;
   columns chosen = {0};
   bool has_mfu = tr_rows_with(arena, rows, tr_table_field(survey->table, TR_MFU)).count;
-  add_fields(arena, fields, has_mfu, false, &chosen);
+  for (int64_t i = 0; i < fields.count; i++)
+    if (has_mfu && fields.count > MOST_UNFOLDED && tr_is_method(fields.items[i]) &&
+        !tr_is_split(fields.items[i]))
+      *TR_PUSH(arena, &chosen.folded) = fields.items[i];
+    else
+      *TR_PUSH(arena, &chosen) = (column){fields.items[i], fields.items[i]->column->name};
   for (int i = 0; i < TR_COUNT(answers); i++) {
     const tr_variable *variable = tr_table_variable(survey->table, answers[i].name);
     if (has_mfu &&
@@ -80,7 +78,6 @@ static columns columns_for(const tr_survey *survey, tr_rows rows, tr_variables f
             : tr_rows_with(arena, rows, variable).count > 0)
       *TR_PUSH(arena, &chosen) = (column){variable, answers[i].heading};
   }
-  add_fields(arena, fields, has_mfu, true, &chosen);
   return chosen;
 }
 
@@ -106,6 +103,8 @@ static void begin_rows(tr_page *page, columns shown, bool numbered, const char *
   for (int64_t i = 0; i < shown.count; i++)
     tr_page_heading(page, shown.items[i].heading, !tr_is_named(shown.items[i].variable));
   tr_page_heading(page, last_heading, false);
+  if (shown.folded.count)
+    tr_page_heading(page, "other choices, where not the default", false);
 }
 
 /* `number` is 0 in a table without numbers. */
@@ -126,6 +125,9 @@ static void put_row(tr_page *page, const tr_survey *survey, columns shown, int64
                  !tr_is_named(variable));
   }
   tr_page_cell(page, misfit ? "does not fit" : remark, !misfit && *remark == '+');
+  if (shown.folded.count)
+    tr_page_cell(page, tr_row_words(arena, tr_unusual(survey->table, shown.folded, row), row),
+                 false);
 }
 
 static const char *lag(const tr_survey *survey, int64_t row, int64_t best) {
@@ -177,7 +179,9 @@ static void explain_ranking(tr_page *page, const tr_survey *survey, int64_t show
   if (shown < survey->problems.count)
     tr_concat(&text, "These are %" PRId64 " of them, evenly spread. ", shown);
   if (tr_varies(survey->rows, survey->fidelity))
-    tr_concat(&text, "An estimate outranks a simulation only if it is over 3%% faster.");
+    tr_concat(&text, "An estimate outranks a simulation only if it is over 3%% faster. ");
+  if (tr_varies(survey->rows, survey->tight))
+    tr_concat(&text, "A tight fit outranks a safe one only by more than the model's error.");
   tr_page_element(page, "h3", survey->choices.count ? "Best rows" : "Rows");
   tr_page_element(page, "p", tr_string_text(&text));
 }
