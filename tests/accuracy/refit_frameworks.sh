@@ -2,7 +2,7 @@
 # usage: refit_frameworks.sh PROGRAM [DIR]
 # Stage 4 of refit.sh: the frameworks. DIR is data/measurements if not given. Only `fitted:` and
 # `calibration:` change in each file. Each fit starts from neutral values, not from the last fit,
-# so that no fold knows the models that it leaves out.
+# so that a fold knows little of the models that it leaves out.
 set -- "${1:-}" "${2:-$(dirname "$0")/../../data/measurements}"
 source "$(dirname "$0")/refitting.sh"
 frameworks=$(realpath "$here/../../data/frameworks")

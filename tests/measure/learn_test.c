@@ -184,3 +184,13 @@ Test(learn, the_interval_widens_far_from_the_runs) {
   assert_near(reach(answer_to(one, "ours.yaml", "--tp 4 --mode 2d --microbatch 2")), usual * usual,
               1e-4);
 }
+
+Test(learn, a_built_in_framework_has_an_interval_if_it_was_measured) {
+  cr_assert_eq(number_at(answer_to(one, "any", ""), "high_us"),
+               number_at(answer_to(one, "megatron", ""), "high_us"));
+  const char *fitted[] = {"megatron", "megatron-2022", "torchtitan", "torchtitan-eager"};
+  for (size_t i = 0; i < sizeof fitted / sizeof *fitted; i++)
+    cr_assert_gt(reach(answer_to(one, fitted[i], "")), 1.05);
+  cr_assert_str_eq(text_at(answer_to(one, "colossal", ""), "evidence"),
+                   "none: no step under colossal was measured");
+}

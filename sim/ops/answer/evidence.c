@@ -12,8 +12,8 @@
  * spans at least the given factor either way. */
 static const double WIDENING = 2, LEAST_WIDENED = 1.2;
 
-/* The same for a step on a machine that none of the runs was on. A fit to Megatron-LM's runs on
- * Hopper needs this to hold nine in ten of those on Blackwell. */
+/* The same for a step on a machine that none of the runs was on. docs/accuracy.md has the
+ * test behind it. */
 static const double WIDENING_ELSEWHERE = 1.5;
 
 /* The machine that the record was measured on, or NULL if that is this one. */
