@@ -95,3 +95,13 @@ Test(framework, mistakes_are_named_with_their_line) {
   assert_refused("sim gemm --machine ideal --m 1 --n 1 --k 1 --framework megatron",
                  "no field framework");
 }
+
+Test(framework, runs_vouch_for_an_edited_copy_only_as_for_a_variant) {
+  const char *file = tilerank("frameworks megatron").out;
+  scratch_file("copy.yaml", file);
+  cr_assert_null(strstr(tilerank("frameworks copy.yaml").out, "inherited_from"));
+  const char *cost = strstr(file, "\n  slowdown: ");
+  scratch_file("copy.yaml", tr_format(test_arena(), "%.*s\n  slowdown: 3%s", (int)(cost - file),
+                                      file, strchr(cost + 1, '\n')));
+  assert_holds(tilerank("frameworks copy.yaml").out, "inherited_from: megatron");
+}
