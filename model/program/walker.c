@@ -1,5 +1,7 @@
 #include "model/program/walker.h"
 
+#include "model/base/cache_line.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -18,8 +20,8 @@ static tr_invocation *allocate_invocation(tr_walker *walker, const tr_plan *plan
   tr_arena *arena = walker->arena;
   tr_invocation *made = TR_NEW(arena, tr_invocation);
   *made = (tr_invocation){.frame_count = frame_count, .older = walker->newest};
-  made->frames = TR_ARRAY(arena, tr_frame, frame_count);
-  tr_stream *streams = TR_ARRAY(arena, tr_stream, (int64_t)frame_count * plan->streams);
+  made->frames = TR_LINES(arena, tr_frame, frame_count);
+  tr_stream *streams = TR_LINES(arena, tr_stream, (int64_t)frame_count * plan->streams);
   tr_counter *counters = TR_ARRAY(arena, tr_counter, (int64_t)frame_count * plan->counters);
   for (int64_t i = 0; i < frame_count; i++) {
     made->frames[i].streams = streams + i * plan->streams;

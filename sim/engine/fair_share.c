@@ -23,8 +23,8 @@ static void plant_tree(tr_network *network) {
     tr_link_state *link = network->coupled.items[i];
     link->level = TR_NO_LEVEL;
     link->spare = link->capacity;
-    link->unfixed = link->users.count;
-    network->work += link->users.count;
+    link->unfixed = link->user_count;
+    network->work += link->user_count;
     tree[count + i] = share_of(link);
   }
   for (int64_t node = count - 1; node > 0; node--)
@@ -89,12 +89,12 @@ __attribute__((always_inline)) static inline void fix(tr_network *network, tr_fl
 
 /* The first loop has no branch on a flow, so that the processor can fetch many of them at once. */
 static void fill_link(tr_network *network, const tr_link_state *link, int64_t share) {
-  while (network->unfixed.count < link->users.count)
+  while (network->unfixed.count < link->user_count)
     *TR_PUSH(network->queue->arena, &network->unfixed) = NULL;
   tr_flow **unfixed = network->unfixed.items;
   int64_t count = 0, visit = network->visit;
-  for (int64_t user = 0; user < link->users.count; user++) {
-    unfixed[count] = link->users.items[user].flow;
+  for (int64_t user = 0; user < link->user_count; user++) {
+    unfixed[count] = link->users[user].flow;
     count += unfixed[count]->visit != visit;
   }
   for (int64_t i = 0; i < count; i++)
@@ -107,8 +107,8 @@ static int64_t fix_capped(tr_network *network, int64_t rate) {
   int64_t least_cap = FILLED - 1;
   for (int64_t i = 0; i < network->coupled.count; i++) {
     const tr_link_state *link = network->coupled.items[i];
-    for (int64_t user = 0; link->unfixed && user < link->users.count; user++) {
-      tr_flow *flow = link->users.items[user].flow;
+    for (int64_t user = 0; link->unfixed && user < link->user_count; user++) {
+      tr_flow *flow = link->users[user].flow;
       if (flow->visit != network->visit && flow->rate_cap <= rate)
         fix(network, flow, flow->rate_cap);
       else if (flow->visit != network->visit)

@@ -17,22 +17,24 @@ const tr_route *tr_network_route(tr_network *network, tr_trip trip) {
     *known = (void *)tr_links_route(network->links, trip);
   while (network->states.count < network->links->list.count) {
     const tr_link *link = &network->links->list.items[network->states.count];
-    tr_link_state *state = *TR_PUSH(arena, &network->states) = TR_NEW(arena, tr_link_state);
+    tr_link_state *state = *TR_PUSH(arena, &network->states) = TR_LINES(arena, tr_link_state, 1);
     *state = (tr_link_state){{.fire = end_deferral},
                              .capacity = tr_whole_rate(link->hop.bandwidth) / link->weight,
-                             .users = {&state->first_user, .capacity = 1}};
+                             .users = &state->first_user, .user_room = 1};
   }
   return *known;
 }
 
 /* Returns the flow's place among the link's users. */
 static int64_t join_link(tr_network *network, tr_link_state *link, tr_link_user user) {
-  if (link->users.count) {
-    *TR_PUSH(network->queue->arena, &link->users) = user;
+  if (link->user_count) {
+    if (link->user_count == link->user_room)
+      link->users = tr_grow(network->queue->arena, link->users, &link->user_room, sizeof user);
+    link->users[link->user_count] = user;
     tr_mark_changed(network, link);
-    return link->users.count - 1;
+    return link->user_count++;
   }
-  link->users.items[link->users.count++] = user;
+  link->users[link->user_count++] = user;
   link->level = link->capacity;
   link->dense = false;
   network->busy_links++;
@@ -84,11 +86,11 @@ void tr_network_remove(tr_network *network, tr_flow *flow) {
   for (int64_t hop = 0; hop < flow->crossings.count; hop++) {
     tr_crossing crossing = flow->crossings.items[hop];
     tr_link_state *link = crossing.link;
-    if (!--link->users.count) {
+    if (!--link->user_count) {
       network->busy_links--;
       continue;
     }
-    tr_link_user last = link->users.items[crossing.place] = link->users.items[link->users.count];
+    tr_link_user last = link->users[crossing.place] = link->users[link->user_count];
     last.flow->crossings.items[last.hop].place = crossing.place;
     if (!link->dense || link->resolve_by_ps <= network->queue->now_ps)
       tr_mark_changed(network, link);
@@ -120,9 +122,9 @@ static void find_coupled(tr_network *network, tr_link_state *start) {
   couple_link(network, start);
   while (unexplored->count && coupled->count < network->busy_links) {
     const tr_link_state *link = unexplored->items[--unexplored->count];
-    for (int64_t user = 0; user < link->users.count; user++)
-      if (link->users.items[user].flow->visit != network->visit)
-        couple_flow(network, link->users.items[user].flow);
+    for (int64_t user = 0; user < link->user_count; user++)
+      if (link->users[user].flow->visit != network->visit)
+        couple_flow(network, link->users[user].flow);
   }
 }
 
@@ -143,8 +145,8 @@ static void queue_all_departures(tr_network *network) {
   for (int64_t i = 0; i < network->coupled.count; i++) {
     tr_link_state *link = network->coupled.items[i];
     link->dense = false;
-    for (int64_t user = 0; user < link->users.count; user++) {
-      tr_flow *flow = link->users.items[user].flow;
+    for (int64_t user = 0; user < link->user_count; user++) {
+      tr_flow *flow = link->users[user].flow;
       if (!flow->event.link)
         tr_queue_push(network->queue, &flow->event, flow->finish_ps);
     }
@@ -168,12 +170,12 @@ static void solve_changed(tr_network *network, bool all) {
   int64_t earlier_visit = network->visit, kept = 0;
   for (int64_t i = 0; i < changed->count; i++) {
     tr_link_state *link = changed->items[i];
-    if (link->users.count && link->visit <= earlier_visit && (all || link->dense))
+    if (link->user_count && link->visit <= earlier_visit && (all || link->dense))
       solve_afresh(network, link);
   }
   for (int64_t i = 0; i < changed->count; i++) {
     tr_link_state *link = changed->items[i];
-    link->changed = link->users.count && link->visit <= earlier_visit;
+    link->changed = link->user_count && link->visit <= earlier_visit;
     if (link->changed)
       changed->items[kept++] = link;
   }
@@ -184,6 +186,8 @@ int64_t tr_network_settle(tr_network *network) {
   network->work = 0;
   if (!network->may_defer || network->flows <= TR_DEFERRAL_FLOWS)
     network->ripple_work = 0; /* one solve could not stand for many ripples */
+  if (!network->changed.count)
+    return 0;
   solve_changed(network, false);
   if (!tr_follow_ripple(network))
     solve_changed(network, true);

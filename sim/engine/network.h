@@ -13,6 +13,7 @@
  * its capacity. */
 #pragma once
 
+#include "model/base/cache_line.h"
 #include "model/machine/links.h"
 #include "sim/engine/chips.h"
 #include "sim/engine/queue.h"
@@ -53,11 +54,15 @@ struct tr_link_state {
   int64_t resolve_by_ps; /* how long a departure may go unnoticed */
   int64_t visit;
   int64_t spare, unfixed; /* the solver's */
-  bool changed, dense;
 
-  int64_t capacity, level;
+  /* All that a lone flow or a ripple touches is in this one line. */
+  _Alignas(TR_CACHE_LINE) int64_t capacity;
+  int64_t level;
   double carried_bytes;
-  TR_LIST(tr_link_user) users;
+  tr_link_user *users;
+  int64_t user_room;
+  int user_count;
+  bool changed, dense;
   tr_link_user first_user; /* holds a list of one */
 };
 

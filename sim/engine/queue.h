@@ -5,7 +5,7 @@
  * and can be cancelled in constant time. */
 #pragma once
 
-#include "model/base/arena.h"
+#include "model/base/cache_line.h"
 
 /* About 53 days. A time beyond it sticks there, and the engine refuses the run. */
 #define TR_END_OF_TIME_PS ((int64_t)1 << 62)
@@ -70,6 +70,8 @@ static inline tr_event *tr_queue_pop(tr_queue *queue) {
     return NULL;
   tr_event *event = next->events;
   tr_queue_cancel(event);
+  for (int line = 1; event->next && line < 4; line++) /* its owner, which is as large as a message */
+    __builtin_prefetch((const void *)((uintptr_t)event->next + (uintptr_t)line * TR_CACHE_LINE));
   return event;
 }
 

@@ -16,15 +16,20 @@ static int64_t limit_of(const tr_flow *flow, const tr_link_state *aside) {
   return limit;
 }
 
+/* Most shared links have one flow or two, which need no division. */
+static int64_t equal_share(int64_t spare, int64_t count) {
+  return tr_max(count > 2 ? spare / count : tr_max(spare, 0) >> (count - 1), 1);
+}
+
 /* Starts from an equal share, and hands on what the flows below it leave. */
 static int64_t find_level(tr_network *network, const tr_link_state *link) {
   network->shares.count = 0;
-  for (int64_t user = 0; user < link->users.count; user++)
+  for (int64_t user = 0; user < link->user_count; user++)
     *TR_PUSH(network->queue->arena, &network->shares) =
-        limit_of(link->users.items[user].flow, link);
+        limit_of(link->users[user].flow, link);
   int64_t *limits = network->shares.items, spare = link->capacity;
-  for (int64_t count = link->users.count; count > 0;) {
-    int64_t level = tr_max(spare / count, 1), kept = 0;
+  for (int64_t count = link->user_count; count > 0;) {
+    int64_t level = equal_share(spare, count), kept = 0;
     for (int64_t i = 0; i < count; i++)
       if (limits[i] < level)
         spare -= limits[i];
@@ -41,8 +46,8 @@ static int64_t find_level(tr_network *network, const tr_link_state *link) {
 static void move_level(tr_network *network, tr_link_state *link, int64_t level) {
   int64_t lower = tr_min(level, link->level);
   link->level = level;
-  for (int64_t user = 0; user < link->users.count; user++) {
-    const tr_flow *flow = link->users.items[user].flow;
+  for (int64_t user = 0; user < link->user_count; user++) {
+    const tr_flow *flow = link->users[user].flow;
     if (limit_of(flow, link) < lower)
       continue;
     for (int64_t hop = 0; hop < flow->crossings.count; hop++)
@@ -52,8 +57,8 @@ static void move_level(tr_network *network, tr_link_state *link, int64_t level) 
 }
 
 static void adopt_levels(tr_network *network, const tr_link_state *link) {
-  for (int64_t user = 0; user < link->users.count; user++) {
-    tr_flow *flow = link->users.items[user].flow;
+  for (int64_t user = 0; user < link->user_count; user++) {
+    tr_flow *flow = link->users[user].flow;
     int64_t rate = tr_max(limit_of(flow, NULL), 1);
     if (rate == flow->rate)
       continue;
@@ -67,8 +72,8 @@ static void adopt_levels(tr_network *network, const tr_link_state *link) {
 static bool affords(tr_network *network, const tr_link_state *link) {
   enum { PASSES = 4 };
   int64_t crossings = 0;
-  for (int64_t user = 0; user < link->users.count; user++)
-    crossings += link->users.items[user].flow->crossings.count;
+  for (int64_t user = 0; user < link->user_count; user++)
+    crossings += link->users[user].flow->crossings.count;
   if (network->ripple_work + crossings > PASSES * network->crossings) {
     network->ripple_work = 0;
     return false;

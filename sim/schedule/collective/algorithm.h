@@ -2,6 +2,7 @@
  * collective.c. */
 #pragma once
 
+#include "sim/schedule/collective/arithmetic.h"
 #include "sim/schedule/collective/collective.h"
 #include "sim/schedule/estimate.h"
 
@@ -58,7 +59,7 @@ static inline bool tr_is_rooted(tr_collective_kind kind) {
 /* Part `index` of `count` of a region's rows. */
 static inline tr_region tr_part(tr_region of, int64_t count, int64_t index) {
   if (count > 1) {
-    tr_piece rows = tr_cut(of.rows, count, index);
+    tr_piece rows = tr_cut_small(of.rows, count, index);
     of.row += rows.start;
     of.rows = rows.size;
   }

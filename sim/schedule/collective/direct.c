@@ -25,14 +25,15 @@ static bool emit_blocks(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   return tr_await(batch, (int)at.step, plan->ranks - 1);
 }
 
+/* The wait has a step of its own, or it would double the batch of a power of two of ranks. */
 static bool emit_all_to_all(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   if (at.step > 0)
-    return false;
+    return at.step == 1 && tr_await(batch, 0, plan->ranks);
   for (int hop = 0; hop < plan->ranks; hop++)
     tr_put_exchanged((const tr_collective_plan *)plan, at.rank, (at.rank + hop) % plan->ranks,
                      batch)
         ->async = true;
-  return tr_await(batch, 0, plan->ranks);
+  return true;
 }
 
 static bool emit_rooted(const tr_plan *plan, tr_cursor at, tr_batch *batch) {

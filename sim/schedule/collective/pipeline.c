@@ -17,15 +17,38 @@ static int first_tree(const tr_pipeline *self, int rank) {
 
 static int counter_on(const lane *l, int rank, int edge) {
   const tr_pipeline *self = l->pipeline;
-  return tr_wrap(l->tree - first_tree(self, rank), self->trees) * (self->width + 1) + edge;
+  int place = l->tree - first_tree(self, rank);
+  return tr_wrap_near(place, self->trees) * (self->width + 1) + edge;
 }
 
-static void await_children(const lane *l, int64_t segments, tr_batch *batch) {
+/* Counters of the lane's rank, each of which counts segments. */
+typedef struct {
+  int count, counters[TR_MOST_CHILDREN + 1];
+} sources;
+
+/* What the rank adds up before it passes a segment to its parent. */
+static sources summands(const lane *l) {
+  sources all = {0};
   if (l->pipeline->columns)
-    tr_await(batch, tr_tree_streams(l->pipeline), segments);
-  for (int child = 0; child < l->pipeline->width; child++)
+    all.counters[all.count++] = tr_tree_streams(l->pipeline);
+  for (int child = 0, first = counter_on(l, l->rank, 0); child < l->pipeline->width; child++)
     if (l->family.children[child] != TR_NOBODY)
-      tr_await(batch, counter_on(l, l->rank, child), segments);
+      all.counters[all.count++] = first + child;
+  return all;
+}
+
+/* What gives the rank the final value of a segment. */
+static sources results(const lane *l) {
+  tr_collective_kind kind = l->pipeline->base.spec.kind;
+  if (l->family.parent != TR_NOBODY && kind != TR_REDUCE)
+    return (sources){1, {counter_on(l, l->rank, l->pipeline->width)}};
+  return l->family.parent == TR_NOBODY && kind != TR_BROADCAST ? summands(l) : (sources){0};
+}
+
+/* Waits for all but the first `kept`. */
+static void await_sources(sources of, int kept, int64_t segments, tr_batch *batch) {
+  for (int i = kept; i < of.count; i++)
+    tr_await(batch, of.counters[i], segments);
 }
 
 tr_region tr_segment_of(const tr_pipeline *self, int rank, int64_t segment) {
@@ -34,32 +57,27 @@ tr_region tr_segment_of(const tr_pipeline *self, int rank, int64_t segment) {
                  self->segments, segment);
 }
 
-static tr_action *send(const lane *l, int peer, int edge, int64_t segment, tr_batch *batch) {
+/* The put itself holds as many of the waits as it can, which saves the engine their actions. */
+static tr_action *send(const lane *l, sources after, int peer, int edge, int64_t segment,
+                       tr_batch *batch) {
   const tr_pipeline *self = l->pipeline;
   tr_region piece = tr_part(tr_segment_of(self, l->rank, segment), self->trees, l->tree);
   double bytes =
       self->base.spec.bytes / (double)tr_max(self->columns, 1) / self->trees / self->segments;
-  return tr_put(batch, peer, counter_on(l, peer, edge), bytes, piece, piece);
-}
-
-/* Waits until the rank holds the final value of this many segments. */
-static void await_results(const lane *l, int64_t segments, tr_batch *batch) {
-  tr_collective_kind kind = l->pipeline->base.spec.kind;
-  if (l->family.parent != TR_NOBODY && kind != TR_REDUCE)
-    tr_await(batch, counter_on(l, l->rank, l->pipeline->width), segments);
-  else if (l->family.parent == TR_NOBODY && kind != TR_BROADCAST)
-    await_children(l, segments, batch);
+  await_sources(after, TR_MAX_WAITS, segment + 1, batch);
+  tr_action *put = tr_put(batch, peer, counter_on(l, peer, edge), bytes, piece, piece);
+  for (int i = 0; i < after.count && i < TR_MAX_WAITS; i++)
+    tr_after(put, after.counters[i], segment + 1);
+  return put;
 }
 
 static bool emit_up(const lane *l, int64_t segment, tr_batch *batch) {
   bool sends = l->family.parent != TR_NOBODY && l->pipeline->base.spec.kind != TR_BROADCAST;
   int64_t sent = sends ? l->pipeline->segments : 0;
-  if (segment < sent) {
-    await_children(l, segment + 1, batch);
-    send(l, l->family.parent, l->family.birth_order, segment, batch)->accumulate = true;
-  } else if (segment == sent) {
-    await_results(l, l->pipeline->segments, batch);
-  }
+  if (segment < sent)
+    send(l, summands(l), l->family.parent, l->family.birth_order, segment, batch)->accumulate = true;
+  else if (segment == sent)
+    await_sources(results(l), 0, l->pipeline->segments, batch);
   return segment <= sent;
 }
 
@@ -68,31 +86,31 @@ static bool emit_down(const lane *l, int64_t segment, tr_batch *batch) {
   if (child == TR_NOBODY || l->pipeline->base.spec.kind == TR_REDUCE ||
       segment >= l->pipeline->segments)
     return false;
-  await_results(l, segment + 1, batch);
-  return send(l, child, l->pipeline->width, segment, batch);
+  return send(l, results(l), child, l->pipeline->width, segment, batch);
 }
 
 bool tr_emit_trees(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const tr_pipeline *self = (const tr_pipeline *)plan;
-  int tree = (at.stream / (self->width + 1) + first_tree(self, at.rank)) % self->trees;
+  int tree = tr_wrap_near(at.stream / (self->width + 1) + first_tree(self, at.rank), self->trees);
   lane l = {self, at.rank, tree, at.stream % (self->width + 1), self->family(self, tree, at.rank)};
   return (l.edge == self->width ? emit_up : emit_down)(&l, at.step, batch);
 }
 
 void tr_await_trees(const tr_pipeline *self, int rank, int64_t segments, tr_batch *batch) {
-  for (int tree = 0; tree < self->trees; tree++)
-    await_results(&(lane){self, rank, tree, .family = self->family(self, tree, rank)}, segments,
-                  batch);
+  for (int tree = 0; tree < self->trees; tree++) {
+    lane l = {self, rank, tree, .family = self->family(self, tree, rank)};
+    await_sources(results(&l), 0, segments, batch);
+  }
 }
 
 static int node_at(int nodes, int root, bool mirrored, int place) {
   if (place >= nodes)
     return TR_NOBODY;
-  return mirrored ? nodes - 1 - place : (root + place) % nodes;
+  return mirrored ? nodes - 1 - place : tr_wrap_near(root + place, nodes);
 }
 
 tr_family tr_heap_family(int nodes, int root, bool mirrored, int node) {
-  int place = mirrored ? nodes - 1 - node : tr_wrap(node - root, nodes);
+  int place = mirrored ? nodes - 1 - node : tr_wrap_near(node - root, nodes);
   return (tr_family){place ? node_at(nodes, root, mirrored, (place - 1) / 2) : TR_NOBODY,
                      (place + 1) % 2,
                      {node_at(nodes, root, mirrored, 2 * place + 1),

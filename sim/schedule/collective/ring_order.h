@@ -5,6 +5,7 @@
  * On whole rungs of a ladder they go up one rail and down the other. */
 #pragma once
 
+#include "sim/schedule/collective/arithmetic.h"
 #include "sim/schedule/site.h"
 
 typedef struct {
@@ -31,7 +32,7 @@ static inline int tr_ring_position(const tr_ring_order *order, int rank) {
   if (!order->turn && !order->zigzags)
     return rank;
   int first = rank - rank % order->node_ranks, members = tr_node_members(order, first);
-  int ahead = tr_wrap(rank - first - order->turn, members);
+  int ahead = tr_wrap_near(rank - first - order->turn, members);
   if (!order->zigzags || !ahead)
     return first + ahead;
   return first + (2 * ahead <= members ? 2 * ahead - 1 : 2 * (members - ahead));
@@ -44,11 +45,11 @@ static inline int tr_ring_rank(const tr_ring_order *order, int position) {
     return position;
   int visit = position % order->node_ranks, first = position - visit;
   int ahead = !order->zigzags ? visit : visit % 2 ? (visit + 1) / 2 : -visit / 2;
-  return first + tr_wrap(order->turn + ahead, tr_node_members(order, first));
+  return first + tr_wrap_near(order->turn + ahead, tr_node_members(order, first));
 }
 
 /* The rank that lies `steps` further round the ring; they may be negative. */
 static inline int tr_ring_walk(const tr_ring_order *order, int rank, int64_t steps) {
   return tr_ring_rank(order,
-                      tr_wrap(tr_ring_position(order, rank) + steps * order->stride, order->ranks));
+                      tr_wrap_near(tr_ring_position(order, rank) + steps * order->stride, order->ranks));
 }

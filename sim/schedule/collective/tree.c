@@ -23,25 +23,26 @@ static int head_of(const binary_tree *self, int tree) {
   return self->pipeline.base.spec.root % self->node_ranks + tree / 2 * self->node_ranks / pairs;
 }
 
-/* The rank at position `link` of the node's chain. */
-static int rank_at(const binary_tree *self, int tree, int node, int link) {
+/* The rank at position `link` of the node's chain, which starts at `head`. */
+static int rank_at(const binary_tree *self, int head, int node, int link) {
   if (node == TR_NOBODY || link >= members_of(self, node))
     return TR_NOBODY;
-  return node * self->node_ranks + (head_of(self, tree) + link) % members_of(self, node);
+  return node * self->node_ranks + tr_wrap_near(head + link, members_of(self, node));
 }
 
 static tr_family family(const tr_pipeline *pipeline, int tree, int rank) {
   const binary_tree *self = (const binary_tree *)pipeline;
   int node = rank / self->node_ranks, root = pipeline->base.spec.root / self->node_ranks;
-  int link = tr_wrap(rank % self->node_ranks - head_of(self, tree), members_of(self, node));
-  int next = rank_at(self, tree, node, link + 1);
+  int head = head_of(self, tree);
+  int link = tr_wrap_near(rank % self->node_ranks - head, members_of(self, node));
+  int next = rank_at(self, head, node, link + 1);
   if (link > 0)
-    return (tr_family){rank_at(self, tree, node, link - 1), IN_NODE, {TR_NOBODY, TR_NOBODY, next}};
+    return (tr_family){rank_at(self, head, node, link - 1), IN_NODE, {TR_NOBODY, TR_NOBODY, next}};
   tr_family nodes = tr_heap_family(self->nodes, root, tree % 2, node);
   return (tr_family){
-      rank_at(self, tree, nodes.parent, 0),
+      rank_at(self, head, nodes.parent, 0),
       nodes.birth_order,
-      {rank_at(self, tree, nodes.children[0], 0), rank_at(self, tree, nodes.children[1], 0), next}};
+      {rank_at(self, head, nodes.children[0], 0), rank_at(self, head, nodes.children[1], 0), next}};
 }
 
 /* The ranks of a node that head the pairs of trees can trade places in a circle. */
