@@ -33,10 +33,20 @@ void tr_progress_update(void *progress, int64_t done) {
   int64_t total = bar->total > done ? bar->total : done;
   int filled = (int)(BAR_WIDTH * done / total);
   int left_s = (int)fmin(ceil((double)(total - done) / bar->rate), 1000 * 3600 - 1);
-  fprintf(stderr, "\r[%.*s%*s] %3d%%  %" PRId64 " of %s%" PRId64 "  %d:%02d:%02d left\033[K",
+  fprintf(stderr, "\r[%.*s%*s] %3d%%  %" PRId64 " of %s%" PRId64 "%s  %d:%02d:%02d left\033[K",
           filled, "########################", BAR_WIDTH - filled, "", (int)(100 * done / total),
-          done, bar->total_is_exact ? "" : "about ", total, left_s / 3600, left_s / 60 % 60,
-          left_s % 60);
+          done, bar->total_is_exact ? "" : "about ", total, bar->unit ? bar->unit : "",
+          left_s / 3600, left_s / 60 % 60, left_s % 60);
+}
+
+void tr_progress_follow_run(void *progress, int64_t done_us, int64_t expected_us) {
+  tr_progress *bar = progress;
+  if (expected_us != bar->total || done_us < bar->drawn_done) {
+    tr_progress_finish(bar);
+    *bar = tr_progress_start(expected_us, false);
+    bar->unit = " us";
+  }
+  tr_progress_update(bar, done_us);
 }
 
 double tr_progress_finish(tr_progress *progress) {

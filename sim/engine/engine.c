@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SPANS = 2000000 };
+enum { MOST_SPANS = 2000000, EVENTS_A_REPORT = 1 << 16 };
 
 static void start_action(tr_engine *engine, tr_stream *stream) {
   const tr_action *action = stream->action;
@@ -64,8 +64,9 @@ static void run_instant(tr_engine *engine) {
   tr_chips_settle(&engine->chips);
 }
 
-static bool run_to_the_end(tr_engine *engine, int64_t most_events, tr_error *error) {
-  engine->events_left = most_events;
+static bool run_to_the_end(tr_engine *engine, tr_engine_options options, tr_error *error) {
+  int64_t most_events = options.most_events ? options.most_events : TR_MOST_EVENTS;
+  int64_t left_at_report = engine->events_left = most_events;
   do {
     if (engine->queue.now_ps >= TR_END_OF_TIME_PS)
       return tr_impossible(error, "this would run for over 53 days, the limit of the event clock; "
@@ -81,6 +82,10 @@ static bool run_to_the_end(tr_engine *engine, int64_t most_events, tr_error *err
                            "this would take over %" PRId64
                            " events, the limit of one run; use fidelity estimate",
                            most_events);
+    if (options.report && left_at_report - engine->events_left >= EVENTS_A_REPORT) {
+      left_at_report = engine->events_left;
+      options.report(options.context, engine->queue.now_ps);
+    }
   } while (tr_queue_advance(&engine->queue));
   return tr_walker_finished(engine->walker, error);
 }
@@ -136,8 +141,7 @@ bool tr_simulate(tr_arena *arena, const tr_cluster *cluster, const tr_callee *ro
   *outcome = (tr_outcome){.peak_bytes = tr_buffer_bytes(root->plan, 0),
                           .fold_factor = fold.factor,
                           .trace = engine->trace};
-  bool finished =
-      run_to_the_end(engine, options.most_events ? options.most_events : TR_MOST_EVENTS, error);
+  bool finished = run_to_the_end(engine, options, error);
   if (finished)
     collect(arena, engine, outcome);
   if (finished && engine->trace)

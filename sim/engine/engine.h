@@ -23,6 +23,9 @@ typedef struct {
   bool sustained; /* kernels run at the chip's power-limited rate from their start */
   bool trace;
   int64_t most_events; /* 0 takes TR_MOST_EVENTS */
+  /* Unless it is NULL, this is told the simulated time every few milliseconds of work. */
+  void (*report)(void *context, int64_t now_ps);
+  void *context;
 } tr_engine_options;
 
 typedef struct {

@@ -5,12 +5,16 @@
 #include "model/machine/rack.h"
 #include "sim/schedule/estimate.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 /* About a minute of the engine's time. */
 static const double most_messages = 5e8;
+
+/* Each takes up to 2.5 kB, of the 8 GiB that a question has. */
+static const double most_messages_in_flight = 3e6;
 
 static bool read_comm_group(const tr_row *row, tr_group *group, tr_error *error) {
   if (!tr_has(row, TR_WORLD))
@@ -78,14 +82,38 @@ bool tr_job_place(tr_job *job, tr_error *error) {
   return true;
 }
 
+/* Of one rank, in the plan or the busiest that it calls. The mean bounds a root's many lanes. */
+static double messages_in_flight(const tr_plan *plan) {
+  double most = fmin(plan->transport.lanes, plan->estimate.messages_per_rank);
+  for (const tr_callee *callee = plan->callees; callee; callee = callee->next)
+    most = fmax(most, messages_in_flight(callee->plan));
+  return most;
+}
+
 static bool check_size(const tr_job *job, const tr_plan *plan, bool folds, tr_error *error) {
-  double messages = plan->estimate.messages_per_rank * job->cluster.ranks;
-  if (messages > most_messages && folds)
-    messages = plan->estimate.messages_per_rank * tr_count_representatives(tr_job_site(job), plan);
-  return messages <= most_messages ||
-         tr_impossible(error, "this would simulate %.2g messages, and the limit is %.0g; use %s",
-                       messages, most_messages,
-                       folds ? "fidelity estimate" : "fold auto or fidelity estimate");
+  double sent = plan->estimate.messages_per_rank, in_flight = messages_in_flight(plan);
+  int ranks = job->cluster.ranks;
+  if (folds && (sent * ranks > most_messages || in_flight * ranks > most_messages_in_flight))
+    ranks = tr_count_representatives(tr_job_site(job), plan);
+  const char *remedy = folds ? "fidelity estimate" : "fold auto or fidelity estimate";
+  if (sent * ranks > most_messages)
+    return tr_impossible(error, "this would simulate %.2g messages, and the limit is %.0g; use %s",
+                         sent * ranks, most_messages, remedy);
+  return in_flight * ranks <= most_messages_in_flight ||
+         tr_impossible(error,
+                       "this would hold %.2g messages in memory at once, and the limit is %.0g; "
+                       "use %s",
+                       in_flight * ranks, most_messages_in_flight, remedy);
+}
+
+typedef struct {
+  const tr_ask_options *asked;
+  int64_t expected_us;
+} watched_run;
+
+static void report_time(void *context, int64_t now_ps) {
+  const watched_run *run = context;
+  run->asked->report(run->asked->context, now_ps / 1000000, run->expected_us);
 }
 
 bool tr_job_time(tr_job *job, const tr_plan *plan, tr_timing *timing, tr_error *error) {
@@ -93,8 +121,9 @@ bool tr_job_time(tr_job *job, const tr_plan *plan, tr_timing *timing, tr_error *
     *timing = (tr_timing){plan, plan->estimate, tr_estimate_memory(plan)};
     return true;
   }
-  tr_engine_options options = {tr_is(job->row, TR_FOLD, "auto"), job->sustained,
-                               job->options.trace};
+  watched_run run = {&job->options, (int64_t)fmin(ceil(plan->estimate.time_s * 1e6), 1e15)};
+  tr_engine_options options = {tr_is(job->row, TR_FOLD, "auto"), job->sustained, job->options.trace,
+                               .report = job->options.report ? report_time : NULL, .context = &run};
   tr_outcome *outcome = TR_NEW(job->arena, tr_outcome);
   if (!check_size(job, plan, options.fold, error) ||
       !tr_simulate(job->arena, &job->cluster, &(tr_callee){plan, job->group}, options, outcome,

@@ -27,6 +27,10 @@ typedef struct {
    * leave these choices of sim/schedule/step/read/bounds.h open. */
   bool bounds;
   unsigned left_open;
+  /* Unless it is NULL, this follows each run of the engine: its simulated time so far, and the
+   * estimate of the whole. */
+  void (*report)(void *context, int64_t done_us, int64_t expected_us);
+  void *context;
 } tr_ask_options;
 
 typedef struct {

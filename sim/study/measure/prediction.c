@@ -14,6 +14,7 @@ typedef struct {
   tr_workspace *workspace;
   const tr_measurements *all;
   tr_prediction *predictions;
+  tr_prediction_watch watch;
 } batch;
 
 void tr_keep_strings(tr_arena *arena, tr_row *row) {
@@ -37,20 +38,22 @@ static bool predict_all(void *context, tr_error *error) {
     } else {
       return tr_error_in(row, error);
     }
+    if (b->watch.report)
+      b->watch.report(b->watch.context, i + 1);
   }
   return true;
 }
 
 tr_prediction *tr_predict(tr_arena *arena, const tr_measurements *all, tr_error *error) {
-  return tr_predict_until(arena, all, NULL, error);
+  return tr_predict_watched(arena, all, (tr_prediction_watch){0}, error);
 }
 
-tr_prediction *tr_predict_until(tr_arena *arena, const tr_measurements *all,
-                                const _Atomic bool *stop, tr_error *error) {
+tr_prediction *tr_predict_watched(tr_arena *arena, const tr_measurements *all,
+                                  tr_prediction_watch watch, tr_error *error) {
   tr_prediction *predictions = TR_ARRAY(arena, tr_prediction, all->rows.count);
-  batch b = {arena, tr_workspace_new(), all, predictions};
+  batch b = {arena, tr_workspace_new(), all, predictions, watch};
   if (b.workspace)
-    tr_workspace_watch(b.workspace, stop);
+    tr_workspace_watch(b.workspace, watch.stop);
   bool done =
       b.workspace ? tr_guard(arena, predict_all, &b, error) : tr_fail(error, "out of memory");
   tr_workspace_free(b.workspace);

@@ -12,12 +12,18 @@ typedef struct {
 /* One for each of the attached rows. A question that is bad input stops the work. */
 tr_prediction *tr_predict(tr_arena *arena, const tr_measurements *all, tr_error *error);
 
+/* Each part may be NULL. */
+typedef struct {
+  const _Atomic bool *stop; /* the work fails once it is set, as with tr_workspace_watch */
+  void (*report)(void *context, int64_t done); /* is told the count of rows after each */
+  void *context;
+} tr_prediction_watch;
+
+tr_prediction *tr_predict_watched(tr_arena *arena, const tr_measurements *all,
+                                  tr_prediction_watch watch, tr_error *error);
+
 /* Copies an answer's strings, which last only until the workspace's next question. */
 void tr_keep_strings(tr_arena *arena, tr_row *row);
-
-/* The same, but it fails once `stop` is set, as with tr_workspace_watch. */
-tr_prediction *tr_predict_until(tr_arena *arena, const tr_measurements *all,
-                                const _Atomic bool *stop, tr_error *error);
 
 /* What `predict` adds to a row: a name for each of these fields, then "reason" and NULL. */
 enum { TR_PREDICTED_COUNT = 5 };
