@@ -82,7 +82,9 @@ add_executable(tilerank ${PROGRAM_SOURCES})
 target_link_libraries(tilerank PRIVATE tilerank_objects)
 
 add_subdirectory(sim/probe)
-include(sim/package/python.cmake)
+if(NOT TILERANK_SANITIZE) # Python cannot load a sanitized library
+  include(sim/package/python.cmake)
+endif()
 include(sim/package/install.cmake)
 if(TILERANK_TESTS)
   add_subdirectory(tests)

@@ -51,6 +51,7 @@ Test(cases, one_that_cannot_run_says_why_and_the_rest_go_on) {
 }
 
 Test(cases, a_doubtful_list_is_refused) {
+  assert_refused(JOB "--machine ideal --ranks 3,5 --tp 2", "no case can run");
   assert_refused(JOB "--machine ideal --ranks 1,024", "write 1024");
   assert_refused(JOB "--machine ideal --ranks 4,4.0", "listed twice");
   assert_refused(JOB "--machine ideal --ranks 4 --price 2,5", "give one number");

@@ -39,11 +39,11 @@ static bool allow_for_failures(tr_job *job, tr_error *error) {
   double interval = best_interval(tr_real(row, TR_CHECKPOINT_TIME) / between_s);
   double goodput = (1 - interval) * exp(-tr_real(row, TR_RESTART_TIME) / between_s);
   if (!(goodput >= least_goodput))
-    return tr_impossible(error,
-                         "mtbf: one of %d chips fails every %s, too often to restart and save a "
-                         "checkpoint; mtbf is that of one chip",
-                         job->cluster.ranks,
-                         tr_format_rounded(job->arena, between_s, TR_IN_SECONDS));
+    return tr_impossible(
+        error,
+        "mtbf: with ranks %d the job fails every %s, too often to restart and save a "
+        "checkpoint; mtbf is that of one chip",
+        job->cluster.ranks, tr_format_rounded(job->arena, between_s, TR_IN_SECONDS));
   tr_set_real(row, TR_CHECKPOINT_INTERVAL, interval * between_s);
   tr_set_real(row, TR_GOODPUT, goodput);
   if (interval * between_s * 1e6 < tr_real(row, TR_TIME_US))

@@ -63,6 +63,13 @@ static bool conclude(const study *s, tr_error *error) {
   return true;
 }
 
+static bool check_one_runs(tr_case_list cases, tr_error *error) {
+  for (int64_t i = 0; i < cases.count; i++)
+    if (!cases.items[i].reason)
+      return true;
+  return tr_impossible(error, "no case can run; in the first, %.900s", cases.items[0].reason);
+}
+
 static bool explore_all(void *context, tr_error *error) {
   study *s = context;
   tr_case_list cases = s->found->cases;
@@ -76,7 +83,7 @@ static bool explore_all(void *context, tr_error *error) {
   }
   if (s->store)
     s->found->notices = tr_store_notes(s->store);
-  return cases.count == 1 || conclude(s, error);
+  return cases.count == 1 || (check_one_runs(cases, error) && conclude(s, error));
 }
 
 bool tr_explore_cases(tr_arena *arena, const tr_cases_request *request, tr_cases *found,

@@ -44,8 +44,8 @@ bool tr_explore_cases(tr_arena *arena, const tr_cases_request *request, tr_cases
 
 /* Its best layout; NULL if none fits. */
 static inline const tr_row *tr_best_fit(const tr_case *own) {
-  return !own->reason && own->found.best.items[0].candidate.fits ? &own->found.best.items[0].row
-                                                                 : NULL;
+  const tr_finalist *first = own->found.best.items;
+  return first && first->candidate.fits ? &first->row : NULL;
 }
 
 /* ---- lists.c: the cases, attached but not yet explored. */

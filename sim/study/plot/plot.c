@@ -102,8 +102,10 @@ static bool keep_best_rows(tr_chart *chart, tr_variables *decided, tr_error *err
   for (int64_t i = 0; i < varying.count; i++) {
     const tr_variable *own = varying.items[i];
     bool is_shown = own == chart->x || own == chart->y || own == chart->by;
-    *TR_PUSH(arena, !is_shown && (tr_is_method(own) || own == survey.fidelity) ? decided : &keys) =
-        own;
+    if (!is_shown && (tr_is_method(own) || own == survey.fidelity))
+      *TR_PUSH(arena, decided) = own;
+    else
+      *TR_PUSH(arena, &keys) = own;
   }
   tr_rows rows = tr_lists(keys, survey.fidelity) ? chart->rows : survey.rows;
   chart->rows = tr_winners(&survey, tr_group_rows(arena, tr_fitting_rows(&survey, rows), keys));
