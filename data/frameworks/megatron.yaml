@@ -150,6 +150,7 @@ define:
         - --kv-channels {head_dim}
         - kv_heads < heads: --group-query-attention --num-query-groups {kv_heads}
     - qk_norm or has kv_rank: --qk-layernorm
+    - sinks: --softmax-type learnable
     - window > 0:
         - --window-size {window - 1},0
         - not window_is_regular: --window-attn-skip-freq '({window_pattern})'
@@ -169,9 +170,9 @@ define:
     - has mtp_layers: --mtp-num-layers {mtp_layers}
     - {mlp == 'swiglu': --swiglu, mlp == 'relu2': --squared-relu}
     - not norm_bias: --normalization RMSNorm
-    - not mlp_bias:
+    - biases != 'all':
         - --disable-bias-linear
-        - qkv_bias: --add-qkv-bias
+        - biases == 'qkv': --add-qkv-bias
     - positions > seq: --max-position-embeddings {positions}
       else: --max-position-embeddings {seq}
     - positions == 0: --position-embedding-type rope
@@ -188,8 +189,8 @@ define:
 
 command:
   - fsdp: "unset CUDA_DEVICE_MAX_CONNECTIONS\n"
-    pairs: CUDA_DEVICE_MAX_CONNECTIONS=32
     (tp > 1 or cp > 1) and not has_fp4: CUDA_DEVICE_MAX_CONNECTIONS=1
+    pairs: CUDA_DEVICE_MAX_CONNECTIONS=32
   - overlaps and not has_multicast: UB_SKIPMC=1
   - "{torchrun} pretrain_gpt.py {setup} {model_flags}"
   - --tokenizer-type NullTokenizer --vocab-size {vocab} --mock-data

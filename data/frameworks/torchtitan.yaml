@@ -66,7 +66,6 @@ limits:
     its zero-bubble schedule is interleaved
   pp > 1 and pipeline_schedule == '1f1b' and microbatches < pp:
     its 1F1B needs a microbatch for each stage
-  not only_ends_are_short: only its first and its last chunk can have fewer layers
   recompute == 'selective': it recomputes operations or layers, not modules
   has recompute_layers and (layers % (pp * (interleave else 1) * recompute_layers) > 0 or is_uneven):
     it recomputes every Nth layer, so recompute_layers must divide equal chunks
@@ -76,6 +75,7 @@ limits:
     its expert_tp is tp, or with ep, 1
   ep > 1 and (ep * expert_tp % (tp * cp) > 0 or shards * tp % (ep * expert_tp) > 0):
     its ep x expert_tp takes all of tp x cp, and a divisor of the shards
+  not only_ends_are_short: only its first and its last chunk can have fewer layers
 
 define:
   compiles: true

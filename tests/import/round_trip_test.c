@@ -27,6 +27,8 @@ Test(round_trip, megatron) {
 
 Test(round_trip, megatron_with_experts) {
   assert_round_trip(
+      "--framework megatron --model qwen3-30b-a3b --ranks 32 --global-batch 64 --seq 4096");
+  assert_round_trip(
       "--framework megatron --model mixtral-8x7b --ranks 32 --global-batch 64 --seq 4096");
   assert_round_trip("--framework megatron --model deepseek-v3 --layers 6 --experts 32 --ranks 32 "
                     "--global-batch 64 --seq 2048 --tp 1 --cp 1");

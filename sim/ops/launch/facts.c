@@ -178,11 +178,7 @@ static tr_value module_list(const tr_subject *s) {
   }
 
 MODEL_FACT(positions)
-MODEL_FACT(qk_norm)
 MODEL_FACT(norm_bias)
-MODEL_FACT(qkv_bias)
-MODEL_FACT(mlp_bias)
-MODEL_FACT(expert_bias)
 MODEL_FACT(sinks)
 MODEL_FACT(shared_ffn)
 MODEL_FACT(groups)
@@ -233,11 +229,7 @@ const tr_fact tr_facts[] = {
     FACT(pipeline_layout, "the chunks in Megatron-LM's letters, such as Et*3|(t*4|)*6t*3L", true),
     FACT(module_list, "recompute_modules, with spaces between them", true),
     FACT(positions, "rows of the learned position table; 0 with rotary positions"),
-    FACT(qk_norm, "queries and keys are normalised"),
     FACT(norm_bias, "the norms have a bias"),
-    FACT(qkv_bias, "attention's input projections have one"),
-    FACT(mlp_bias, "the MLP has one"),
-    FACT(expert_bias, "the experts have one"),
     FACT(sinks, "each head has a learned score"),
     FACT(shared_ffn, "the width of all shared experts"),
     FACT(groups, "the runs of experts that the router chooses among; or 0"),

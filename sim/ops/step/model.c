@@ -62,6 +62,18 @@ static void forget_patterns(const tr_row *row, tr_transformer *model) {
     model->odd_mlps = (tr_layer_set){0};
 }
 
+static const char *biases_of(const tr_transformer *model) {
+  return model->mlp_bias || model->expert_bias ? "all" : model->qkv_bias ? "qkv" : "none";
+}
+
+static void override_biases(const tr_row *row, tr_transformer *model) {
+  if (!tr_has(row, TR_BIASES) || tr_is(row, TR_BIASES, biases_of(model)))
+    return;
+  model->qkv_bias = !tr_is(row, TR_BIASES, "none");
+  model->output_bias = model->mlp_bias = model->router_bias = model->expert_bias =
+      tr_is(row, TR_BIASES, "all");
+}
+
 void tr_override_model(const tr_row *row, tr_transformer *model) {
   int shared =
       tr_has(row, TR_SHARED_EXPERTS) ? tr_int(row, TR_SHARED_EXPERTS) : count_shared_experts(model);
@@ -77,6 +89,9 @@ void tr_override_model(const tr_row *row, tr_transformer *model) {
     model->dropout = tr_flag(row, TR_DROPOUT);
   if (tr_has(row, TR_TIED))
     model->tied = tr_flag(row, TR_TIED);
+  override_biases(row, model);
+  if (changes(row, TR_QK_NORM, model->qk_norm != TR_NO_QK_NORM))
+    model->qk_norm = tr_flag(row, TR_QK_NORM) ? TR_HEAD_QK_NORM : TR_NO_QK_NORM;
 }
 
 static bool recall_config(tr_job *job, tr_transformer *model, tr_error *error) {
@@ -207,6 +222,8 @@ static void state_model(tr_row *row, tr_transformer *model) {
   tr_set_text(row, TR_MLP, tr_fields[TR_MLP].choices[model->activation]);
   tr_set_integer(row, TR_DROPOUT, model->dropout);
   tr_set_integer(row, TR_TIED, model->tied);
+  tr_set_text(row, TR_BIASES, biases_of(model));
+  tr_set_integer(row, TR_QK_NORM, model->qk_norm != TR_NO_QK_NORM);
 }
 
 static void note_parts_left_out(tr_job *job) {

@@ -86,7 +86,9 @@ static void report(tr_job *job, const tr_software *software, const tr_step_estim
 
 static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error) {
   tr_step_bound bound;
-  if (!tr_bound_step(tr_job_site(job), step, job->options.left_open, tr_headroom_bytes(job, &step->slice.software, &(tr_step_memory){0}), &bound, error))
+  if (!tr_bound_step(tr_job_site(job), step, job->options.left_open,
+                     tr_headroom_bytes(job, &step->slice.software, &(tr_step_memory){0}), &bound,
+                     error))
     return false;
   tr_set_real(job->row, TR_TIME_US, tr_microseconds(bound.time_s));
   tr_set_integer(job->row, TR_PEAK_MEMORY_BYTES, tr_whole_bytes(bound.memory.total_bytes));
@@ -165,6 +167,8 @@ const tr_op tr_step_op = {
             {TR_MLP},
             {TR_DROPOUT},
             {TR_TIED},
+            {TR_BIASES},
+            {TR_QK_NORM},
             {TR_WINDOW},
             {TR_FULL_EVERY},
             {TR_EXPERTS},

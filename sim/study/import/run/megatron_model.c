@@ -67,8 +67,10 @@ static void state_mlp(tr_translation *t) {
   tr_state_flag(t, "dropout",
                 strtod(tr_setting_text(t, "hidden_dropout", "0.1"), NULL) > 0 ||
                     strtod(tr_setting_text(t, "attention_dropout", "0.1"), NULL) > 0);
-  if (gated && tr_setting_is_on(t, "add_bias_linear", true))
-    tr_unmodelled(t, "the biases of a gated model");
+  tr_state(t, "biases",
+           tr_setting_is_on(t, "add_bias_linear", true) ? "all"
+           : tr_setting_is_on(t, "add_qkv_bias", false) ? "qkv"
+                                                        : "none");
   tr_state_flag(t, "tied", !tr_setting_is_on(t, "untie_embeddings_and_output_weights", false));
 }
 

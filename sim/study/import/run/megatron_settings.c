@@ -105,7 +105,7 @@ static const char by_rule[] =
     " decoder_last_pipeline_num_layers account_for_embedding_in_pipeline_split"
     " account_for_loss_in_pipeline_split enable_zero_bubble zero_bubble_v_schedule"
     " glu_activation num_key_value_heads use_flash_attn_v2 qk_layernorm add_bias_linear"
-    " moe_router_num_groups moe_router_group_topk ";
+    " add_qkv_bias moe_router_num_groups moe_router_group_topk ";
 
 /* Flags that are not spelt as their setting is. */
 static const char *const renamed[] = {

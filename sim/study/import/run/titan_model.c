@@ -11,7 +11,7 @@
 #define LATENT "head_dim=128 kv_rank=512 rope_dim=64 v_head_dim=128 "
 #define GPT_OSS                                                                                    \
   "hidden=2880 ffn=2880 heads=64 kv_heads=8 head_dim=64 vocab=201088 top_k=4 expert_ffn=2880 "     \
-  "window=128 full_every=2 "
+  "window=128 full_every=2 biases=all "
 #define QWEN "head_dim=128 qk_norm=true vocab=151936 "
 
 // clang-format off
