@@ -160,6 +160,11 @@ Test(step_config, families_with_experts) {
                 AND(moe_intermediate_size, 1408) AND(attention_bias, true) "}",
                 106852245504, 13424123904);
   assert_counts(SIZES("olmoe", 2048, 16, 16, 16, 1024, 50304) "}", 6919161856, 1282017280);
+  double h = 3072, attention = 2 * h * 128 * (48 + 8) + 2 * h + 128 * (48 + 8);
+  double rest = 62 * (attention + 256 * h) + h + 2 * 200064 * h, expert = 62 * 3 * h * 1536;
+  assert_counts(SIZES("minimax_m2", 3072, 62, 48, 8, 1536, 200064)
+                AND(layernorm_linear_attention_beta, 1.0) AND(attn_type_list, [1]) "}",
+                rest + 256 * expert, rest + 8 * expert);
 }
 // clang-format on
 

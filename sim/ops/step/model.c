@@ -2,6 +2,7 @@
 #include "sim/ops/step/config/config.h"
 #include "sim/ops/step/step.h"
 
+#include <assert.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -151,6 +152,7 @@ static bool resolve_latent(const tr_row *row, tr_transformer *model, tr_error *e
 }
 
 static bool resolve_heads(tr_transformer *model, tr_error *error) {
+  assert(model->heads > 0);
   if (!model->head_dim && model->hidden % model->heads)
     return tr_impossible(error, "heads %d does not divide hidden %d; change one, or give head_dim",
                          model->heads, model->hidden);

@@ -197,7 +197,8 @@ bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, bool safely, tr
                           tr_has(row, TR_PIPELINE_SCHEDULE)
                               ? tr_fixed_interleave(tr_choice(row, TR_PIPELINE_SCHEDULE))
                               : 0);
-  int all = (int)tr_ceil_div(tr_integer(row, TR_LAYERS), chunks), too_few = 0, enough = all;
+  int all = (int)tr_ceil_div(tr_integer(row, TR_LAYERS), tr_max(chunks, 1)), too_few = 0,
+      enough = all;
   tr_rated_layout tried = *layout;
   for (bool may = has_room(layout, safely) && may_recompute_fewer(b);
        may && enough - too_few > 1;) {

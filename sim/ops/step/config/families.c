@@ -51,7 +51,7 @@ static const tr_family nemotron = {TR_KEYS("nemotron"), &llama, {
     ALWAYS(ACTIVATION, TR_RELU2), ALWAYS(NORM_BIAS, true)}};
 
 static const tr_family mistral = {TR_KEYS("mistral", "ministral"), &plain, {
-    KV_HEADS(8), WINDOW(4096), NO_ATTENTION_BIAS}};
+    KEY(HEADS, 32, "num_attention_heads"), KV_HEADS(8), WINDOW(4096), NO_ATTENTION_BIAS}};
 
 static const tr_family ministral3 = {TR_KEYS("ministral3"), &mistral, {HEAD_DIM(128), WINDOW(0)}};
 

@@ -9,13 +9,15 @@
 
 enum { MOST_LAYERS = 4096 };
 
-/* An empty list says nothing. `kinds` names the entries: the last stands for false. */
+/* A missing or empty list says nothing. `kinds` names the entries: the last stands for false. */
 static bool read_layer_list(const tr_node *list, const char *const *kinds, int layers, bool *has,
                             tr_error *error) {
   int64_t length = tr_node_length(list);
-  if (length && length < layers)
+  if (!list || !length)
+    return true;
+  if (length < layers)
     return tr_refuse(error, "%s has %" PRId64 " entries for %d layers", list->key, length, layers);
-  for (int layer = 0, kind; length && layer < layers; layer++) {
+  for (int layer = 0, kind; layer < layers; layer++) {
     if (!tr_choose_name("kind of layer", kinds, tr_config_text(tr_node_item(list, layer)), &kind,
                         error))
       return tr_error_at(error, "%s", list->key);
@@ -26,7 +28,9 @@ static bool read_layer_list(const tr_node *list, const char *const *kinds, int l
 
 /* Gives the value to each layer whose number the list holds. */
 static bool mark_layers(const tr_node *list, bool value, bool *has, tr_error *error) {
-  if (list && list->kind != TR_NODE_LIST)
+  if (!list)
+    return true;
+  if (list->kind != TR_NODE_LIST)
     return tr_refuse(error, "%s: expected a list of layers", list->key);
   for (int64_t i = 0, layer; i < tr_node_length(list); i++) {
     if (!tr_parse_integer(tr_config_text(tr_node_item(list, i)), 0, MOST_LAYERS - 1, &layer, error))

@@ -27,6 +27,7 @@ static const char *mechanism_in(const char *word) {
       {"index_topk", "sparse attention"},
       {"sparse_att", "sparse attention"},
       {"blocksparse", "sparse attention"},
+      {"conv_L_cache", "convolutions"},
       {"is_encoder_decoder", "an encoder and a decoder"},
       {"cross_attention", "cross attention"},
       {"bidirectional", "attention to later tokens"},
@@ -39,7 +40,8 @@ static const char *mechanism_in(const char *word) {
   return NULL;
 }
 
-/* MiniMax marks a layer of linear attention with a 0 in attn_type_list. */
+/* MiniMax marks a layer of linear attention with a 0 in attn_type_list, and its files keep the
+ * norms' settings for such layers even when they have none. */
 static const char *mechanism_of(const tr_node *setting) {
   for (int64_t i = 0; i < tr_node_length(setting); i++) {
     const tr_node *entry = tr_node_item(setting, i);
@@ -48,7 +50,7 @@ static const char *mechanism_of(const tr_node *setting) {
     if (strstr(setting->key, "_type") && mechanism_in(tr_config_text(entry)))
       return mechanism_in(tr_config_text(entry));
   }
-  return is_set(setting) ? mechanism_in(setting->key) : NULL;
+  return is_set(setting) && !strstr(setting->key, "layernorm") ? mechanism_in(setting->key) : NULL;
 }
 
 bool tr_check_mechanisms(const tr_node *config, const char *type, tr_error *error) {
