@@ -104,7 +104,8 @@ void tr_start_put(tr_engine *engine, tr_stream *stream) {
     tr_end_at_once(engine, stream);
     return;
   }
-  message *m = engine->spare_messages ? engine->spare_messages : TR_LINES(engine->arena, message, 1);
+  message *m =
+      engine->spare_messages ? engine->spare_messages : TR_LINES(engine->arena, message, 1);
   engine->spare_messages = m->spare;
   const tr_route *route = m->route = route_of(engine, stream);
   const tr_message_cost *price = price_of(

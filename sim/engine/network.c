@@ -20,7 +20,8 @@ const tr_route *tr_network_route(tr_network *network, tr_trip trip) {
     tr_link_state *state = *TR_PUSH(arena, &network->states) = TR_LINES(arena, tr_link_state, 1);
     *state = (tr_link_state){{.fire = end_deferral},
                              .capacity = tr_whole_rate(link->hop.bandwidth) / link->weight,
-                             .users = &state->first_user, .user_room = 1};
+                             .users = &state->first_user,
+                             .user_room = 1};
   }
   return *known;
 }

@@ -70,8 +70,8 @@ static inline tr_event *tr_queue_pop(tr_queue *queue) {
     return NULL;
   tr_event *event = next->events;
   tr_queue_cancel(event);
-  for (int line = 1; event->next && line < 4;
-       line++) /* its owner, which is as large as a message */
+  enum { MESSAGE_LINES = 4 }; /* the next event usually belongs to a message */
+  for (int line = 1; event->next && line < MESSAGE_LINES; line++)
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond a smaller owner */
     __builtin_prefetch((const void *)((uintptr_t)event->next + (uintptr_t)line * TR_CACHE_LINE));
   return event;

@@ -25,8 +25,7 @@ static int64_t equal_share(int64_t spare, int64_t count) {
 static int64_t find_level(tr_network *network, const tr_link_state *link) {
   network->shares.count = 0;
   for (int64_t user = 0; user < link->user_count; user++)
-    *TR_PUSH(network->queue->arena, &network->shares) =
-        limit_of(link->users[user].flow, link);
+    *TR_PUSH(network->queue->arena, &network->shares) = limit_of(link->users[user].flow, link);
   int64_t *limits = network->shares.items, spare = link->capacity;
   for (int64_t count = link->user_count; count > 0;) {
     int64_t level = equal_share(spare, count), kept = 0;

@@ -75,7 +75,8 @@ static bool emit_up(const lane *l, int64_t segment, tr_batch *batch) {
   bool sends = l->family.parent != TR_NOBODY && l->pipeline->base.spec.kind != TR_BROADCAST;
   int64_t sent = sends ? l->pipeline->segments : 0;
   if (segment < sent)
-    send(l, summands(l), l->family.parent, l->family.birth_order, segment, batch)->accumulate = true;
+    send(l, summands(l), l->family.parent, l->family.birth_order, segment, batch)->accumulate =
+        true;
   else if (segment == sent)
     await_sources(results(l), 0, l->pipeline->segments, batch);
   return segment <= sent;

@@ -20,13 +20,15 @@ static int first_lane(const ring *self, int rank) {
 
 static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const ring *self = (const ring *)plan;
-  int lane = self->spacing ? tr_wrap_near(at.stream + first_lane(self, at.rank), plan->streams) : at.stream;
+  int lane = self->spacing ? tr_wrap_near(at.stream + first_lane(self, at.rank), plan->streams)
+                           : at.stream;
   const tr_ring_order *order = &self->orders[lane];
   if (at.step >= self->steps)
     return at.step == self->steps && tr_await(batch, at.stream, self->steps);
   int block = tr_ring_walk(order, at.rank, -at.step - (self->reducing_steps > 0));
   int next = tr_ring_walk(order, at.rank, 1);
-  int next_stream = self->spacing ? tr_wrap_near(lane - first_lane(self, next), plan->streams) : lane;
+  int next_stream =
+      self->spacing ? tr_wrap_near(lane - first_lane(self, next), plan->streams) : lane;
   tr_region piece = tr_part(tr_block_of(plan, block), plan->streams, lane);
   tr_action *put = tr_put(batch, next, next_stream, plan->transport.piece_bytes, piece, piece);
   tr_after(put, at.stream, at.step)->accumulate = at.step < self->reducing_steps;

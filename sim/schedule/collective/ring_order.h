@@ -50,6 +50,6 @@ static inline int tr_ring_rank(const tr_ring_order *order, int position) {
 
 /* The rank that lies `steps` further round the ring; they may be negative. */
 static inline int tr_ring_walk(const tr_ring_order *order, int rank, int64_t steps) {
-  return tr_ring_rank(order,
-                      tr_wrap_near(tr_ring_position(order, rank) + steps * order->stride, order->ranks));
+  return tr_ring_rank(
+      order, tr_wrap_near(tr_ring_position(order, rank) + steps * order->stride, order->ranks));
 }
