@@ -3,6 +3,7 @@
 #include "tests/support/support.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* The runs here are the model's own, under a framework whose costs the test chose. */
@@ -103,6 +104,13 @@ Test(learn, a_model_is_held_out_whole) {
   const tr_node *report = learn("--fit fitted.slowdown");
   cr_assert_eq(tr_node_length(tr_node_get(report, "by_model")), 2);
   assert_near(number_at(report, "held_out_error_pct"), (25 + 20) / 2.0, 0.05);
+  const char *named = tr_format(
+      test_arena(), "cd '%s' && sed '1s/$/,framework/; 1!s/$/,ours.yaml/' runs.csv >ours.csv",
+      scratch_path(""));
+  cr_assert_eq(system(named), 0);
+  assert_near(
+      number_at(tilerank_json("compare ours.csv --fidelity estimate"), "cross_validated_error_pct"),
+      number_at(report, "held_out_error_pct"), 1e-6);
   double deviation = sqrt((2 * 0.08 * 0.08 + 2 * pow(log(1.25), 2)) / 4);
   assert_near(reach(answer_to(one, "ours.yaml", "")), exp(2.132 * deviation), 0.02);
 }

@@ -254,10 +254,12 @@ void tr_add_evidence(tr_arena *arena, const tr_question *question, bool explain,
   name_implementations(&q);
 }
 
-double tr_recorded_error_pct(const tr_machine *machine, const tr_row *answer, int level,
+double tr_recorded_error_pct(const tr_question *question, const tr_row *answer, int level,
                              const char *digest) {
-  const tr_node *records = tr_node_get(machine->calibration, tr_text(answer, TR_OP));
-  const tr_node *record = tr_find_record(records, answer, level);
+  const tr_node *records = tr_node_get(question->machine->calibration, tr_text(answer, TR_OP));
+  const tr_node *record = rests_on_framework(question, answer, level)
+                              ? tr_find_framework_record(question->framework->calibration, answer)
+                              : tr_find_record(records, answer, level);
   const tr_node *files = tr_node_get(record, "files");
   for (int64_t i = 0; i < tr_node_length(files); i++) {
     const char *own = tr_node_text(tr_node_get(tr_node_item(files, i), "digest"));

@@ -10,7 +10,7 @@ void tr_add_evidence(tr_arena *arena, const tr_question *question, bool explain,
 
 /* The cross-validated error that the answer's record gives for the file with this digest; NAN if
  * it was not fitted to that file. `level` is as in a tr_answer. */
-double tr_recorded_error_pct(const tr_machine *machine, const tr_row *answer, int level,
+double tr_recorded_error_pct(const tr_question *question, const tr_row *answer, int level,
                              const char *digest);
 
 /* The machine's calibration without the records that a --set bears on, for a file that is to stand

@@ -187,14 +187,13 @@ static void add_coverage(tr_arena *arena, tr_node *map, const pairings *pairs) {
     tr_add_real(arena, map, "inside_interval_pct", 100.0 * (double)inside / (double)with_interval);
 }
 
-/* The error on rows that the machine was fitted to flatters it, so their cross-validated error, as
+/* The error on rows that were fitted flatters the model, so their cross-validated error, as
  * its calibration records it, stands beside. */
 static void add_fitted(tr_arena *arena, tr_node *map, const pairings *pairs) {
   tr_errors fitted = {0}, cross_validated = {0}, others = {0};
   for (const pairing *pair = pairs->items; pair < pairs->items + pairs->count; pair++) {
-    double held_out_pct =
-        tr_recorded_error_pct(pair->row->question.machine, &pair->prediction->answer,
-                              pair->prediction->level, pair->row->file->digest);
+    double held_out_pct = tr_recorded_error_pct(&pair->row->question, &pair->prediction->answer,
+                                                pair->prediction->level, pair->row->file->digest);
     tr_errors *errors = isnan(held_out_pct) ? &others : &fitted;
     *TR_PUSH(arena, errors) = pair->error;
     if (!isnan(held_out_pct))
