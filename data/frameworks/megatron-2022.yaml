@@ -9,16 +9,16 @@ family: megatron
 
 pipeline: {sends_whole: false}
 fitted:
-  slowdown: 1.018
-  gemm_slowdown: 0.9653
+  slowdown: 1.031
+  gemm_slowdown: 0.9491
   experts_slowdown: 1
   attention_slowdown: 1
-  stream_slowdown: 1.158
+  stream_slowdown: 1.157
   cast_slowdown: 1
-  traffic_slowdown: 0.9213
+  traffic_slowdown: 0.942
   context_imbalance: 0
   host_launch: 30 us
-  host_message: 778.5 us
+  host_message: 809.4 us
   jitter: 0
   allocator: {share: 0.1363, bytes: 1.397 GB, margin: 0.073}
 
@@ -89,7 +89,7 @@ calibration:
   step:
   - kind: dense
     data: 26 rows of step-megatron-a100.csv, step-zero-bubble.csv
-    interval: [0.916, 1.0917]
+    interval: [0.9174, 1.09]
     measured_on: [a100-sxm]
     range:
       ranks: [8, 512]
@@ -107,12 +107,12 @@ calibration:
       attention: [unfused]
       tp_overlap: [serial]
     rows: 26
-    fitted_error_pct: 1.33
-    held_out_error_pct: 2.38
+    fitted_error_pct: 1.36
+    held_out_error_pct: 2.33
     files:
     - name: step-megatron-a100.csv
       digest: x65f6f230110e
-      held_out_error_pct: 2.45
+      held_out_error_pct: 2.1
     - name: step-zero-bubble.csv
       digest: xb0fa43b09980
-      held_out_error_pct: 2.35
+      held_out_error_pct: 2.44

@@ -14,17 +14,17 @@ weights: {fp32: false, cached_in_fp8: true, vocab_multiple: 128}
 sharding: {bucket: 40e6, prefetch: 1}
 pipeline: {reshards: true, overlaps_gradients: true, sends_whole: true, sends_block: true}
 fitted:
-  slowdown: 1.044
-  gemm_slowdown: 0.8646
+  slowdown: 1.029
+  gemm_slowdown: 0.881
   experts_slowdown: 1
-  attention_slowdown: 0.8815
-  stream_slowdown: 2.126
-  cast_slowdown: 0.9061
-  traffic_slowdown: 1.26
+  attention_slowdown: 0.8693
+  stream_slowdown: 2.263
+  cast_slowdown: 0.9075
+  traffic_slowdown: 1.276
   context_imbalance: 0
   host_launch: 40 us
-  host_message: 573.3 us
-  jitter: 0.01207
+  host_message: 596.9 us
+  jitter: 0.01017
   allocator: {share: 0.1363, bytes: 1.397 GB, margin: 0.073}
 
 # ---- Layouts and the command: after megatron/training/arguments.py,
@@ -200,7 +200,7 @@ calibration:
   step:
   - kind: dense
     data: 151 rows of step-megatron-dense.csv
-    interval: [0.8652, 1.1558]
+    interval: [0.8661, 1.1546]
     measured_on: [gb200-nvl72, b200-sxm, h100-sxm]
     range:
       ranks: [8, 2304]
@@ -220,15 +220,15 @@ calibration:
       attention: [flash]
       tp_overlap: [serial, ring]
     rows: 151
-    fitted_error_pct: 4.11
-    held_out_error_pct: 6.12
+    fitted_error_pct: 4.07
+    held_out_error_pct: 6.01
     files:
     - name: step-megatron-dense.csv
       digest: x0ca3272df8f5
-      held_out_error_pct: 6.12
+      held_out_error_pct: 6.01
   - kind: experts
     data: 38 rows of step-megatron-experts.csv
-    interval: [0.5509, 1.8152]
+    interval: [0.5515, 1.8132]
     measured_on: [gb200-nvl72, b200-sxm, h100-sxm]
     range:
       ranks: [8, 2048]
@@ -253,9 +253,9 @@ calibration:
       tp_overlap: [serial, ring]
       chosen_dispatcher: [deduplicated, all_to_all]
     rows: 38
-    fitted_error_pct: 13.21
-    held_out_error_pct: 14.54
+    fitted_error_pct: 13.1
+    held_out_error_pct: 14.4
     files:
     - name: step-megatron-experts.csv
       digest: xb04d97760348
-      held_out_error_pct: 14.54
+      held_out_error_pct: 14.4

@@ -7,17 +7,17 @@ base: torchtitan
 
 fused: {norm: false, rotary: false, activation: false, casts: false}
 fitted:
-  slowdown: 1.06
-  gemm_slowdown: 0.951
+  slowdown: 1.062
+  gemm_slowdown: 0.9495
   experts_slowdown: 1
-  attention_slowdown: 0.9621
-  stream_slowdown: 1.011
+  attention_slowdown: 0.9627
+  stream_slowdown: 1.005
   cast_slowdown: 1.002
   traffic_slowdown: 1.078
   context_imbalance: 0.4
   host_launch: 15 us
   host_message: 500 us
-  jitter: 0.018
+  jitter: 0.01791
   allocator: {share: 0.2616, bytes: 1.397 GB, margin: 0.137}
 
 # ---- Layouts and the command
@@ -29,7 +29,7 @@ calibration:
   step:
   - kind: dense
     data: 10 rows of step-torchtitan.csv
-    interval: [0.8942, 1.1183]
+    interval: [0.894, 1.1186]
     measured_on: [h100-hbm2e-500w, a100-sxm]
     range:
       ranks: [8, 128]
@@ -48,9 +48,9 @@ calibration:
       attention: [flash]
       tp_overlap: [serial]
     rows: 10
-    fitted_error_pct: 2.08
-    held_out_error_pct: 1.99
+    fitted_error_pct: 2.09
+    held_out_error_pct: 2
     files:
     - name: step-torchtitan.csv
       digest: x33a2b3ad4c08
-      held_out_error_pct: 1.99
+      held_out_error_pct: 2

@@ -51,7 +51,7 @@ const tr_key tr_software_keys[] = {
     {"fitted.attention_slowdown", SLOWDOWN(attention_slowdown),
      "fused attention takes this many times as long as the overall rate says"},
     {"fitted.stream_slowdown", SLOWDOWN(stream_slowdown),
-     "the same for kernels that are bound by memory"},
+     "the same for the layers' kernels that are bound by memory"},
     {"fitted.cast_slowdown", SLOWDOWN(cast_slowdown), "the same for casts to fp8 and fp4"},
     {"fitted.traffic_slowdown", SLOWDOWN(traffic_slowdown), "the same for traffic between ranks"},
     {"fitted.context_imbalance", &tr_quantity_key, AT(context_imbalance), TR_UNITLESS, "0", 0, 1,

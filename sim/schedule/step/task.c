@@ -89,8 +89,9 @@ static bool price_plan(tr_site site, const tr_step_task *task, tr_task_price *pr
     tr_charge_plan(&price->work, site, plan, task->compute, task->traffic);
     price->scratch_bytes = tr_estimate_memory(plan) - tr_buffer_bytes(plan, 0) +
                            tr_buffer_bytes(plan, plan->arguments);
+    price->units = price->work.exchange_units;
     if (plan->launch)
-      price->units = tr_cost_launch(tr_site_machine(site), plan->launch, &plan->transport).units;
+      price->units += tr_cost_launch(tr_site_machine(site), plan->launch, &plan->transport).units;
   }
   tr_arena_free(site.arena);
   return plan;

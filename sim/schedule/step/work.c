@@ -56,6 +56,8 @@ static void probe_kernel(tr_work *work, tr_site site, const tr_kernel *kernel) {
   if (chip->kind != TR_CHIP_GPU)
     return;
   tr_demand demand = tr_kernel_demand(chip, kernel);
+  if (kernel->kind == TR_KERNEL_EXCHANGE)
+    work->exchange_units = tr_max(work->exchange_units, demand.units);
   tr_grant all = {demand.units, chip->memory_bandwidth, site.sustained};
   tr_grant crowded = all, starved = all;
   starved.memory_bandwidth /= stretch;

@@ -12,6 +12,7 @@ typedef struct {
   double time_s, spent_s[TR_ACCOUNT_COUNT];
   double messages, received_bytes; /* of a rank */
   double kernels;
+  int64_t exchange_units;       /* the most that a kernel which serves a transfer holds */
   double crowding_s[TR_CROWDS]; /* the further time, if so many units were held throughout */
   double memory_bound_s;        /* the time that stretches as memory bandwidth is taken away */
   double link_s[TR_MAX_LEVELS]; /* for which it keeps a rank's links on each tier busy */
