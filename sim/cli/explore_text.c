@@ -138,7 +138,8 @@ static void print_run(tr_arena *arena, const tr_row *row) {
 
 static void print_verdicts(tr_arena *arena, const tr_exploration *found) {
   const tr_row *winner = &found->best.items[0].row;
-  printf("\n  1  is the fastest: %s, with %s of memory to spare\n",
+  printf("\n  1  %s: %s, with %s of memory to spare\n",
+         found->won_a_tie ? "wins a tie" : "is the fastest",
          tr_amount(arena, tr_real(winner, TR_TOKENS_PER_S), "tokens/s", 3),
          bytes_of(arena, winner, TR_HEADROOM_BYTES));
   print_run(arena, winner);
@@ -153,7 +154,8 @@ static void print_verdicts(tr_arena *arena, const tr_exploration *found) {
   }
   if (has_ties)
     printf("  A tie is within %.1f%%, %s; only a measurement can decide it.\n", found->tie_pct,
-           found->tie_is_measured ? "the model's error here" : "the model's error at best");
+           found->tie_is_measured ? "the model's error between two layouts"
+                                  : "the model's error at best");
 }
 
 /* Up to the next flag that is not in quotes, or the end of the line. */

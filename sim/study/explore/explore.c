@@ -15,6 +15,9 @@
 /* The estimate may miss the engine by this much, so a smaller lead never means much. */
 #define LEAST_TIE_PCT 3.0
 
+/* Most of a wide interval is the stack's overall rate, which two layouts share. */
+#define MOST_TIE_PCT 5.0
+
 #define USUAL_IMBALANCE 1.2
 
 /* The model's error is half the width of the fastest layout's 90% interval. */
@@ -23,7 +26,7 @@ static void measure_the_tie(tr_exploration *found) {
   double error_pct = 50 * (tr_real(fastest, TR_HIGH_US) - tr_real(fastest, TR_LOW_US)) /
                      tr_real(fastest, TR_TIME_US);
   found->tie_is_measured = error_pct > LEAST_TIE_PCT;
-  found->tie_pct = fmax(error_pct, LEAST_TIE_PCT);
+  found->tie_pct = fmin(fmax(error_pct, LEAST_TIE_PCT), MOST_TIE_PCT);
 }
 
 static double behind_pct(const tr_finalist *own, const tr_finalist *other) {
