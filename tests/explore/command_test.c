@@ -176,7 +176,7 @@ Test(explore, a_winner_that_barely_fits_gets_a_warning) {
 
 Test(explore, a_safe_layout_wins_a_tie_with_a_tight_one) {
   const char *layout =
-      "--tp 1 --cp 1 --pp 1 --zero 1 --framework megatron --fidelity estimate --top 2";
+      "--tp 1 --cp 1 --pp 1 --recompute none --framework megatron --fidelity estimate --top 2";
   const tr_node *roomy = winner_of(layout);
   double reserve = number_at(roomy, "memory_reserve") + number_at(roomy, "headroom_bytes") - 1000;
   const tr_node *best =

@@ -35,10 +35,9 @@ Test(torchtitan, a_logs_rate_gives_its_step) {
 }
 
 Test(torchtitan, an_old_log_lists_its_mesh_and_its_sizes) {
-  const char *log = LINE("Building 2-D device mesh with ['dp_replicate', 'dp_shard'], [2, 4]")
-      LINE("Building llama3 mine with ModelArgs(dim=3072, n_layers=10, n_heads=24, "
-           "n_kv_heads=None, vocab_size=999, multiple_of=1024, ffn_dim_multiplier=1.3)")
-          BATCH STEPS;
+  const char *log = LINE("Building 2-D device mesh with ['dp_replicate', 'dp_shard'], [2, 4]") LINE(
+      "Building llama3 mine with ModelArgs(dim=3072, n_layers=10, n_heads=24, "
+      "n_kv_heads=None, vocab_size=999, multiple_of=1024, ffn_dim_multiplier=1.3)") BATCH STEPS;
   assert_cells(import_row("a.log", log, ""), "framework=torchtitan-eager hidden=3072 ffn=11264 "
                                              "kv_heads= ranks=8 shard_size=4 recompute=none");
 }

@@ -120,8 +120,9 @@ Test(mesh, impossible_choices_say_why) {
  * for. */
 Test(mesh, a_step_takes_as_long_for_a_tree_as_the_library_does) {
   const tr_machine *h100 = built_in_machine("h100-sxm");
-  const char *small = "op=step mlp=swiglu layers=1 hidden=256 ffn=1024 heads=2 vocab=256 seq=128 "
-                      "ranks=16 ranks_per_node=1";
+  const char *small =
+      unfitted("op=step mlp=swiglu layers=1 hidden=256 ffn=1024 heads=2 vocab=256 seq=128 "
+               "ranks=16 ranks_per_node=1");
   tr_answer step = ask(h100, "%s global_batch=16", small);
   tr_answer sum = ask(h100, "op=all_reduce ranks=16 ranks_per_node=1 bytes=%.0f",
                       4 * number(&step, TR_PARAMETERS));

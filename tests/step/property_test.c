@@ -2,7 +2,7 @@
 #include "model/base/integer.h"
 #include "model/base/random.h"
 #include "model/base/text.h"
-#include "tests/support/ask.h"
+#include "tests/step/steps.h"
 
 #define PICK(seed, ...)                                                                            \
   (const int[]){__VA_ARGS__}[tr_random(seed) % TR_COUNT(((const int[]){__VA_ARGS__}))]
@@ -106,8 +106,9 @@ Test(step_property, the_estimate_follows_the_engine_in_every_mode) {
 
 /* The first stage lies inside a node, and the third across two. */
 Test(step_property, the_estimate_prices_each_stage_where_it_lies) {
-  const char *step = "op=step mlp=swiglu layers=12 hidden=4096 ffn=16384 heads=32 vocab=32000 "
-                     "seq=4096 ranks=12 pp=4 microbatch=2 global_batch=36 zero=3";
+  const char *step =
+      unfitted("op=step mlp=swiglu layers=12 hidden=4096 ffn=16384 heads=32 vocab=32000 "
+               "seq=4096 ranks=12 pp=4 microbatch=2 global_batch=36 zero=3");
   const tr_machine *a100 = built_in_machine("a100-sxm");
   assert_near(ask_time_us(a100, "%s fidelity=estimate", step), ask_time_us(a100, "%s", step), 0.05);
 }
@@ -123,9 +124,10 @@ Test(step_property, the_estimate_follows_stages_that_share_a_node) {
 
 /* Gathering weights is the bottleneck here, and takes many rounds to use up the bubble. */
 Test(step_property, the_estimate_waits_for_the_steady_state) {
-  const char *step = "op=step layers=11 hidden=8192 ffn=32768 heads=64 vocab=128256 seq=4096 "
-                     "attention=unfused recompute=selective ranks=192 tp=8 pp=3 interleave=2 "
-                     "microbatch=2 global_batch=1152 zero=3";
+  const char *step =
+      unfitted("op=step layers=11 hidden=8192 ffn=32768 heads=64 vocab=128256 seq=4096 "
+               "attention=unfused recompute=selective ranks=192 tp=8 pp=3 interleave=2 "
+               "microbatch=2 global_batch=1152 zero=3");
   const tr_machine *a100 = built_in_machine("a100-sxm");
   tr_row estimate = ask(a100, "%s fidelity=estimate", step).row;
   assert_near(tr_real(&estimate, TR_TIME_US), ask_time_us(a100, "%s", step), 0.03);

@@ -170,7 +170,8 @@ Test(step, projections_match_the_op_linear) {
   cr_assert_eq(rows->children.count, 10);
   assert_near(tr_node_get(qkv, "serial_us")->real, linear_us, 1e-6);
   cr_assert_lt(tr_node_get(qkv, "overlapped_us")->real, linear_us);
-  cr_assert_lt(ask_time_us(h100, SHARDED "tp_overlap=best"), ask_time_us(h100, SHARDED));
+  cr_assert_lt(ask_time_us(h100, "%s tp_overlap=best", unfitted(SHARDED)),
+               ask_time_us(h100, "%s", unfitted(SHARDED)));
 }
 
 Test(step, a_serial_backward_pass_is_the_sum_of_its_parts) {

@@ -28,3 +28,9 @@ static inline double growth(tr_field_id field, const char *question, const char 
   return column(field, tr_format(test_arena(), "%s %s", question, to)) -
          column(field, tr_format(test_arena(), "%s %s", question, from));
 }
+
+/* The fields under a framework with no fitted costs, so that a refit does not move the answer. */
+static inline const char *unfitted(const char *fields) {
+  return tr_format(test_arena(), "%s framework=%s", fields,
+                   scratch_file("unfitted.yaml", "format: 1\nname: unfitted\n"));
+}

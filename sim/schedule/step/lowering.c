@@ -61,7 +61,7 @@ static const tr_bucket_visit *find_visit(const tr_lowering *lowering, const tr_t
   const tr_gradient_bucket *buckets[2];
   for (int half = 0; half < 2; half++) {
     int index = tr_bucket_at(tour, half, turn);
-    buckets[half] = index < 0 ? NULL : tour->shapes[half]->buckets[index];
+    buckets[half] = index < 0 || !tour->shapes[half] ? NULL : tour->shapes[half]->buckets[index];
   }
   for (int64_t i = parts->visits.count - 1; i >= 0; i--) {
     const tr_bucket_visit *known = parts->visits.items[i];

@@ -160,6 +160,7 @@ static void run_aside(tr_arena *arena, piece_clock *clock, tr_task_price price) 
 /* It is crowded for as long as something runs aside. */
 static void run_in_line(piece_clock *clock, int awaits, tr_work work) {
   tr_work *sum = &clock->cost.work;
+  assert(!awaits || clock->ends_s.items);
   double wait_s = awaits ? fmax(clock->ends_s.items[awaits - 1] - sum->time_s, 0) : 0;
   sum->time_s += wait_s;
   sum->spent_s[TR_EXPERT_TRAFFIC_TIME] += wait_s;

@@ -11,7 +11,7 @@ tr_copies tr_copies_of(const tr_step *step, tr_weight_family family) {
   tr_group all = family == TR_DENSE_FAMILY ? dense : step->mesh.groups[TR_EXPERT_DATA_AXIS];
   if (!step->zero || step->shard_size == dense.size)
     return step->zero ? (tr_copies){all, TR_ALONE} : (tr_copies){TR_ALONE, all};
-  int replicas = (int)tr_gcd(dense.size / step->shard_size, all.size);
+  int replicas = (int)tr_max(tr_gcd(dense.size / step->shard_size, all.size), 1);
   int shards = all.size / replicas;
   return (tr_copies){tr_group_within(all, (tr_group){1, shards}),
                      tr_group_within(all, (tr_group){shards, replicas})};

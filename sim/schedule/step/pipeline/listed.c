@@ -105,8 +105,9 @@ static bool refuse_deadlock(const listing *l, const int64_t *done, tr_error *err
     if (done[stage] == l->lists[stage].count)
       continue;
     const tr_listed_pass *pass = &l->lists[stage].items[done[stage]];
-    tr_chunk_pass awaited;
-    int half = waiting_half(l, pass, &awaited), microbatch = pass->microbatches[half];
+    tr_chunk_pass awaited = {0};
+    int half = (int)tr_max(waiting_half(l, pass, &awaited), 0),
+        microbatch = pass->microbatches[half];
     tr_concat(&waits, "%s rank %d waits at %s for rank %d's %s pass of stage %d",
               named++ ? ";" : "", stage, spelt(l, pass->halves[half], microbatch),
               l->order->chunks[awaited.chunk].stage, tr_phase_name(awaited.phase), awaited.chunk);
