@@ -123,7 +123,7 @@ Test(pipeline, a_file_runs_as_the_schedule_that_it_spells) {
       "0F0,0F1,0B0,0B1\n1F0,1F1,1B0,1B1\n",
       "\xef\xbb\xbf"
       "0UNSHARD, 0f0 ,0SEND_F0,0F1,,0B0,0B1,0REDUCE_GRAD\r\n,1RECV_F0,1F0,1F1,1B0,1B1,,\r\n\r\n",
-      "0F0,0F1,0B1,0B0\n1F0,1F1,1B1,1B0\n"};
+      "0F0;0F1;0B0;0B1\n1F0;1F1;1B0;1B1\n", "0F0,0F1,0B1,0B0\n1F0,1F1,1B1,1B0\n"};
   for (int i = 0; i < TR_COUNT(forms); i++)
     assert_near(number_at(tilerank_json("%s --verify", with_file(forms[i])), "time_us"), gpipe_us,
                 1e-9);

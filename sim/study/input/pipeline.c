@@ -72,15 +72,25 @@ static bool read_row(tr_arena *arena, const tr_csv_record *row, tr_listed_passes
       return tr_refuse(
           error,
           "'%.60s' is no pass; a cell is a stage, F, B, I or W, and a microbatch, such as "
-          "2F0, or a pair such as (0F3;3B1)OVERLAP_F_B, and commas part the cells",
+          "2F0, or a pair such as (0F3;3B1)OVERLAP_F_B",
           cell);
   }
   return true;
 }
 
+/* A spreadsheet may have saved it. Only a pair, in its brackets, holds any of these itself. */
+static char delimiter_of(const char *text) {
+  for (bool in_pair = false; *text; text++) {
+    in_pair = *text == '(' || (in_pair && *text != ')');
+    if (!in_pair && strchr(",;\t", *text))
+      return *text;
+  }
+  return ',';
+}
+
 const tr_pipeline_order *tr_parse_pipeline(tr_arena *arena, const char *name, const char *text,
                                            tr_error *error) {
-  tr_csv_records rows = tr_split_csv(arena, text, ',', 1, INT_MAX);
+  tr_csv_records rows = tr_split_csv(arena, text, delimiter_of(text), 1, INT_MAX);
   if (rows.malformed_line || !rows.list.count || rows.cell_count > TR_MAX_CSV_CELLS) {
     tr_refuse(error, "%s: %s", name,
               rows.malformed_line

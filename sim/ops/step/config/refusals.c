@@ -138,6 +138,10 @@ static advice advise_flags(const tr_node *config) {
   int tied = guess(config, TR_TRAIT_TIED);
   advise(&flags, "mlp", guess_mlp(config));
   advise(&flags, "tied", tied < 0 ? "true|false" : tied ? "true" : "false");
+  if (find_sign(config, TR_KEYS("bias")))
+    advise(&flags, "biases", "none|qkv|all");
+  if (find_sign(config, TR_KEYS("qk_norm", "qk_layernorm")))
+    advise(&flags, "qk_norm", "true");
   return flags;
 }
 
