@@ -250,4 +250,6 @@ Test(step, all_lists_what_can_run) {
   cr_assert_str_eq(ALL(TR_DEPTH, "mode", "2.5d", "tp", "16"), " 1 4");
   cr_assert_str_eq(ALL(TR_DEPTH, "mode", "1d"), "");
   cr_assert_str_eq(ALL(TR_ZERO, "tp", "1"), " 0 1 2 3");
+  cr_assert_str_eq(ALL(TR_RECOMPUTE, "tp", "1"), " none selective full");
+  cr_assert_str_eq(ALL(TR_RECOMPUTE, "framework", "torchtitan"), " none selective full per_op");
 }

@@ -1,7 +1,9 @@
 /* What `all` stands for in a sweep of steps: each value that can run with some values of the fields
  * that are not given. */
+#include "model/machine/framework.h"
 #include "sim/ops/step/config/config.h"
 #include "sim/ops/step/step.h"
+#include "sim/schedule/step/recompute.h"
 
 #include <math.h>
 
@@ -171,6 +173,13 @@ bool tr_list_step_values(tr_arena *arena, const tr_question *question, tr_field_
   case TR_SEQUENCE_PARALLEL:
   case TR_TP_OVERLAP:
     return tr_asked_mode(&question->row) != TR_MODE_1D;
+  case TR_RECOMPUTE: /* per_op is one framework's own, so it comes only where one is named */
+    if (tr_has(&question->row, TR_FRAMEWORK) &&
+        !tr_is(&question->row, TR_FRAMEWORK, TR_DEFAULT_FRAMEWORK))
+      return false;
+    for (tr_recompute kind = 0; kind < TR_RECOMPUTE_PER_OP; kind++)
+      *TR_PUSH(arena, values) = (tr_value){true, .text = tr_recompute_names[kind]};
+    return true;
   case TR_ZERO:
     for (int stage = 0; stage <= tr_fields[field].most; stage++)
       *TR_PUSH(arena, values) = (tr_value){true, .integer = stage};

@@ -2,6 +2,7 @@
 
 #include "model/base/integer.h"
 #include "model/base/text.h"
+#include "sim/schedule/step/recompute.h"
 
 #include <string.h>
 
@@ -209,7 +210,7 @@ typedef struct {
   bool (*has_effect)(const tr_row *row);     /* NULL if it always has */
   bool (*is_worth)(const tr_question *with); /* NULL if every value is */
   bool may_be_unset;                         /* which is tried first */
-  const char *const *texts; /* its values, if the field has no choices of its own */
+  const char *const *texts; /* its values, if they are not those that `all` stands for */
 } layout_axis;
 
 #define TEXTS(...)                                                                                 \
@@ -240,7 +241,7 @@ static const layout_axis axes[] = {
     {TR_ZERO, TR_SHARDING_LEVEL, has_copies},
     {TR_SHARD_SIZE, TR_SHARDING_LEVEL, has_shards, follows_the_nodes, .may_be_unset = true},
     {TR_ORDER, TR_SHARDING_LEVEL, has_stages_and_copies, moves_the_groups},
-    {TR_RECOMPUTE, TR_RECOMPUTE_LEVEL},
+    {TR_RECOMPUTE, TR_RECOMPUTE_LEVEL, .texts = tr_recompute_names},
     {TR_RECOMPUTE_MODULES, TR_RECOMPUTE_LEVEL, is_selective, suits_the_model,
      TEXTS("layernorm", "layernorm+mlp", "layernorm+moe_act", "layernorm+moe_act+mla_up_proj",
            "layernorm+mlp+moe")},
