@@ -73,7 +73,7 @@ tr_demand tr_kernel_demand(const tr_chip *chip, const tr_kernel *kernel) {
   return (tr_demand){0, chip->kind == TR_CHIP_IPU ? tr_chip_units(chip) : 1, 1};
 }
 
-/* max(2mnk / peak, the three matrices / bandwidth), of which a fused slice pays its share. */
+/* max(2mnk / peak, the three matrices / bandwidth), of which a fused sub-GEMM pays its share. */
 static double roofline_gemm_s(const tr_gemm *gemm, double flops_per_s, double bandwidth) {
   double m = (double)(gemm->fused_m ? gemm->fused_m : gemm->m);
   double n = (double)gemm->n, k = (double)gemm->k;

@@ -17,7 +17,7 @@ typedef struct {
   bool accumulate;    /* adds to Y, and so also reads it */
   bool half_partials; /* sums in fp16, where the chip can */
   int64_t batch;      /* independent products in one kernel; 0 counts as 1 */
-  /* A slice of a fused kernel gives the rows of the whole. It has no launch of its own and costs
+  /* A sub-GEMM of a fused kernel gives the rows of the whole. It has no launch of its own and costs
    * its share of the whole, which rounds up to waves once. */
   int64_t fused_m;
   int64_t passes; /* over all of W, by the collective matmul of which it is a part; else 0 */

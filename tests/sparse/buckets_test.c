@@ -2,16 +2,17 @@
 #include "sim/schedule/sparse/load.h"
 #include "tests/support/support.h"
 
-static tr_sparse_layer small_layer(void) {
-  return (tr_sparse_layer){&built_in_machine("ipu-gc200")->chip.ipu,
-                           {48, 48, 8},
-                           .block = 4,
-                           TR_FP16,
-                           {.oversize = 0.3, {true}, .spill_nearest = true}};
+static tr_sparse_linear small_layer(void) {
+  return (tr_sparse_linear){&built_in_machine("ipu-gc200")->chip.ipu,
+                            {48, 48, 8},
+                            .block = 4,
+                            TR_FP16,
+                            {.oversize = 0.3, {true}, .spill_nearest = true}};
 }
 
 /* The blocks that a picture marks with #, on a grid of 12 x 12. */
-static const tr_buckets *fill_picture(tr_sparse_layer *layer, tr_xyz split, const char *picture) {
+static const tr_nonzero_buckets *fill_picture(tr_sparse_linear *linear, tr_xyz split,
+                                              const char *picture) {
   tr_entries entries = {48, 48};
   for (int64_t row = 0, col = 0; *picture; picture++) {
     if (*picture == '#')
@@ -19,24 +20,25 @@ static const tr_buckets *fill_picture(tr_sparse_layer *layer, tr_xyz split, cons
     row += *picture == '\n';
     col = *picture == '\n' ? 0 : col + 1;
   }
-  layer->density = (double)entries.list.count / 144;
+  linear->density = (double)entries.list.count / 144;
   tr_error error;
-  const tr_buckets *buckets =
-      tr_fill_buckets(test_arena(), tr_lay_out(layer, (tr_sparse_choice){split}),
+  const tr_nonzero_buckets *buckets =
+      tr_fill_buckets(test_arena(), tr_lay_out(linear, (tr_sparse_choice){split}),
                       tr_pattern_of(test_arena(), &entries, 4, 4), &error);
   cr_assert(buckets, "%s", error.message);
   return buckets;
 }
 
-static void assert_holding(const tr_buckets *buckets, const int64_t *nonzeros, int64_t steps) {
+static void assert_holding(const tr_nonzero_buckets *buckets, const int64_t *nonzeros,
+                           int64_t steps) {
   for (int64_t i = 0; i < buckets->count; i++)
     cr_assert_eq(buckets->items[i].nonzeros, nonzeros[i], "bucket %d", (int)i);
   cr_assert_eq(tr_plan_propagation(test_arena(), buckets).count, steps);
 }
 
 Test(sparse_buckets, a_partition_is_dealt_evenly_and_costs_no_step) {
-  tr_sparse_layer layer = small_layer();
-  const tr_buckets *buckets = fill_picture(&layer, (tr_xyz){1, 1, 4}, "#######\n###");
+  tr_sparse_linear linear = small_layer();
+  const tr_nonzero_buckets *buckets = fill_picture(&linear, (tr_xyz){1, 1, 4}, "#######\n###");
   assert_holding(buckets, (int64_t[]){3, 3, 2, 2}, 0);
   cr_assert_eq(buckets->spilled, 0);
 }
@@ -47,27 +49,29 @@ static const char *const one_too_many = "#..###...##.\n"
                                         "...#........";
 
 Test(sparse_buckets, a_spill_goes_to_the_nearest_bucket_or_to_the_emptiest) {
-  tr_sparse_layer layer = small_layer();
-  layer.options.oversize = 0.4; /* the same four values, and meta-info for a second subgroup */
-  assert_holding(fill_picture(&layer, (tr_xyz){1, 4, 1}, one_too_many), (int64_t[]){3, 4, 0, 2}, 1);
-  layer.options.spill_nearest = false;
-  assert_holding(fill_picture(&layer, (tr_xyz){1, 4, 1}, one_too_many), (int64_t[]){2, 4, 1, 2}, 3);
+  tr_sparse_linear linear = small_layer();
+  linear.options.oversize = 0.4; /* the same four values, and meta-info for a second subgroup */
+  assert_holding(fill_picture(&linear, (tr_xyz){1, 4, 1}, one_too_many), (int64_t[]){3, 4, 0, 2},
+                 1);
+  linear.options.spill_nearest = false;
+  assert_holding(fill_picture(&linear, (tr_xyz){1, 4, 1}, one_too_many), (int64_t[]){2, 4, 1, 2},
+                 3);
 }
 
 Test(sparse_buckets, counting_a_partition_foretells_its_spill) {
-  tr_sparse_layer layer = small_layer();
-  const tr_buckets *tight = fill_picture(&layer, (tr_xyz){1, 4, 1}, one_too_many);
+  tr_sparse_linear linear = small_layer();
+  const tr_nonzero_buckets *tight = fill_picture(&linear, (tr_xyz){1, 4, 1}, one_too_many);
   cr_assert(tr_must_spill(&tight->layout, tight->pattern));
-  layer.options.oversize = 0.6; /* five values */
-  const tr_buckets *roomy = fill_picture(&layer, (tr_xyz){1, 4, 1}, one_too_many);
+  linear.options.oversize = 0.6; /* five values */
+  const tr_nonzero_buckets *roomy = fill_picture(&linear, (tr_xyz){1, 4, 1}, one_too_many);
   cr_assert(!tr_must_spill(&roomy->layout, roomy->pattern) && !roomy->spilled);
 }
 
 /* Two x's hold nothing and take one step each. At the third the buckets go round z at each y. */
 Test(sparse_buckets, propagation_passes_by_an_x_where_nothing_waits) {
-  tr_sparse_layer layer = small_layer();
-  const tr_buckets *empty = fill_picture(&layer, (tr_xyz){4, 2, 2}, "");
-  tr_bucket *holder = &empty->items[4]; /* at x = 1, and so three places before x = 0 */
+  tr_sparse_linear linear = small_layer();
+  const tr_nonzero_buckets *empty = fill_picture(&linear, (tr_xyz){4, 2, 2}, "");
+  tr_nonzero_bucket *holder = &empty->items[4]; /* at x = 1, and so three places before x = 0 */
   *TR_PUSH(test_arena(), &holder->subgroups) = (tr_subgroup){.home = 0};
   tr_itinerary steps = tr_plan_propagation(test_arena(), empty);
   cr_assert_eq(steps.count, 2 + 2 * 2);
@@ -78,19 +82,20 @@ Test(sparse_buckets, propagation_passes_by_an_x_where_nothing_waits) {
 /* Block 4 in fp16 with float partials and one column a worker: a call is 42 + 6 x 26, a bucket 102,
  * a row 1, and a block 4 + 3 + 12 + 6 x (17 + 2 - 3). */
 Test(sparse_buckets, the_fullest_partition_sets_the_kernel_time) {
-  tr_sparse_layer layer = small_layer();
-  const tr_buckets *buckets = fill_picture(&layer, (tr_xyz){1, 2, 2}, "###...#\n#.....#\n......#");
+  tr_sparse_linear linear = small_layer();
+  const tr_nonzero_buckets *buckets =
+      fill_picture(&linear, (tr_xyz){1, 2, 2}, "###...#\n#.....#\n......#");
   cr_assert_eq(tr_measure_load(test_arena(), buckets, TR_FORWARD).distribution,
                198 + 2 * 102 + 3 + 4 * 115);
 }
 
-static void assert_each_weight_once(const tr_buckets *buckets) {
+static void assert_each_weight_once(const tr_nonzero_buckets *buckets) {
   const tr_pattern *pattern = buckets->pattern;
   int64_t side = buckets->layout.kernel.block, width = pattern->cols * side, wrong = 0;
   int *seen = TR_ARRAY(test_arena(), int, pattern->rows *side *width);
   tr_weights held = {0};
   for (int64_t i = 0; i < buckets->count; i++) {
-    const tr_bucket *bucket = &buckets->items[i];
+    const tr_nonzero_bucket *bucket = &buckets->items[i];
     int64_t words = 0;
     for (int64_t j = 0; j < bucket->subgroups.count; j++)
       words += tr_subgroup_words(&buckets->layout, bucket->subgroups.items[j].rows.count,
@@ -109,23 +114,23 @@ static void assert_each_weight_once(const tr_buckets *buckets) {
 }
 
 Test(sparse_buckets, hold_each_weight_once_and_never_overflow) {
-  tr_sparse_layer layer = small_layer();
+  tr_sparse_linear linear = small_layer();
   uint64_t state = 7;
   int spilling = 0;
   for (uint64_t trial = 0; trial < 100; trial++) {
     int block = (int[]){1, 4, 12}[trial % 3];
-    layer.block = tr_kernel_block(block, TR_FP16);
-    layer.size = (tr_xyz){tr_random_between(&state, 20, 70), tr_random_between(&state, 20, 70), 8};
-    layer.options.spill_nearest = tr_random(&state) % 2;
-    layer.options.actual_worker_costs = tr_random(&state) % 2;
-    layer.options.force_spills = trial % 5 == 0;
-    const tr_pattern *pattern =
-        tr_random_pattern(test_arena(), layer.size.x, layer.size.y, block, layer.block, 0.3, trial);
-    layer.density = (double)pattern->nonzeros / (double)(pattern->rows * pattern->cols);
+    linear.block = tr_kernel_block(block, TR_FP16);
+    linear.size = (tr_xyz){tr_random_between(&state, 20, 70), tr_random_between(&state, 20, 70), 8};
+    linear.options.spill_nearest = tr_random(&state) % 2;
+    linear.options.actual_worker_costs = tr_random(&state) % 2;
+    linear.options.force_spills = trial % 5 == 0;
+    const tr_pattern *pattern = tr_random_pattern(test_arena(), linear.size.x, linear.size.y, block,
+                                                  linear.block, 0.3, trial);
+    linear.density = (double)pattern->nonzeros / (double)(pattern->rows * pattern->cols);
     tr_xyz split = {tr_random_between(&state, 1, 5), tr_random_between(&state, 1, 5),
                     tr_random_between(&state, 1, 2)};
-    const tr_buckets *buckets = tr_fill_buckets(
-        test_arena(), tr_lay_out(&layer, (tr_sparse_choice){split}), pattern, &(tr_error){0});
+    const tr_nonzero_buckets *buckets = tr_fill_buckets(
+        test_arena(), tr_lay_out(&linear, (tr_sparse_choice){split}), pattern, &(tr_error){0});
     if (buckets)
       assert_each_weight_once(buckets);
     spilling += buckets && buckets->spilled;

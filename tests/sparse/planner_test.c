@@ -1,8 +1,8 @@
 #include "sim/schedule/sparse/planner.h"
 #include "tests/support/ask.h"
 
-static tr_sparse_layer layer_of(tr_xyz size, double density, int block, tr_dtype dtype) {
-  return (tr_sparse_layer){
+static tr_sparse_linear layer_of(tr_xyz size, double density, int block, tr_dtype dtype) {
+  return (tr_sparse_linear){
       &built_in_machine("ipu-gc200")->chip.ipu,
       size,
       density,
@@ -11,17 +11,17 @@ static tr_sparse_layer layer_of(tr_xyz size, double density, int block, tr_dtype
       .options = {.memory_proportion = 0.6, .oversize = 0.3, {true}, .shared_buckets = true}};
 }
 
-static tr_ranking rank(const tr_sparse_layer *layer) {
+static tr_ranking rank(const tr_sparse_linear *linear) {
   tr_ranking ranking;
   tr_error error;
-  cr_assert(tr_rank_plans(test_arena(), layer, &ranking, &error), "%s", error.message);
+  cr_assert(tr_rank_plans(test_arena(), linear, &ranking, &error), "%s", error.message);
   return ranking;
 }
 
-static void assert_best(tr_sparse_layer layer, tr_xyz split, int64_t values, int64_t words,
+static void assert_best(tr_sparse_linear linear, tr_xyz split, int64_t values, int64_t words,
                         int64_t cycles, int64_t bytes) {
-  tr_planned best = rank(&layer).plans.items[0];
-  tr_sparse_layout layout = tr_lay_out(&layer, best.choice);
+  tr_planned best = rank(&linear).plans.items[0];
+  tr_sparse_layout layout = tr_lay_out(&linear, best.choice);
   cr_assert_arr_eq(&best.choice.split, &split, sizeof split);
   cr_assert(layout.values == values && layout.words == words);
   cr_assert(best.cycles == cycles && best.temporary_bytes == bytes);
@@ -29,7 +29,7 @@ static void assert_best(tr_sparse_layer layer, tr_xyz split, int64_t values, int
 
 /* The figures of this file were worked out from PopLibs' formulas by a separate program. */
 Test(sparse_planner, finds_the_reference_plans) {
-  tr_sparse_layer blocks = layer_of((tr_xyz){4096, 4096, 1024}, 1.0 / 16, 16, TR_FP16);
+  tr_sparse_linear blocks = layer_of((tr_xyz){4096, 4096, 1024}, 1.0 / 16, 16, TR_FP16);
   assert_best(blocks, (tr_xyz){22, 4, 16}, 4, 108, 107664, 214184);
   blocks.options.half_partials = true;
   assert_best(blocks, (tr_xyz){22, 4, 16}, 4, 108, 75498, 189608);
@@ -57,14 +57,14 @@ Test(sparse_planner, prices_all_three_passes) {
       {{896, 416, 80}, 0.1,  16, TR_FP16, true,  true,  {{7, 2, 2}, false, TR_BUCKETS_MOVE},  115881, 39552},
       // clang-format on
   };
-  tr_sparse_layer layer = layer_of(cases[0].size, 0, 1, TR_FP16);
-  layer.options.passes[TR_GRAD_A] = layer.options.passes[TR_GRAD_W] = true;
+  tr_sparse_linear linear = layer_of(cases[0].size, 0, 1, TR_FP16);
+  linear.options.passes[TR_GRAD_A] = linear.options.passes[TR_GRAD_W] = true;
   for (int i = 0; i < TR_COUNT(cases); i++) {
-    layer = (tr_sparse_layer){layer.ipu,      cases[i].size,  cases[i].density,
-                              cases[i].block, cases[i].dtype, layer.options};
-    layer.options.half_partials = cases[i].half_partials;
-    layer.options.shared_buckets = cases[i].shared_buckets;
-    tr_sparse_layout layout = tr_lay_out(&layer, cases[i].choice);
+    linear = (tr_sparse_linear){linear.ipu,     cases[i].size,  cases[i].density,
+                                cases[i].block, cases[i].dtype, linear.options};
+    linear.options.half_partials = cases[i].half_partials;
+    linear.options.shared_buckets = cases[i].shared_buckets;
+    tr_sparse_layout layout = tr_lay_out(&linear, cases[i].choice);
     tr_planned planned = tr_planner_cost(&layout);
     cr_assert(planned.cycles == cases[i].cycles && planned.temporary_bytes == cases[i].bytes,
               "case %d", i);
@@ -74,8 +74,8 @@ Test(sparse_planner, prices_all_three_passes) {
 Test(sparse_planner, doubles_the_limit_and_then_drops_it) {
   const double limits[] = {0.6, 1.2, INFINITY};
   for (int i = 0; i < TR_COUNT(limits); i++) {
-    tr_sparse_layer layer = layer_of((tr_xyz){4096, 4096, 1024 << 2 * i}, 0.25, 16, TR_FP16);
-    tr_ranking ranking = rank(&layer);
+    tr_sparse_linear linear = layer_of((tr_xyz){4096, 4096, 1024 << 2 * i}, 0.25, 16, TR_FP16);
+    tr_ranking ranking = rank(&linear);
     cr_assert(ranking.proportion == limits[i]);
     for (int64_t j = 0; j < ranking.plans.count; j++)
       cr_assert_leq(ranking.plans.items[j].temporary_bytes, limits[i] * 624 * 1024);

@@ -271,9 +271,9 @@ Test(sparse, options_are_sweep_axes_and_constraints_tell_rows_apart) {
 /* No plan meets the limit, and the planner's cheapest needs 712 KiB of a tile's 624. */
 Test(sparse, a_plan_that_overflows_after_the_limit_is_raised_stands) {
   const tr_machine *bow = built_in_machine("ipu-bow");
-  const char *layer = "op=sparse m=8192 k=8192 n=1024 density=0.0625 block=16";
-  tr_row own = ask(bow, "%s", layer).row;
+  const char *linear = "op=sparse m=8192 k=8192 n=1024 density=0.0625 block=16";
+  tr_row own = ask(bow, "%s", linear).row;
   cr_assert(!tr_flag(&own, TR_FITS) && tr_integer(&own, TR_PLAN_X) == 40);
-  tr_row pinned = ask(bow, "%s partition_x=26 partition_y=7 partition_z=8", layer).row;
+  tr_row pinned = ask(bow, "%s partition_x=26 partition_y=7 partition_z=8", linear).row;
   cr_assert(tr_flag(&pinned, TR_FITS));
 }

@@ -35,7 +35,7 @@ static subject small_step(bool has_depth) {
   cr_assert(tr_place(test_arena(), IDEAL, (tr_placement){4 * tp}, &cluster, &error));
   cr_assert(
       tr_make_mesh(4 * tp, (tr_mesh_sizes){tp, 1, 2, 1, tp}, TR_TP_DP_PP, &s.step.mesh, &error));
-  s.pieces = tr_open_pieces(s.site, &s.step.slice, &error);
+  s.pieces = tr_open_pieces(s.site, &s.step.sharded, &error);
   cr_assert(s.pieces, "%s", error.message);
   return s;
 }

@@ -2,7 +2,7 @@
 #include "model/base/units.h"
 #include "sim/ops/answer/sequence.h"
 #include "sim/schedule/experts/dispatch.h"
-#include "sim/schedule/experts/layer.h"
+#include "sim/schedule/experts/expert_mlp.h"
 
 #include <string.h>
 
@@ -19,10 +19,10 @@ static bool read_skew(const char *routing, double *skew, tr_error *error) {
                    routing);
 }
 
-static bool read_layer(const tr_job *job, tr_expert_layer *layer, tr_error *error) {
+static bool read_layer(const tr_job *job, tr_expert_mlp *mlp, tr_error *error) {
   const tr_row *row = job->row;
   int width = tr_int(row, TR_EXPERT_FFN), parts = tr_int(row, TR_EXPERT_TP);
-  *layer = (tr_expert_layer){
+  *mlp = (tr_expert_mlp){
       {tr_integer(row, TR_TOKENS), tr_int(row, TR_EXPERTS), tr_int(row, TR_TOP_K),
        tr_int(row, TR_EP)},
       .hidden = tr_integer(row, TR_HIDDEN),
@@ -32,35 +32,35 @@ static bool read_layer(const tr_job *job, tr_expert_layer *layer, tr_error *erro
       .forward = !tr_is(row, TR_PASS, "backward"),
       .backward = !tr_is(row, TR_PASS, "forward"),
   };
-  tr_routing *routing = &layer->routing;
+  tr_routing *routing = &mlp->routing;
   if (!read_skew(tr_text(row, TR_ROUTING), &routing->skew, error) ||
       !tr_check_experts(routing->experts, routing->top_k, routing->ranks, error))
     return false;
   if (width % parts)
     return tr_impossible(error, "expert_tp: %d does not divide expert_ffn, %d", parts, width);
-  layer->load = tr_busiest_load(job->arena, *routing);
+  mlp->load = tr_busiest_load(job->arena, *routing);
   return true;
 }
 
-static void explain(tr_job *job, const tr_expert_layer *layer) {
-  const tr_routing *routing = &layer->routing;
+static void explain(tr_job *job, const tr_expert_mlp *mlp) {
+  const tr_routing *routing = &mlp->routing;
   double mean_rows = (double)(routing->tokens * routing->top_k) / routing->ranks;
   tr_node *map = tr_add_node(job->arena, job->answer->details, "busiest_rank", TR_NODE_MAP);
-  tr_add_real(job->arena, map, "rows", layer->load.rows);
-  tr_add_real(job->arena, map, "rows_over_mean", layer->load.rows / mean_rows);
-  tr_add_real(job->arena, map, "active_experts", layer->load.active_experts);
-  if (layer->backward)
+  tr_add_real(job->arena, map, "rows", mlp->load.rows);
+  tr_add_real(job->arena, map, "rows_over_mean", mlp->load.rows / mean_rows);
+  tr_add_real(job->arena, map, "active_experts", mlp->load.active_experts);
+  if (mlp->backward)
     tr_job_note(job,
                 "No backward pass of experts was measured: its time is derived from the GEMMs.");
 }
 
 static bool answer(tr_job *job, tr_error *error) {
-  tr_expert_layer layer;
-  if (!read_layer(job, &layer, error) || !tr_job_place(job, error))
+  tr_expert_mlp mlp;
+  if (!read_layer(job, &mlp, error) || !tr_job_place(job, error))
     return false;
-  const tr_sequence *sequence = tr_plan_expert_layer(tr_job_site(job), &layer, error);
+  const tr_sequence *sequence = tr_plan_expert_mlp(tr_job_site(job), &mlp, error);
   if (sequence && job->options.explain)
-    explain(job, &layer);
+    explain(job, &mlp);
   return sequence && tr_answer_sequence(job, sequence, error);
 }
 

@@ -10,7 +10,7 @@ enum { MOST_RANKS_SIMULATED_AS_PAIR = 256 };
 
 static tr_stack read_stack(const tr_job *job) {
   const tr_row *row = job->row;
-  tr_layer layer = {
+  tr_linear linear = {
       .depth = tr_int(row, TR_DEPTH),
       .style = (tr_style)tr_choice(row, TR_STYLE),
       .sequence_parallel = tr_flag(row, TR_SEQUENCE_PARALLEL),
@@ -21,7 +21,7 @@ static tr_stack read_stack(const tr_job *job) {
       .dtype = tr_job_dtype(job),
       .algorithm = (tr_algorithm)tr_choice(row, TR_ALGORITHM),
   };
-  return (tr_stack){layer, tr_flag(row, TR_PAIR), !tr_is(row, TR_PASS, "backward"),
+  return (tr_stack){linear, tr_flag(row, TR_PAIR), !tr_is(row, TR_PASS, "backward"),
                     !tr_is(row, TR_PASS, "forward")};
 }
 
@@ -35,14 +35,14 @@ static const tr_stack_plan *stack_of(const tr_plan *plan) {
 }
 
 static void label(tr_arena *arena, const tr_plan *plan, tr_node *line) {
-  const tr_layer *layer = &stack_of(plan)->spec.first;
-  tr_add_text(arena, line, "mode", tr_tensor_mode_names[layer->mode]);
-  if (layer->mode == TR_MODE_2_5D)
-    tr_add_integer(arena, line, "depth", layer->depth);
+  const tr_linear *linear = &stack_of(plan)->spec.first;
+  tr_add_text(arena, line, "mode", tr_tensor_mode_names[linear->mode]);
+  if (linear->mode == TR_MODE_2_5D)
+    tr_add_integer(arena, line, "depth", linear->depth);
   else
     tr_add_node(arena, line, "depth", TR_NODE_NULL);
-  if (layer->mode == TR_MODE_1D)
-    tr_add_bool(arena, line, "sequence_parallel", layer->sequence_parallel);
+  if (linear->mode == TR_MODE_1D)
+    tr_add_bool(arena, line, "sequence_parallel", linear->sequence_parallel);
   else
     tr_add_node(arena, line, "sequence_parallel", TR_NODE_NULL);
 }
@@ -129,19 +129,19 @@ static const char *join_names(tr_arena *arena, const char *const *names, unsigne
 static void report_choices(tr_job *job, const tr_stack_plan *stack) {
   unsigned algorithms = 0, schedules = 0;
   for (int i = 0; i < 2 * stack->count; i++) {
-    const tr_layer_choices *made = &stack->layers[i / 2].choices[i % 2];
+    const tr_linear_choices *made = &stack->linears[i / 2].choices[i % 2];
     schedules |= 1U << made->overlap.schedule;
     algorithms |= 1U << made->overlap.algorithm;
-    for (int matrix = 0; matrix < TR_LAYER_MATRICES; matrix++)
+    for (int matrix = 0; matrix < TR_LINEAR_MATRICES; matrix++)
       for (int kind = 0; kind < TR_COUNT(made->collectives[matrix]); kind++)
         algorithms |= 1U << made->collectives[matrix][kind].algorithm;
   }
-  const tr_layer *layer = &stack->spec.first;
-  tr_set_text(job->row, TR_CHOSEN_MODE, tr_tensor_mode_names[layer->mode]);
-  if (layer->mode == TR_MODE_2_5D)
-    tr_set_integer(job->row, TR_CHOSEN_DEPTH, layer->depth);
-  if (layer->mode == TR_MODE_1D)
-    tr_set_integer(job->row, TR_CHOSEN_SEQUENCE_PARALLEL, layer->sequence_parallel);
+  const tr_linear *linear = &stack->spec.first;
+  tr_set_text(job->row, TR_CHOSEN_MODE, tr_tensor_mode_names[linear->mode]);
+  if (linear->mode == TR_MODE_2_5D)
+    tr_set_integer(job->row, TR_CHOSEN_DEPTH, linear->depth);
+  if (linear->mode == TR_MODE_1D)
+    tr_set_integer(job->row, TR_CHOSEN_SEQUENCE_PARALLEL, linear->sequence_parallel);
   tr_set_text(job->row, TR_CHOSEN_SCHEDULE, join_names(job->arena, tr_schedule_names, schedules));
   tr_set_text(job->row, TR_CHOSEN_ALGORITHM,
               join_names(job->arena, tr_algorithm_names, algorithms));
@@ -149,30 +149,30 @@ static void report_choices(tr_job *job, const tr_stack_plan *stack) {
 
 static void explain(tr_job *job, const tr_stack_plan *stack) {
   static const char *const keys[] = {[TR_X] = "x", [TR_W] = "w", [TR_Y] = "y"};
-  const tr_shards *shards = &stack->layers[0].shards;
-  const tr_layer *layer = &stack->spec.first;
+  const tr_shards *shards = &stack->linears[0].shards;
+  const tr_linear *linear = &stack->spec.first;
   tr_node *shapes = tr_add_node(job->arena, job->answer->details, "shards", TR_NODE_MAP);
-  for (int matrix = 0; matrix < TR_LAYER_MATRICES; matrix++)
+  for (int matrix = 0; matrix < TR_LINEAR_MATRICES; matrix++)
     tr_add_pair(job->arena, shapes, keys[matrix], shards->held[matrix].rows,
                 shards->held[matrix].cols);
   if (shards->grid.depth > 1 && shards->grid.side == 1)
     tr_job_note(job, "A depth of all the ranks is data parallelism: each rank holds all of W.");
   if (mode_asked(job->row) > TR_MODE_1D &&
-      (layer->style != TR_STYLE_COLUMN || layer->sequence_parallel ||
-       layer->schedule != TR_SCHEDULE_SERIAL))
+      (linear->style != TR_STYLE_COLUMN || linear->sequence_parallel ||
+       linear->schedule != TR_SCHEDULE_SERIAL))
     tr_job_note(job, "style, sequence_parallel and schedule apply only to mode 1d.");
 }
 
 static void report(tr_job *job, const tr_search *search, const tr_timing *timing) {
   const tr_stack_plan *stack = stack_of(timing->plan);
-  const tr_layer *layer = &stack->spec.first;
+  const tr_linear *linear = &stack->spec.first;
   double bound_s = INFINITY;
   for (int64_t i = 0; i < search->candidates.count; i++)
     if (!search->candidates.items[i].reason)
       bound_s = fmin(bound_s, stack_of(search->candidates.items[i].timing.plan)->bound_s);
   tr_job_report(job, timing, bound_s);
   report_choices(job, stack);
-  double flops = tr_gemm_flops((tr_gemm){layer->m, layer->n, layer->k}) * stack->count *
+  double flops = tr_gemm_flops((tr_gemm){linear->m, linear->n, linear->k}) * stack->count *
                  (stack->spec.forward + 2 * stack->spec.backward);
   tr_set_real(job->row, TR_TFLOPS, flops / job->group.size / timing->summary.time_s / 1e12);
   if (job->options.explain)

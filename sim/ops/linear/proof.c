@@ -8,7 +8,7 @@ typedef void proof_step(tr_proof *proof, int rank, int buffer, int64_t row, tr_m
 
 typedef struct {
   tr_proof *proof;
-  const tr_stacked_layer *l;
+  const tr_stacked_linear *l;
 } setting;
 
 /* Gives each rank its shard of the whole matrix, or expects it. A buffer with the rows of several
@@ -17,7 +17,7 @@ static void deal(setting s, proof_step *step, int matrix, int buffer, int64_t ro
                  tr_matrix whole) {
   tr_buffer shard = s.l->shards.held[matrix];
   for (int rank = 0; rank < s.l->shards.grid.size; rank++) {
-    tr_shard_place place = tr_place_shard(&s.l->layer, &s.l->shards.grid, matrix, rank);
+    tr_shard_place place = tr_place_shard(&s.l->linear, &s.l->shards.grid, matrix, rank);
     step(s.proof, rank, buffer, 0,
          tr_submatrix(whole, place.row * shard.rows / rows * rows, place.col * shard.cols, rows,
                       shard.cols));
@@ -54,23 +54,23 @@ static tr_matrix pose_backward(tr_arena *arena, setting s, const tr_matrix *valu
 
 tr_proof *tr_stack_proof(tr_arena *arena, const tr_stack_plan *stack) {
   tr_proof *proof = tr_proof_new(arena, &stack->script.plan);
-  tr_matrix values[TR_MAX_STACK][TR_LAYER_MATRICES] = {0};
+  tr_matrix values[TR_MAX_STACK][TR_LINEAR_MATRICES] = {0};
   uint64_t seed = 0;
   tr_matrix flow = tr_random_matrix(arena, stack->spec.first.m, stack->spec.first.k, seed++);
   for (int i = 0; i < stack->count; i++) {
-    const tr_stacked_layer *l = &stack->layers[i];
+    const tr_stacked_linear *l = &stack->linears[i];
     values[i][TR_X] = flow;
-    values[i][TR_W] = tr_random_matrix(arena, l->layer.k, l->layer.n, seed++);
+    values[i][TR_W] = tr_random_matrix(arena, l->linear.k, l->linear.n, seed++);
     values[i][TR_Y] = flow = tr_matrix_product(arena, flow, values[i][TR_W]);
     pose_forward((setting){proof, l}, stack->spec.forward, i == 0, values[i]);
   }
   if (!stack->spec.backward)
     return proof;
-  const tr_stacked_layer *last = &stack->layers[stack->count - 1];
+  const tr_stacked_linear *last = &stack->linears[stack->count - 1];
   flow = tr_random_matrix(arena, flow.rows, flow.cols, seed);
   deal_shards((setting){proof, last}, tr_proof_give, TR_Y, last->gradients, flow);
   for (int i = stack->count - 1; i >= 0; i--)
-    flow = pose_backward(arena, (setting){proof, &stack->layers[i]}, values[i], flow);
+    flow = pose_backward(arena, (setting){proof, &stack->linears[i]}, values[i], flow);
   return proof;
 }
 
@@ -81,10 +81,10 @@ static bool has_few_messages(const tr_plan *plan) {
 }
 
 static bool is_small(const tr_stack_plan *stack) {
-  const tr_layer *layer = &stack->spec.first;
+  const tr_linear *linear = &stack->spec.first;
   const tr_plan *plan = &stack->script.plan;
-  double cells = (double)tr_estimate_memory(plan) / (double)tr_dtype_bytes(layer->dtype);
-  double flops = 3 * stack->count * tr_gemm_flops((tr_gemm){layer->m, layer->n, layer->k});
+  double cells = (double)tr_estimate_memory(plan) / (double)tr_dtype_bytes(linear->dtype);
+  double flops = 3 * stack->count * tr_gemm_flops((tr_gemm){linear->m, linear->n, linear->k});
   return plan->ranks <= TR_PROOF_RANKS && has_few_messages(plan) &&
          cells * plan->ranks <= TR_PROOF_CELLS && flops <= TR_PROOF_FLOPS;
 }
@@ -106,18 +106,19 @@ static tr_tensor_grid shrink_grid(tr_tensor_grid grid, int most) {
 static const tr_stack_plan *plan_smaller(tr_job *job, const tr_stack_plan *timed, int most_ranks,
                                          tr_error *error) {
   enum { M_GRAINS = 1021, N_GRAINS = 3, K_GRAINS = 5 };
-  tr_tensor_grid grid = shrink_grid(timed->layers[0].shards.grid, most_ranks);
+  tr_tensor_grid grid = shrink_grid(timed->linears[0].shards.grid, most_ranks);
   tr_stack spec = timed->spec;
-  tr_layer *layer = &spec.first;
+  tr_linear *linear = &spec.first;
   tr_site site;
   if (!tr_job_proof_site(job, grid.size, &site, error))
     return NULL;
   tr_grain grain = tr_stack_grain(&spec, &grid);
-  layer->depth = grid.depth;
-  layer->n = grain.n * tr_min(tr_ceil_div(layer->n, grain.n), N_GRAINS);
-  layer->k = grain.k * tr_min(tr_ceil_div(layer->k, grain.k), K_GRAINS);
-  for (int64_t grains = tr_min(tr_ceil_div(layer->m, grain.m), M_GRAINS); grains > 0; grains /= 2) {
-    layer->m = grain.m * grains;
+  linear->depth = grid.depth;
+  linear->n = grain.n * tr_min(tr_ceil_div(linear->n, grain.n), N_GRAINS);
+  linear->k = grain.k * tr_min(tr_ceil_div(linear->k, grain.k), K_GRAINS);
+  for (int64_t grains = tr_min(tr_ceil_div(linear->m, grain.m), M_GRAINS); grains > 0;
+       grains /= 2) {
+    linear->m = grain.m * grains;
     const tr_stack_plan *small = tr_plan_stack(site, spec, timed, error);
     if (!small || is_small(small))
       return small;
@@ -137,9 +138,9 @@ bool tr_verify_stack(tr_job *job, const tr_stack_plan *timed, tr_error *error) {
     small = plan_smaller(job, timed, ranks, error);
   if (!small)
     return false;
-  const tr_layer *layer = &small->spec.first;
+  const tr_linear *linear = &small->spec.first;
   return tr_job_prove(job, tr_stack_proof(job->arena, small),
                       tr_format(job->arena, "m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " on %d ranks",
-                                layer->m, layer->n, layer->k, small->script.plan.ranks),
+                                linear->m, linear->n, linear->k, small->script.plan.ranks),
                       error);
 }

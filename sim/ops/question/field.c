@@ -8,7 +8,7 @@
 #include "sim/schedule/layout/layout.h"
 #include "sim/schedule/step/pipeline/order.h"
 #include "sim/schedule/step/recompute.h"
-#include "sim/schedule/step/slice.h"
+#include "sim/schedule/step/sharded_model.h"
 #include "sim/schedule/transpose/split.h"
 
 #include <ctype.h>

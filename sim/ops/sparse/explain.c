@@ -44,7 +44,7 @@ static void describe_cycles(const tr_job *job, const tr_sparse_schedule *schedul
 }
 
 static void describe_buckets(const tr_job *job, const tr_sparse_schedule *schedule) {
-  const tr_buckets *buckets = schedule->buckets;
+  const tr_nonzero_buckets *buckets = schedule->buckets;
   tr_node *map = add_map(job, "buckets");
   tr_add_integer(job->arena, map, "block", buckets->layout.kernel.block);
   tr_add_integer(job->arena, map, "nonzeros", buckets->pattern->nonzeros);
@@ -67,19 +67,19 @@ static void describe_memory(const tr_job *job, const tr_sparse_schedule *schedul
 }
 
 /* The best of the planner's plans that fits, if any does. */
-static const char *suggest_remedy(const tr_job *job, const tr_sparse_layer *layer,
+static const char *suggest_remedy(const tr_job *job, const tr_sparse_linear *linear,
                                   const tr_ranking *ranking) {
-  for (int64_t i = 0; i < ranking->plans.count && !layer->options.use_dense; i++) {
+  for (int64_t i = 0; i < ranking->plans.count && !linear->options.use_dense; i++) {
     tr_sparse_choice choice = ranking->plans.items[i].choice;
-    if (tr_sparse_plan_fits(job, layer, choice))
+    if (tr_sparse_plan_fits(job, linear, choice))
       return tr_format(job->arena, "Pin %s, which would.",
                        tr_name_sparse_choice(job->arena, choice));
   }
   return "Try a smaller n.";
 }
 
-static void note_memory(tr_job *job, const tr_sparse_layer *layer, const tr_ranking *ranking) {
-  double asked = layer->options.memory_proportion, tiles = layer->ipu->tiles;
+static void note_memory(tr_job *job, const tr_sparse_linear *linear, const tr_ranking *ranking) {
+  double asked = linear->options.memory_proportion, tiles = linear->ipu->tiles;
   if (isinf(ranking->proportion))
     tr_job_note(job,
                 "No plan meets availableMemoryProportion %g, so the planner dropped the limit.",
@@ -90,23 +90,24 @@ static void note_memory(tr_job *job, const tr_sparse_layer *layer, const tr_rank
   if (!tr_flag(job->row, TR_FITS))
     tr_job_note(job, "The plan does not fit: its fullest tile needs %.0f KiB of %.0f. %s",
                 ceil((double)tr_integer(job->row, TR_PEAK_MEMORY_BYTES) / tiles / 1024),
-                (layer->ipu->tile_bytes - job->machine->chip.reserve_bytes / tiles) / 1024,
-                suggest_remedy(job, layer, ranking));
+                (linear->ipu->tile_bytes - job->machine->chip.reserve_bytes / tiles) / 1024,
+                suggest_remedy(job, linear, ranking));
 }
 
 static void note_choices(tr_job *job, const tr_sparse_layout *layout, const tr_planned *best,
                          const tr_planned *planned) {
-  const tr_sparse_layer *layer = layout->layer;
+  const tr_sparse_linear *linear = layout->linear;
   if (planned != best)
     tr_job_note(job,
                 "PopSparse would take %s, at %" PRId64 " planner cycles. To get this plan, pin it "
                 "with planConstraints.",
                 tr_name_sparse_choice(job->arena, best->choice), best->cycles);
-  if (layer->options.half_partials && !layout->kernel.half_partials)
+  if (linear->options.half_partials && !layout->kernel.half_partials)
     tr_job_note(job, "partialsType is half for the planner, but the device widens it to float %s.",
                 layout->kernel.half_input ? "for single elements" : "for fp32");
-  if (layer->block < tr_int(job->row, TR_BLOCK))
-    tr_job_note(job, "Blocks of %d run as blocks of %d.", tr_int(job->row, TR_BLOCK), layer->block);
+  if (linear->block < tr_int(job->row, TR_BLOCK))
+    tr_job_note(job, "Blocks of %d run as blocks of %d.", tr_int(job->row, TR_BLOCK),
+                linear->block);
 }
 
 static void note_idle_option(tr_job *job, bool idle, tr_field_id field, const char *needs) {
@@ -115,7 +116,7 @@ static void note_idle_option(tr_job *job, bool idle, tr_field_id field, const ch
 }
 
 static void note_idle_options(tr_job *job, const tr_sparse_layout *layout) {
-  const tr_sparse_options *options = &layout->layer->options;
+  const tr_sparse_options *options = &layout->linear->options;
   bool turns_operands = options->passes[TR_GRAD_W] && layout->kernel.block > 1;
   note_idle_option(job, !options->shared_buckets && !layout->transposed_words, TR_SHARED_BUCKETS,
                    "doGradAPass and block 1");
@@ -133,5 +134,5 @@ void tr_explain_sparse(tr_job *job, const tr_sparse_schedule *schedule, const tr
   describe_memory(job, schedule, planned);
   note_choices(job, &schedule->buckets->layout, ranking->plans.items, planned);
   note_idle_options(job, &schedule->buckets->layout);
-  note_memory(job, schedule->buckets->layout.layer, ranking);
+  note_memory(job, schedule->buckets->layout.linear, ranking);
 }

@@ -10,39 +10,39 @@ enum { MOST_CELLS = TR_PROOF_CELLS / 4, MOST_SPARSE_PRODUCTS = 1 << 22 };
 enum { MOST_TRIES = 8 };
 
 static bool is_provable(const tr_sparse_layout *layout) {
-  const tr_sparse_layer *layer = layout->layer;
-  tr_xyz size = layer->size, split = layout->choice.split;
+  const tr_sparse_linear *linear = layout->linear;
+  tr_xyz size = linear->size, split = layout->choice.split;
   int64_t partials = tr_max(split.y * size.x, split.x * size.y) * size.z;
   int64_t values = tr_volume(split) *
                    tr_min(layout->values, layout->per_tile.x * layout->per_tile.y) *
                    tr_block_elements(layout);
   return tr_max(tr_max(partials, values), size.x * size.y) <= MOST_CELLS &&
          2 * tr_volume(size) <= TR_PROOF_FLOPS &&
-         (double)tr_volume(size) * layer->density <= MOST_SPARSE_PRODUCTS;
+         (double)tr_volume(size) * linear->density <= MOST_SPARSE_PRODUCTS;
 }
 
 /* Halves what a tile has: of the batch first, since that leaves the buckets as they are. */
-static bool halve(tr_sparse_layer *layer, const tr_sparse_layout *layout) {
+static bool halve(tr_sparse_linear *linear, const tr_sparse_layout *layout) {
   tr_xyz tile = layout->per_tile, split = layout->choice.split, grain = layout->grain;
   if (tile.z > 1)
-    layer->size.z = tile.z / 2 * split.z * grain.z;
+    linear->size.z = tile.z / 2 * split.z * grain.z;
   else if (tile.x > tile.y)
-    layer->size.x = tile.x / 2 * split.x * grain.x;
+    linear->size.x = tile.x / 2 * split.x * grain.x;
   else if (tile.y > 1)
-    layer->size.y = tile.y / 2 * split.y * grain.y;
+    linear->size.y = tile.y / 2 * split.y * grain.y;
   return tr_volume(tile) > 1;
 }
 
 /* Smaller buckets have less slack for their headers, and get more where the pattern needs it. */
-static const tr_sparse_schedule *schedule_with_room(tr_job *job, tr_sparse_layer *layer,
+static const tr_sparse_schedule *schedule_with_room(tr_job *job, tr_sparse_linear *linear,
                                                     tr_sparse_choice choice,
                                                     const tr_pattern *pattern, tr_error *error) {
   for (int tries = 0; tries < MOST_TRIES; tries++) {
     const tr_sparse_schedule *schedule =
-        tr_schedule_sparse(tr_job_site(job), tr_lay_out(layer, choice), pattern, error);
+        tr_schedule_sparse(tr_job_site(job), tr_lay_out(linear, choice), pattern, error);
     if (schedule)
       return schedule;
-    layer->options.oversize = 2 * layer->options.oversize + 0.25;
+    linear->options.oversize = 2 * linear->options.oversize + 0.25;
   }
   return NULL;
 }
@@ -51,20 +51,21 @@ static const tr_sparse_schedule *shrink(tr_job *job, const tr_sparse_schedule *t
                                         tr_error *error) {
   tr_sparse_layout layout = timed->buckets->layout;
   const tr_pattern *pattern = timed->buckets->pattern;
-  tr_sparse_layer *layer = TR_NEW(job->arena, tr_sparse_layer);
-  *layer = *layout.layer;
+  tr_sparse_linear *linear = TR_NEW(job->arena, tr_sparse_linear);
+  *linear = *layout.linear;
   do
-    layout = tr_lay_out(layer, layout.choice);
-  while (!is_provable(&layout) && halve(layer, &layout));
+    layout = tr_lay_out(linear, layout.choice);
+  while (!is_provable(&layout) && halve(linear, &layout));
   if (layout.grains.x != pattern->rows || layout.grains.y != pattern->cols)
     pattern =
-        tr_random_pattern(job->arena, layer->size.x, layer->size.y, layer->block, layer->block,
-                          layer->density, (uint64_t)tr_integer(job->row, TR_SEED));
-  const tr_sparse_schedule *smaller = schedule_with_room(job, layer, layout.choice, pattern, error);
+        tr_random_pattern(job->arena, linear->size.x, linear->size.y, linear->block, linear->block,
+                          linear->density, (uint64_t)tr_integer(job->row, TR_SEED));
+  const tr_sparse_schedule *smaller =
+      schedule_with_room(job, linear, layout.choice, pattern, error);
   if (!smaller || smaller->buckets->spilled || !timed->buckets->spilled)
     return smaller;
-  layer->options.force_spills = true; /* the timed plan propagates, so its proof should too */
-  return schedule_with_room(job, layer, layout.choice, pattern, error);
+  linear->options.force_spills = true; /* the timed plan propagates, so its proof should too */
+  return schedule_with_room(job, linear, layout.choice, pattern, error);
 }
 
 /* R as a dense matrix. It comes from the pattern, and knows nothing of buckets. */
@@ -81,7 +82,7 @@ static tr_matrix draw_weights(tr_arena *arena, const tr_pattern *pattern, int64_
 }
 
 /* The cells of a dense matrix that each bucket holds, in its own order. */
-static tr_matrix pack(tr_arena *arena, const tr_buckets *buckets, tr_matrix dense) {
+static tr_matrix pack(tr_arena *arena, const tr_nonzero_buckets *buckets, tr_matrix dense) {
   const tr_sparse_layout *layout = &buckets->layout;
   tr_matrix packed =
       tr_zero_matrix(arena, buckets->count, buckets->most_nonzeros * tr_block_elements(layout));
@@ -96,8 +97,8 @@ static tr_matrix pack(tr_arena *arena, const tr_buckets *buckets, tr_matrix dens
 }
 
 static tr_proof *state_proof(tr_arena *arena, const tr_sparse_schedule *schedule) {
-  const tr_buckets *buckets = schedule->buckets;
-  const tr_sparse_options *options = &buckets->layout.layer->options;
+  const tr_nonzero_buckets *buckets = schedule->buckets;
+  const tr_sparse_options *options = &buckets->layout.linear->options;
   int64_t batch = schedule->phases->plan.buffers[TR_INPUT].cols;
   tr_matrix weights = draw_weights(arena, buckets->pattern, buckets->layout.kernel.block);
   tr_matrix input = tr_random_matrix(arena, weights.cols, batch, 2);
@@ -125,7 +126,7 @@ bool tr_verify_sparse(tr_job *job, const tr_sparse_schedule *timed, tr_error *er
   const tr_sparse_schedule *smaller = shrink(job, timed, error);
   if (!smaller)
     return tr_error_at(error, "the smaller shape to verify");
-  tr_xyz size = smaller->buckets->layout.layer->size;
+  tr_xyz size = smaller->buckets->layout.linear->size;
   bool redrawn = smaller->buckets->pattern != timed->buckets->pattern;
   const char *shape =
       tr_format(job->arena, "m=%" PRId64 " k=%" PRId64 " n=%" PRId64 " and %s", size.x, size.y,

@@ -75,54 +75,54 @@ static bool read_side(tr_row *row, tr_field_id field, int64_t in_file, int64_t *
                        *side);
 }
 
-static bool read_shape(const tr_job *job, tr_sparse_layer *layer, tr_error *error) {
+static bool read_shape(const tr_job *job, tr_sparse_linear *linear, tr_error *error) {
   const tr_entries *entries = job->question->entries;
   tr_row *row = job->row;
-  layer->size.z = tr_integer(row, TR_N);
-  layer->block = tr_kernel_block(tr_int(row, TR_BLOCK), layer->dtype);
-  layer->density = tr_real(row, TR_DENSITY);
-  if (!read_side(row, TR_M, entries ? entries->rows : 0, &layer->size.x, error) ||
-      !read_side(row, TR_K, entries ? entries->cols : 0, &layer->size.y, error))
+  linear->size.z = tr_integer(row, TR_N);
+  linear->block = tr_kernel_block(tr_int(row, TR_BLOCK), linear->dtype);
+  linear->density = tr_real(row, TR_DENSITY);
+  if (!read_side(row, TR_M, entries ? entries->rows : 0, &linear->size.x, error) ||
+      !read_side(row, TR_K, entries ? entries->cols : 0, &linear->size.y, error))
     return false;
   if (!entries && !tr_has(row, TR_DENSITY))
     return tr_refuse(error, "density is required for sparse, unless a pattern is given");
-  if (layer->density < 0 || layer->density > 1)
-    return tr_refuse(error, "density: expected a fraction from 0 to 1, not %g", layer->density);
-  if (!layer->block)
+  if (linear->density < 0 || linear->density > 1)
+    return tr_refuse(error, "density: expected a fraction from 0 to 1, not %g", linear->density);
+  if (!linear->block)
     return tr_impossible(error, "block: there are kernels for 1 and for multiples of 4, not for %d",
                          tr_int(row, TR_BLOCK));
-  double cells =
-      (double)(tr_round_up(layer->size.x, layer->block) * tr_round_up(layer->size.y, layer->block));
-  return (cells * (double)layer->size.z <= most_products &&
-          cells * layer->density <= most_weights) ||
+  double cells = (double)(tr_round_up(linear->size.x, linear->block) *
+                          tr_round_up(linear->size.y, linear->block));
+  return (cells * (double)linear->size.z <= most_products &&
+          cells * linear->density <= most_weights) ||
          tr_impossible(error, "the layer is far too large for one chip; reduce m, k or n");
 }
 
 /* With a file, the density is the most that the buckets must hold: by default the file's own. */
-static bool read_pattern(const tr_job *job, tr_sparse_layer *layer, const tr_pattern **made,
+static bool read_pattern(const tr_job *job, tr_sparse_linear *linear, const tr_pattern **made,
                          tr_error *error) {
   const tr_entries *entries = job->question->entries;
   int block = tr_int(job->row, TR_BLOCK);
   const tr_pattern *pattern =
-      entries ? tr_pattern_of(job->arena, entries, block, layer->block)
-              : tr_random_pattern(job->arena, layer->size.x, layer->size.y, block, layer->block,
-                                  layer->density, (uint64_t)tr_integer(job->row, TR_SEED));
+      entries ? tr_pattern_of(job->arena, entries, block, linear->block)
+              : tr_random_pattern(job->arena, linear->size.x, linear->size.y, block, linear->block,
+                                  linear->density, (uint64_t)tr_integer(job->row, TR_SEED));
   int64_t cells = pattern->rows * pattern->cols;
   double density = (double)pattern->nonzeros / (double)cells;
-  bool denser = pattern->nonzeros > tr_count_nonzeros(cells, layer->density);
+  bool denser = pattern->nonzeros > tr_count_nonzeros(cells, linear->density);
   if (!tr_has(job->row, TR_DENSITY))
     tr_set_real(job->row, TR_DENSITY, density);
   else if (entries && denser)
     return tr_impossible(error, "density: the pattern has %.10g, more than %g; leave it out",
-                         density, layer->density);
-  layer->density = denser ? density : layer->density;
+                         density, linear->density);
+  linear->density = denser ? density : linear->density;
   *made = pattern;
   return true;
 }
 
-bool tr_read_sparse_layer(tr_job *job, tr_sparse_layer *layer, const tr_pattern **pattern,
-                          tr_error *error) {
-  *layer = (tr_sparse_layer){&job->machine->chip.ipu, .dtype = tr_job_dtype(job)};
-  return read_options(job->row, &layer->options, error) && check_chip(job, error) &&
-         read_shape(job, layer, error) && read_pattern(job, layer, pattern, error);
+bool tr_read_sparse_linear(tr_job *job, tr_sparse_linear *linear, const tr_pattern **pattern,
+                           tr_error *error) {
+  *linear = (tr_sparse_linear){&job->machine->chip.ipu, .dtype = tr_job_dtype(job)};
+  return read_options(job->row, &linear->options, error) && check_chip(job, error) &&
+         read_shape(job, linear, error) && read_pattern(job, linear, pattern, error);
 }

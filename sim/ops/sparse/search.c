@@ -27,7 +27,7 @@ static bool try_plan(tr_sparse_trial *trial, progress *so_far, const tr_planned 
   trial->plans[trial->search.candidates.count] = (tr_tried_plan){planned, schedule};
   if (schedule) {
     so_far->steps += schedule->propagation_steps;
-    so_far->unspilled += !schedule->propagation_steps || layout.layer->options.force_spills;
+    so_far->unspilled += !schedule->propagation_steps || layout.linear->options.force_spills;
     so_far->best_cycles = tr_min(so_far->best_cycles, schedule->phases->cycles);
   }
   return tr_search_try(&trial->search, tr_name_sparse_choice(job->arena, planned->choice),
@@ -50,29 +50,31 @@ static bool needs_room(const progress *so_far, int64_t tries) {
          tries >= (so_far->unspilled ? USUAL_TRIES : TRIES_IF_ALL_SPILL);
 }
 
-bool tr_sparse_plan_fits(const tr_job *job, const tr_sparse_layer *layer, tr_sparse_choice choice) {
-  tr_sparse_layout layout = tr_as_executed(tr_lay_out(layer, choice));
-  return tr_job_fits(job, tr_product(layer->ipu->tiles, tr_tile_peak_bytes(&layout)));
+bool tr_sparse_plan_fits(const tr_job *job, const tr_sparse_linear *linear,
+                         tr_sparse_choice choice) {
+  tr_sparse_layout layout = tr_as_executed(tr_lay_out(linear, choice));
+  return tr_job_fits(job, tr_product(linear->ipu->tiles, tr_tile_peak_bytes(&layout)));
 }
 
 /* Once PopSparse has had to raise its limit on memory, it takes its cheapest plan whether or not
  * that fits. If it does not, the layer fails to compile, and no other plan stands in. */
-static bool overflows(const tr_job *job, const tr_sparse_layer *layer, const tr_ranking *ranking) {
-  return ranking->proportion > layer->options.memory_proportion && !layer->options.use_dense &&
-         !tr_sparse_plan_fits(job, layer, ranking->plans.items[0].choice);
+static bool overflows(const tr_job *job, const tr_sparse_linear *linear,
+                      const tr_ranking *ranking) {
+  return ranking->proportion > linear->options.memory_proportion && !linear->options.use_dense &&
+         !tr_sparse_plan_fits(job, linear, ranking->plans.items[0].choice);
 }
 
-bool tr_try_sparse_plans(tr_sparse_trial *trial, const tr_sparse_layer *layer,
+bool tr_try_sparse_plans(tr_sparse_trial *trial, const tr_sparse_linear *linear,
                          const tr_pattern *pattern, const tr_ranking *ranking, tr_error *error) {
   progress so_far = {.best_cycles = INT64_MAX};
-  bool first_is_final = overflows(trial->search.job, layer, ranking);
+  bool first_is_final = overflows(trial->search.job, linear, ranking);
   for (int64_t i = 0; i < ranking->plans.count; i++) {
     const tr_planned *planned = &ranking->plans.items[i];
     int64_t tries = trial->search.candidates.count;
     if ((first_is_final && so_far.best_cycles < INT64_MAX) ||
-        has_seen_enough(&so_far, tries, &layer->options, planned))
+        has_seen_enough(&so_far, tries, &linear->options, planned))
       break;
-    tr_sparse_layout layout = tr_lay_out(layer, planned->choice);
+    tr_sparse_layout layout = tr_lay_out(linear, planned->choice);
     if (needs_room(&so_far, tries)) {
       so_far.counted_rows += pattern->rows * planned->choice.split.y;
       if (tr_must_spill(&layout, pattern))

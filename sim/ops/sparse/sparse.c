@@ -5,15 +5,15 @@
 #include "sim/schedule/gemm.h"
 
 /* The same passes as dense matmuls, one after the other; 0 if the chip cannot run them. */
-static double time_dense_s(tr_job *job, const tr_sparse_layer *layer) {
+static double time_dense_s(tr_job *job, const tr_sparse_linear *linear) {
   double time_s = 0;
   bool fits = true;
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++) {
-    if (!layer->options.passes[pass])
+    if (!linear->options.passes[pass])
       continue;
     tr_error why;
     const tr_plan *plan =
-        tr_plan_gemm(tr_job_site(job), tr_dense_equivalent(layer, layer->size, pass), &why);
+        tr_plan_gemm(tr_job_site(job), tr_dense_equivalent(linear, linear->size, pass), &why);
     if (!plan) {
       tr_job_note(job, "There is no dense matmul to compare with: %s.", why.message);
       return 0;
@@ -29,14 +29,14 @@ static double time_dense_s(tr_job *job, const tr_sparse_layer *layer) {
 static void report(tr_job *job, const tr_candidate *winner, const tr_sparse_schedule *schedule,
                    double dense_s) {
   const tr_sparse_layout *layout = &schedule->buckets->layout;
-  const tr_sparse_layer *layer = layout->layer;
-  const bool *passes = layer->options.passes;
-  tr_xyz size = layer->size, split = layout->choice.split;
+  const tr_sparse_linear *linear = layout->linear;
+  const bool *passes = linear->options.passes;
+  tr_xyz size = linear->size, split = layout->choice.split;
   const tr_pattern *pattern = schedule->buckets->pattern;
   double share = (double)pattern->nonzeros / (double)(pattern->rows * pattern->cols);
   double flops = 2 * share * (double)tr_volume(size) * (1 + passes[TR_GRAD_A] + passes[TR_GRAD_W]);
   double time_s = winner->timing.summary.time_s;
-  tr_job_report(job, &winner->timing, flops / job->machine->chip.peak_flops[layer->dtype]);
+  tr_job_report(job, &winner->timing, flops / job->machine->chip.peak_flops[linear->dtype]);
   tr_set_text(job->row, TR_CHOSEN_PLAN, winner->name);
   tr_set_integer(job->row, TR_PLAN_X, split.x);
   tr_set_integer(job->row, TR_PLAN_Y, split.y);
@@ -50,15 +50,15 @@ static void report(tr_job *job, const tr_candidate *winner, const tr_sparse_sche
 }
 
 static bool answer(tr_job *job, tr_error *error) {
-  tr_sparse_layer *layer = TR_NEW(job->arena, tr_sparse_layer);
+  tr_sparse_linear *linear = TR_NEW(job->arena, tr_sparse_linear);
   const tr_pattern *pattern;
   tr_ranking ranking;
   tr_sparse_trial trial = {{job, "plan"}};
-  if (!tr_read_sparse_layer(job, layer, &pattern, error) || !tr_job_place(job, error) ||
-      !tr_rank_plans(job->arena, layer, &ranking, error) ||
-      !tr_try_sparse_plans(&trial, layer, pattern, &ranking, error))
+  if (!tr_read_sparse_linear(job, linear, &pattern, error) || !tr_job_place(job, error) ||
+      !tr_rank_plans(job->arena, linear, &ranking, error) ||
+      !tr_try_sparse_plans(&trial, linear, pattern, &ranking, error))
     return false;
-  double dense_s = time_dense_s(job, layer);
+  double dense_s = time_dense_s(job, linear);
   const tr_candidate *winner = tr_search_finish(&trial.search, dense_s, error);
   if (!winner)
     return false;

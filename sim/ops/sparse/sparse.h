@@ -6,8 +6,8 @@
 #include "sim/schedule/sparse/schedule.h"
 
 /* Checks the question and resolves its row. */
-bool tr_read_sparse_layer(tr_job *job, tr_sparse_layer *layer, const tr_pattern **pattern,
-                          tr_error *error);
+bool tr_read_sparse_linear(tr_job *job, tr_sparse_linear *linear, const tr_pattern **pattern,
+                           tr_error *error);
 
 enum { TR_MOST_SPARSE_TRIES = 48 };
 
@@ -22,10 +22,11 @@ typedef struct {
 } tr_sparse_trial;
 
 /* Simulates the best of the ranked plans on the pattern. */
-bool tr_try_sparse_plans(tr_sparse_trial *trial, const tr_sparse_layer *layer,
+bool tr_try_sparse_plans(tr_sparse_trial *trial, const tr_sparse_linear *linear,
                          const tr_pattern *pattern, const tr_ranking *ranking, tr_error *error);
 
-bool tr_sparse_plan_fits(const tr_job *job, const tr_sparse_layer *layer, tr_sparse_choice choice);
+bool tr_sparse_plan_fits(const tr_job *job, const tr_sparse_linear *linear,
+                         tr_sparse_choice choice);
 
 /* Such as "22x4x16", with the variant of gradW if there is one. */
 const char *tr_name_sparse_choice(tr_arena *arena, tr_sparse_choice choice);

@@ -8,7 +8,7 @@
 /* ---- Projections */
 
 /* The collective matmul that a 1d pass has; NULL if it has none for a schedule to change. */
-static const char *collective_matmul(const tr_layer *layer, int tp) {
+static const char *collective_matmul(const tr_linear *layer, int tp) {
   bool by_rows = layer->style == TR_STYLE_ROW;
   if (layer->mode != TR_MODE_1D || tp == 1)
     return NULL;
@@ -18,7 +18,7 @@ static const char *collective_matmul(const tr_layer *layer, int tp) {
 }
 
 /* A column's backward pass in 1d runs its collectives beside its GEMMs, whatever the schedule. */
-static bool always_overlaps(const tr_layer *layer, int tp) {
+static bool always_overlaps(const tr_linear *layer, int tp) {
   return layer->mode == TR_MODE_1D && tp > 1 && layer->style == TR_STYLE_COLUMN && layer->backward;
 }
 
@@ -32,16 +32,16 @@ static bool add_collective_time(tr_site site, tr_collective_kind kind, tr_buffer
   return built;
 }
 
-static bool time_pass(tr_site site, tr_layer layer, double *time_us, tr_error *error) {
-  const tr_plan *plan = tr_plan_layer(site, layer, error);
+static bool time_pass(tr_site site, tr_linear layer, double *time_us, tr_error *error) {
+  const tr_plan *plan = tr_plan_linear(site, layer, error);
   if (plan)
     *time_us = tr_microseconds(plan->estimate.time_s);
   return plan;
 }
 
 /* Of a pass that always overlaps, the parts are timed one by one. */
-static bool time_serial_pass(tr_site site, tr_layer layer, const tr_shards *shards, double *time_us,
-                             tr_error *error) {
+static bool time_serial_pass(tr_site site, tr_linear layer, const tr_shards *shards,
+                             double *time_us, tr_error *error) {
   layer.schedule = TR_SCHEDULE_SERIAL;
   if (!always_overlaps(&layer, site.group.size))
     return time_pass(site, layer, time_us, error);
@@ -57,19 +57,19 @@ static bool time_serial_pass(tr_site site, tr_layer layer, const tr_shards *shar
 }
 
 /* Where the step itself is serial, the overlapped time is that of the best schedule. */
-static bool add_pass(tr_job *job, tr_site site, const char *name, tr_layer layer, tr_node *list,
+static bool add_pass(tr_job *job, tr_site site, const char *name, tr_linear layer, tr_node *list,
                      tr_error *error) {
   tr_arena *arena = job->arena;
   tr_shards shards;
   double serial_us, overlapped_us;
-  if (!tr_shard_layer(&layer, site.group.size, &shards, error) ||
+  if (!tr_shard_linear(&layer, site.group.size, &shards, error) ||
       !time_serial_pass(site, layer, &shards, &serial_us, error))
     return false;
   layer.schedule = layer.schedule == TR_SCHEDULE_SERIAL ? TR_SCHEDULE_BEST : layer.schedule;
-  layer.choices = TR_NEW(arena, tr_layer_choices);
+  layer.choices = TR_NEW(arena, tr_linear_choices);
   if (!time_pass(site, layer, &overlapped_us, error))
     return false;
-  tr_gemm local = tr_layer_gemm(&layer, &shards.grid);
+  tr_gemm local = tr_linear_gemm(&layer, &shards.grid);
   const char *op = collective_matmul(&layer, site.group.size);
   tr_node *entry = tr_add_node(arena, list, NULL, TR_NODE_MAP);
   tr_add_text(arena, entry, "projection", name);
@@ -95,7 +95,7 @@ static bool add_unit_projections(tr_job *job, const tr_graph *graph, tr_node *li
     const tr_graph_node *node = graph->nodes.items[i / 2];
     if (!tr_projection_of(&node->forward))
       continue;
-    tr_layer layer = *tr_projection_of(&node->forward);
+    tr_linear layer = *tr_projection_of(&node->forward);
     layer.backward = i % 2;
     if (!add_pass(job, tr_site_within(tr_job_site(job), node->forward.group), node->name, layer,
                   list, error))
@@ -106,7 +106,7 @@ static bool add_unit_projections(tr_job *job, const tr_graph *graph, tr_node *li
 
 static bool add_projections(tr_job *job, const tr_step *step, tr_error *error) {
   tr_node *list = tr_add_node(job->arena, job->answer->details, "projections", TR_NODE_LIST);
-  tr_pieces *pieces = tr_open_pieces(tr_job_site(job), &step->slice, error);
+  tr_pieces *pieces = tr_open_pieces(tr_job_site(job), &step->sharded, error);
   for (tr_unit unit = 0; pieces && unit < TR_UNIT_KINDS; unit++)
     if (pieces->units[unit].count &&
         !add_unit_projections(job, tr_graph_of(pieces, unit), list, error))
@@ -133,22 +133,22 @@ static void add_stages(tr_job *job, const tr_step *step, const tr_step_estimate 
 }
 
 static void add_notes(tr_job *job, const tr_step *step) {
-  const tr_model_slice *slice = &step->slice;
-  if (slice->mode == TR_MODE_1D && slice->tp > slice->model.kv_heads)
+  const tr_sharded_model *sharded = &step->sharded;
+  if (sharded->mode == TR_MODE_1D && sharded->tp > sharded->model.kv_heads)
     tr_job_note(job, "tp is above kv_heads, so each key and value head is held by %d ranks.",
-                slice->tp / slice->model.kv_heads);
+                sharded->tp / sharded->model.kv_heads);
   if (tr_has(job->row, TR_SHARD_SIZE) && !tr_int(job->row, TR_ZERO))
     tr_job_note(job, "shard_size has no effect here: zero 0 shards nothing.");
-  if (tr_is_narrow(slice->dtype))
+  if (tr_is_narrow(sharded->dtype))
     tr_job_note(job,
                 "%s applies to the GEMMs of the layers, whose operands are cast; everything else "
                 "is in bf16.",
-                tr_dtype_names[slice->dtype]);
-  if (slice->expert.size > 1 && slice->imbalance == 1)
+                tr_dtype_names[sharded->dtype]);
+  if (sharded->expert.size > 1 && sharded->imbalance == 1)
     tr_job_note(job, "Routing is taken to be even; imbalance gives the cost of a fuller rank.");
-  if (slice->mode != TR_MODE_1D)
+  if (sharded->mode != TR_MODE_1D)
     tr_job_note(job, "No measured time of a %s layout stands behind this.",
-                tr_tensor_mode_names[slice->mode]);
+                tr_tensor_mode_names[sharded->mode]);
   const char *objection = tr_objection(job->question->framework, job->machine, job->row);
   if (objection)
     tr_job_note(job, "%s cannot run this layout: %s.", tr_framework_title(job->question->framework),

@@ -15,63 +15,63 @@ static bool check_dense(const tr_row *row, tr_error *error) {
 }
 
 /* A rank has at most one row for each token of the group and each of its experts. */
-static double most_imbalance(const tr_model_slice *slice) {
-  const tr_transformer *model = &slice->model;
-  int ep = slice->expert.size;
+static double most_imbalance(const tr_sharded_model *sharded) {
+  const tr_transformer *model = &sharded->model;
+  int ep = sharded->expert.size;
   return fmax(ep * fmin(model->top_k, (double)model->experts / ep) / model->top_k, 1);
 }
 
 bool tr_read_experts(tr_job *job, tr_step *step, tr_error *error) {
   const tr_row *row = job->row;
-  tr_model_slice *slice = &step->slice;
+  tr_sharded_model *sharded = &step->sharded;
   double imbalance = tr_real(row, TR_IMBALANCE);
-  slice->expert = slice->expert_tensor = TR_ALONE;
-  slice->imbalance = 1;
+  sharded->expert = sharded->expert_tensor = TR_ALONE;
+  sharded->imbalance = 1;
   if (!(imbalance >= 1))
     return tr_refuse(error,
                      "imbalance is the fullest rank's rows over the mean, so at least 1, not %g",
                      imbalance);
-  if (!slice->model.experts)
+  if (!sharded->model.experts)
     return check_dense(row, error);
-  slice->expert = step->mesh.groups[TR_EXPERT_AXIS];
-  slice->expert_tensor = step->mesh.groups[TR_EXPERT_TENSOR_AXIS];
-  slice->imbalance = fmin(imbalance, most_imbalance(slice));
-  if (slice->imbalance < imbalance)
+  sharded->expert = step->mesh.groups[TR_EXPERT_AXIS];
+  sharded->expert_tensor = step->mesh.groups[TR_EXPERT_TENSOR_AXIS];
+  sharded->imbalance = fmin(imbalance, most_imbalance(sharded));
+  if (sharded->imbalance < imbalance)
     tr_job_note(job,
                 "With ep %d no rank can have more than %.3g times the mean rows, so imbalance "
                 "counts as that.",
-                slice->expert.size, slice->imbalance);
-  if (slice->expert.size == 1)
+                sharded->expert.size, sharded->imbalance);
+  if (sharded->expert.size == 1)
     return !tr_flag(row, TR_EP_OVERLAP) ||
            tr_impossible(error,
                          "ep_overlap hides the experts' traffic, and with ep 1 there is none");
-  slice->dispatcher = (tr_dispatcher)tr_choice(row, TR_DISPATCHER);
-  slice->node_limit = tr_int(row, TR_NODE_LIMIT);
+  sharded->dispatcher = (tr_dispatcher)tr_choice(row, TR_DISPATCHER);
+  sharded->node_limit = tr_int(row, TR_NODE_LIMIT);
   step->pipeline.pairs = tr_flag(row, TR_EP_OVERLAP);
   return true;
 }
 
 /* Where the model's routing keeps a token to some runs of experts, it keeps it to as large a share
  * of the nodes, or to one node for each run. */
-static int models_node_limit(const tr_job *job, const tr_model_slice *slice) {
-  const tr_transformer *model = &slice->model;
+static int models_node_limit(const tr_job *job, const tr_sharded_model *sharded) {
+  const tr_transformer *model = &sharded->model;
   if (!model->groups || job->cluster.tier_count < 2)
     return 0;
-  int64_t nodes = tr_min(
-      tr_ceil_div((int64_t)slice->expert.stride * slice->expert.size, job->cluster.tiers[1].span),
-      slice->expert.size);
+  int64_t nodes = tr_min(tr_ceil_div((int64_t)sharded->expert.stride * sharded->expert.size,
+                                     job->cluster.tiers[1].span),
+                         sharded->expert.size);
   int64_t limit = model->top_groups * tr_ceil_div(nodes, model->groups);
   return limit < nodes ? (int)limit : 0;
 }
 
 /* Of the layers with experts, for one microbatch. */
-static bool time_experts(tr_site site, const tr_model_slice *slice, double *time_s,
+static bool time_experts(tr_site site, const tr_sharded_model *sharded, double *time_s,
                          tr_error *error) {
-  tr_pieces *pieces = tr_open_pieces(site, slice, error);
+  tr_pieces *pieces = tr_open_pieces(site, sharded, error);
   *time_s = 0;
   for (tr_unit unit = 0; pieces && unit < TR_UNIT_KINDS; unit++)
     for (tr_phase phase = 0; pieces->units[unit].exchanges && phase <= TR_BACKWARD_PHASE; phase++) {
-      tr_piece_set set = {1, {{unit, phase, slice->recomputed != 0}}};
+      tr_piece_set set = {1, {{unit, phase, sharded->recomputed != 0}}};
       const tr_cost *cost = tr_cost_pieces(pieces, &set, error);
       if (!cost)
         return false;
@@ -80,25 +80,25 @@ static bool time_experts(tr_site site, const tr_model_slice *slice, double *time
   return pieces;
 }
 
-static void choose_dispatcher(tr_site site, tr_model_slice *slice) {
-  tr_model_slice tried = *slice;
+static void choose_dispatcher(tr_site site, tr_sharded_model *sharded) {
+  tr_sharded_model tried = *sharded;
   double best_s = INFINITY, time_s;
   tr_error declined; /* if all do, the step will say why */
-  slice->dispatcher = TR_DISPATCHER_ALL_TO_ALL;
+  sharded->dispatcher = TR_DISPATCHER_ALL_TO_ALL;
   for (tried.dispatcher = TR_DISPATCHER_AUTO + 1; tried.dispatcher < TR_DISPATCHER_COUNT;
        tried.dispatcher++)
     if (time_experts(site, &tried, &time_s, &declined) && time_s < best_s) {
       best_s = time_s;
-      slice->dispatcher = tried.dispatcher;
+      sharded->dispatcher = tried.dispatcher;
     }
 }
 
-void tr_settle_dispatcher(tr_job *job, tr_model_slice *slice) {
-  if (slice->expert.size == 1)
+void tr_settle_dispatcher(tr_job *job, tr_sharded_model *sharded) {
+  if (sharded->expert.size == 1)
     return;
-  if (!slice->node_limit)
-    slice->node_limit = models_node_limit(job, slice);
-  if (slice->dispatcher == TR_DISPATCHER_AUTO)
-    choose_dispatcher(tr_job_site(job), slice);
-  tr_set_text(job->row, TR_CHOSEN_DISPATCHER, tr_dispatcher_names[slice->dispatcher]);
+  if (!sharded->node_limit)
+    sharded->node_limit = models_node_limit(job, sharded);
+  if (sharded->dispatcher == TR_DISPATCHER_AUTO)
+    choose_dispatcher(tr_job_site(job), sharded);
+  tr_set_text(job->row, TR_CHOSEN_DISPATCHER, tr_dispatcher_names[sharded->dispatcher]);
 }

@@ -82,7 +82,7 @@ static bool prove_tasks(tr_job *job, tr_pieces *pieces, bool splits, tr_error *e
     const tr_graph *graph = pieces->units[unit].count ? tr_graph_of(pieces, unit) : NULL;
     for (int64_t i = 0; graph && i < graph->nodes.count; i++) {
       const tr_graph_node *node = graph->nodes.items[i];
-      const tr_layer *layer = tr_projection_of(&node->both_gradients);
+      const tr_linear *layer = tr_projection_of(&node->both_gradients);
       bool *done = layer ? &proved[layer->style][node->forward.group.size > 1] : NULL;
       if (done && !*done && !(*done = prove_projection(job, node, splits, error)))
         return false;
@@ -100,7 +100,7 @@ static bool prove_tasks(tr_job *job, tr_pieces *pieces, bool splits, tr_error *e
 bool tr_verify_step(tr_job *job, const tr_step *step, tr_error *error) {
   tr_step small = tr_shrink_step(step);
   tr_site site;
-  tr_pieces *pieces = tr_open_pieces(tr_job_site(job), &step->slice, error);
+  tr_pieces *pieces = tr_open_pieces(tr_job_site(job), &step->sharded, error);
   const tr_lowering *lowering = pieces ? tr_lower_step(&small, pieces, error) : NULL;
   if (!lowering || !tr_job_proof_site(job, tr_step_ranks(&small), &site, error))
     return false;
@@ -116,9 +116,9 @@ bool tr_verify_step(tr_job *job, const tr_step *step, tr_error *error) {
       "%d layers and %d microbatches. It proved the projections%s%s on small shapes. What the "
       "other "
       "kernels compute, and the trade of a tied embedding, are only timed.",
-      tr_step_ranks(&small), small.pipeline.pp, small.slice.model.layers,
-      small.pipeline.microbatches, step->slice.expert.size > 1 ? " and the dispatch" : "",
-      step->slice.context.size > 1 && step->slice.cp_mode == TR_CP_RING ? " and ring attention"
-                                                                        : "");
+      tr_step_ranks(&small), small.pipeline.pp, small.sharded.model.layers,
+      small.pipeline.microbatches, step->sharded.expert.size > 1 ? " and the dispatch" : "",
+      step->sharded.context.size > 1 && step->sharded.cp_mode == TR_CP_RING ? " and ring attention"
+                                                                            : "");
   return true;
 }

@@ -9,7 +9,7 @@
 
 static bool read_types(tr_job *job, tr_step *step, tr_error *error) {
   tr_row *row = job->row;
-  tr_dtype dtype = step->slice.dtype = tr_job_dtype(job);
+  tr_dtype dtype = step->sharded.dtype = tr_job_dtype(job);
   if (!tr_has(row, TR_GRAD_DTYPE))
     tr_set_text(row, TR_GRAD_DTYPE, tr_dtype_names[dtype == TR_FP16 ? TR_FP16 : TR_FP32]);
   step->grad_dtype = (tr_dtype)tr_choice(row, TR_GRAD_DTYPE);
@@ -18,25 +18,25 @@ static bool read_types(tr_job *job, tr_step *step, tr_error *error) {
                          dtype == TR_INT8 ? "dtype" : "grad_dtype",
                          tr_dtype_names[dtype == TR_INT8 ? dtype : step->grad_dtype]);
   return tr_check_peak(job->machine, dtype, error) &&
-         tr_check_peak(job->machine, tr_activation_dtype(&step->slice), error);
+         tr_check_peak(job->machine, tr_activation_dtype(&step->sharded), error);
 }
 
 /* The chips that have fp4 also take a narrow operand in either layout. Scales that run along the
  * summed axis still need a second copy. */
-static bool read_scaling(tr_job *job, tr_model_slice *slice, tr_error *error) {
+static bool read_scaling(tr_job *job, tr_sharded_model *sharded, tr_error *error) {
   tr_row *row = job->row;
-  slice->narrow_weights = tr_flag(row, TR_FP8_WEIGHTS);
-  if (slice->narrow_weights && !tr_is_narrow(slice->dtype))
+  sharded->narrow_weights = tr_flag(row, TR_FP8_WEIGHTS);
+  if (sharded->narrow_weights && !tr_is_narrow(sharded->dtype))
     return tr_impossible(error, "fp8_weights needs dtype fp8, not %s",
-                         tr_dtype_names[slice->dtype]);
-  if (tr_is_narrow(slice->dtype) && !tr_has(row, TR_SCALING))
+                         tr_dtype_names[sharded->dtype]);
+  if (tr_is_narrow(sharded->dtype) && !tr_has(row, TR_SCALING))
     tr_set_text(row, TR_SCALING,
-                tr_scaling_names[slice->dtype == TR_FP4 ? TR_SCALING_MX : TR_SCALING_DELAYED]);
-  slice->scaling = tr_has(row, TR_SCALING) ? (tr_scaling)tr_choice(row, TR_SCALING) : TR_UNSCALED;
-  slice->casts_both_ways =
-      tr_is_narrow(slice->dtype) &&
-      (slice->scaling > TR_SCALING_TENSORWISE || job->machine->chip.peak_flops[TR_FP4] <= 0);
-  return tr_check_scaling(slice->dtype, slice->scaling, error);
+                tr_scaling_names[sharded->dtype == TR_FP4 ? TR_SCALING_MX : TR_SCALING_DELAYED]);
+  sharded->scaling = tr_has(row, TR_SCALING) ? (tr_scaling)tr_choice(row, TR_SCALING) : TR_UNSCALED;
+  sharded->casts_both_ways =
+      tr_is_narrow(sharded->dtype) &&
+      (sharded->scaling > TR_SCALING_TENSORWISE || job->machine->chip.peak_flops[TR_FP4] <= 0);
+  return tr_check_scaling(sharded->dtype, sharded->scaling, error);
 }
 
 static bool read_straggler(const tr_row *row, tr_step *step, tr_error *error) {
@@ -52,8 +52,9 @@ static bool read_straggler(const tr_row *row, tr_step *step, tr_error *error) {
 
 static bool read_mesh(tr_row *row, tr_step *step, tr_error *error) {
   int ranks = tr_int(row, TR_RANKS);
-  tr_mesh_sizes sizes = {step->slice.tp, tr_int(row, TR_CP), step->pipeline.pp, 1, step->slice.tp};
-  if (step->slice.model.experts) {
+  tr_mesh_sizes sizes = {step->sharded.tp, tr_int(row, TR_CP), step->pipeline.pp, 1,
+                         step->sharded.tp};
+  if (step->sharded.model.experts) {
     sizes.ep = tr_int(row, TR_EP);
     sizes.expert_tp = tr_int(row, TR_EXPERT_TP);
   }
@@ -65,20 +66,20 @@ static bool read_mesh(tr_row *row, tr_step *step, tr_error *error) {
         error, "tp %d x cp %d x pp %d x dp %d is not the %d ranks; leave dp out, and it is %d",
         sizes.tp, sizes.cp, sizes.pp, tr_int(row, TR_DP), ranks, dp);
   tr_set_integer(row, TR_DP, dp);
-  step->slice.context = step->mesh.groups[TR_CONTEXT_AXIS];
-  step->slice.cp_mode = sizes.cp > 1 ? (tr_cp_mode)tr_choice(row, TR_CP_MODE) : TR_CP_RING;
+  step->sharded.context = step->mesh.groups[TR_CONTEXT_AXIS];
+  step->sharded.cp_mode = sizes.cp > 1 ? (tr_cp_mode)tr_choice(row, TR_CP_MODE) : TR_CP_RING;
   return true;
 }
 
 static bool read_batch(const tr_row *row, tr_step *step, tr_error *error) {
   int batch = tr_int(row, TR_GLOBAL_BATCH), dp = tr_int(row, TR_DP);
-  int64_t round = (int64_t)dp * step->slice.microbatch;
+  int64_t round = (int64_t)dp * step->sharded.microbatch;
   step->pipeline.microbatches = (int)(batch / round);
   return batch % round == 0 ||
          tr_impossible(error,
                        "global_batch %d is not a multiple of dp %d times microbatch %d; the "
                        "next multiple is %" PRId64,
-                       batch, dp, step->slice.microbatch, tr_round_up(batch, round));
+                       batch, dp, step->sharded.microbatch, tr_round_up(batch, round));
 }
 
 static bool read_sharding(const tr_row *row, tr_step *step, tr_error *error) {
@@ -99,8 +100,8 @@ static bool read_recomputation(const tr_row *row, tr_step *step, tr_error *error
   if (step->recompute_layers && recompute != TR_RECOMPUTE_FULL)
     return tr_impossible(error, "recompute_layers is for recompute full, not %s",
                          tr_recompute_names[recompute]);
-  return tr_recomputed_tags(recompute, tr_text(row, TR_RECOMPUTE_MODULES), &step->slice.recomputed,
-                            error);
+  return tr_recomputed_tags(recompute, tr_text(row, TR_RECOMPUTE_MODULES),
+                            &step->sharded.recomputed, error);
 }
 
 /* ---- The pipeline */
@@ -153,9 +154,9 @@ static bool read_split(tr_job *job, tr_step *step, tr_error *error) {
                          split.count, step->pipeline.pp, step->pipeline.interleave,
                          tr_count_chunks(step));
   take_split(step, split.items);
-  return total == step->slice.model.layers ||
+  return total == step->sharded.model.layers ||
          tr_impossible(error, "layer_split adds up to %" PRId64 " layers, and the model has %d",
-                       total, step->slice.model.layers);
+                       total, step->sharded.model.layers);
 }
 
 /* Multi-token prediction weighs on the last stage like several layers, so no even split suits it.
@@ -228,8 +229,8 @@ bool tr_read_step(tr_job *job, tr_step *step, tr_error *error) {
                     .pipeline = {tr_choice(row, TR_PIPELINE_SCHEDULE), tr_int(row, TR_PP),
                                  tr_int(row, TR_INTERLEAVE)},
                     .listed = job->question->pipeline};
-  return tr_read_transformer(job, &step->slice.model, error) && read_types(job, step, error) &&
-         read_scaling(job, &step->slice, error) && read_straggler(row, step, error) &&
+  return tr_read_transformer(job, &step->sharded.model, error) && read_types(job, step, error) &&
+         read_scaling(job, &step->sharded, error) && read_straggler(row, step, error) &&
          read_mesh(row, step, error) && tr_read_experts(job, step, error) &&
          read_batch(row, step, error) && read_sharding(row, step, error) &&
          read_recomputation(row, step, error) && read_pipeline(job, step, error);

@@ -19,12 +19,12 @@ static int simulated_ranks(const tr_job *job, const tr_plan *plan) {
 
 static bool check_effort(const tr_job *job, const tr_step *step, int ranks, const tr_work *work,
                          tr_error *error) {
-  bool summa = step->slice.mode == TR_MODE_2D || step->slice.mode == TR_MODE_2_5D;
+  bool summa = step->sharded.mode == TR_MODE_2D || step->sharded.mode == TR_MODE_2_5D;
   if (summa && work->messages * ranks > most_summa_messages)
     return tr_impossible(error,
                          "mode %s does not fold, so this would simulate %.2g messages, and the "
                          "limit is %.0g; use fidelity estimate",
-                         tr_tensor_mode_names[step->slice.mode], work->messages * ranks,
+                         tr_tensor_mode_names[step->sharded.mode], work->messages * ranks,
                          most_summa_messages);
   return work->kernels * ranks <= most_kernels ||
          tr_impossible(error, "this would simulate %.2g kernels, and the limit is %.0g; use %s",
@@ -55,7 +55,7 @@ static tr_plan *plan_step(tr_job *job, const tr_lowering *lowering, const tr_wor
 bool tr_simulate_step(tr_job *job, const tr_step *step, tr_step_estimate *figures,
                       tr_timing *timing, tr_error *error) {
   tr_work *work = &figures->work;
-  tr_pieces *pieces = tr_open_pieces(tr_job_site(job), &step->slice, error);
+  tr_pieces *pieces = tr_open_pieces(tr_job_site(job), &step->sharded, error);
   const tr_lowering *lowering = pieces ? tr_lower_step(step, pieces, error) : NULL;
   tr_plan *plan = lowering ? plan_step(job, lowering, work, error) : NULL;
   if (!plan)

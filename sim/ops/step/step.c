@@ -22,23 +22,23 @@ static void choose_mode(tr_job *job, tr_step *step) {
   const tr_step asked = *step;
   tr_step_estimate best = {{INFINITY}, {.total_bytes = INFINITY}}, figures;
   tr_error declined;
-  step->slice.depth = 0;
+  step->sharded.depth = 0;
   for (tr_tensor_mode mode = TR_MODE_1D; mode <= TR_MODE_3D; mode++)
-    for (int side = 1; side == 1 || (mode == TR_MODE_2_5D && side * side < asked.slice.tp);
+    for (int side = 1; side == 1 || (mode == TR_MODE_2_5D && side * side < asked.sharded.tp);
          side++) {
       tr_step tried = asked;
-      tr_model_slice *slice = &tried.slice;
-      slice->mode = mode;
-      slice->depth = mode != TR_MODE_2_5D ? 0
-                     : asked.slice.depth  ? asked.slice.depth
-                                          : slice->tp / (side * side);
+      tr_sharded_model *sharded = &tried.sharded;
+      sharded->mode = mode;
+      sharded->depth = mode != TR_MODE_2_5D  ? 0
+                       : asked.sharded.depth ? asked.sharded.depth
+                                             : sharded->tp / (side * side);
       if (mode != TR_MODE_1D) {
-        slice->sequence_parallel = false;
-        slice->schedule = TR_SCHEDULE_SERIAL;
+        sharded->sequence_parallel = false;
+        sharded->schedule = TR_SCHEDULE_SERIAL;
       }
-      bool only_replicates = mode == TR_MODE_2_5D && slice->depth == slice->tp;
+      bool only_replicates = mode == TR_MODE_2_5D && sharded->depth == sharded->tp;
       if (!only_replicates && tr_estimate_step(tr_job_site(job), &tried, &figures, &declined) &&
-          is_better(job, &slice->software, &figures, &best)) {
+          is_better(job, &sharded->software, &figures, &best)) {
         best = figures;
         *step = tried;
       }
@@ -47,17 +47,18 @@ static void choose_mode(tr_job *job, tr_step *step) {
 
 /* ---- The answer */
 
-static const tr_model_size *size_model(tr_job *job, const tr_model_slice *slice, tr_error *error) {
+static const tr_model_size *size_model(tr_job *job, const tr_sharded_model *sharded,
+                                       tr_error *error) {
   struct {
     tr_transformer model;
     int64_t seq;
   } key;
   memset(&key, 0, sizeof key);
-  key.model = slice->model;
-  key.seq = slice->seq;
+  key.model = sharded->model;
+  key.seq = sharded->seq;
   void **known = tr_recall(tr_job_site(job), "model", &key, sizeof key);
   tr_model_size size;
-  if (!*known && tr_size_model(job->arena, slice, &size, error))
+  if (!*known && tr_size_model(job->arena, sharded, &size, error))
     *known = tr_keep(tr_job_memo_arena(job), &size, sizeof size);
   return *known;
 }
@@ -87,12 +88,12 @@ static void report(tr_job *job, const tr_software *software, const tr_step_estim
 static bool answer_with_bounds(tr_job *job, const tr_step *step, tr_error *error) {
   tr_step_bound bound;
   if (!tr_bound_step(tr_job_site(job), step, job->options.left_open,
-                     tr_headroom_bytes(job, &step->slice.software, &(tr_step_memory){0}), &bound,
+                     tr_headroom_bytes(job, &step->sharded.software, &(tr_step_memory){0}), &bound,
                      error))
     return false;
   tr_set_real(job->row, TR_TIME_US, tr_microseconds(bound.time_s));
   tr_set_integer(job->row, TR_PEAK_MEMORY_BYTES, tr_whole_bytes(bound.memory.total_bytes));
-  tr_report_fit(job, &step->slice.software, &bound.memory);
+  tr_report_fit(job, &step->sharded.software, &bound.memory);
   return true;
 }
 
@@ -119,13 +120,13 @@ static bool settle_step(tr_job *job, tr_step *step, tr_error *error) {
   tr_pace_machine(job);
   if (!tr_job_place(job, error))
     return false;
-  tr_settle_dispatcher(job, &step->slice);
+  tr_settle_dispatcher(job, &step->sharded);
   if (tr_is(job->row, TR_MODE, "best")) {
     choose_mode(job, step);
-    if (step->slice.depth)
-      tr_set_integer(job->row, TR_DEPTH, step->slice.depth);
+    if (step->sharded.depth)
+      tr_set_integer(job->row, TR_DEPTH, step->sharded.depth);
   }
-  tr_set_text(job->row, TR_CHOSEN_MODE, tr_tensor_mode_names[step->slice.mode]);
+  tr_set_text(job->row, TR_CHOSEN_MODE, tr_tensor_mode_names[step->sharded.mode]);
   return tr_settle_split(job, step, error);
 }
 
@@ -138,11 +139,11 @@ static bool answer(tr_job *job, tr_error *error) {
     return answer_with_bounds(job, &step, error);
   if (!tr_estimate_step(tr_job_site(job), &step, &figures, error))
     return false;
-  const tr_model_size *model = size_model(job, &step.slice, error);
+  const tr_model_size *model = size_model(job, &step.sharded, error);
   tr_timing timing = {.summary = tr_work_summary(&figures.work)};
   if (!model || (!tr_job_estimates(job) && !tr_simulate_step(job, &step, &figures, &timing, error)))
     return false;
-  report(job, &step.slice.software, &figures, model, timing);
+  report(job, &step.sharded.software, &figures, model, timing);
   if (!tr_plan_run(job, error))
     return false;
   return (!job->options.explain || tr_explain_step(job, &step, &figures, error)) &&

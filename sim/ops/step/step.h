@@ -31,7 +31,7 @@ tr_tensor_mode tr_asked_mode(const tr_row *row);
 bool tr_read_experts(tr_job *job, tr_step *step, tr_error *error);
 
 /* Fills in what the row leaves open. The job has been placed. */
-void tr_settle_dispatcher(tr_job *job, tr_model_slice *slice);
+void tr_settle_dispatcher(tr_job *job, tr_sharded_model *sharded);
 
 /* ---- software.c */
 

@@ -18,11 +18,11 @@ typedef enum { TR_STYLE_COLUMN, TR_STYLE_ROW } tr_style;
 
 extern const char *const tr_style_names[]; /* by style, then NULL */
 
-enum { TR_LAYER_MATRICES = TR_Y + 1 };
+enum { TR_LINEAR_MATRICES = TR_Y + 1 };
 
 /* A forward plan's arguments are X, W and Y. In 3d two more follow, in which it leaves X and W as
  * it gathered them. */
-enum { TR_KEPT_X = TR_LAYER_MATRICES, TR_KEPT_W };
+enum { TR_KEPT_X = TR_LINEAR_MATRICES, TR_KEPT_W };
 
 /* A backward plan's are X and W as they were kept, then these. Only the two halves of a split
  * backward pass have the last, and only if `handed` of their shards has rows. */
@@ -38,9 +38,9 @@ typedef enum {
 
 /* What the plans of a layer chose. A proof on a smaller shape follows the timed plans' choices. */
 typedef struct {
-  tr_collective collectives[TR_LAYER_MATRICES][TR_REDUCE + 1]; /* by matrix and kind */
-  tr_overlap overlap;                                          /* TR_SCHEDULE_BEST until chosen */
-} tr_layer_choices;
+  tr_collective collectives[TR_LINEAR_MATRICES][TR_REDUCE + 1]; /* by matrix and kind */
+  tr_overlap overlap;                                           /* TR_SCHEDULE_BEST until chosen */
+} tr_linear_choices;
 
 /* It has no padding, so that it can be a key. */
 typedef struct {
@@ -64,51 +64,51 @@ typedef struct {
   tr_algorithm algorithm; /* as in tr_collective */
   int zero;
   int64_t m, n, k;
-  tr_layer_choices *choices; /* unless NULL: those in it are followed, and new ones are added */
-} tr_layer;
+  tr_linear_choices *choices; /* unless NULL: those in it are followed, and new ones are added */
+} tr_linear;
 
 typedef struct {
   tr_tensor_grid grid;
-  tr_buffer held[TR_LAYER_MATRICES]; /* by TR_X, TR_W and TR_Y */
-  tr_buffer kept[2];                 /* X and W as the backward pass takes them */
-  tr_buffer handed;                  /* X or dY as it was gathered for dW */
+  tr_buffer held[TR_LINEAR_MATRICES]; /* by TR_X, TR_W and TR_Y */
+  tr_buffer kept[2];                  /* X and W as the backward pass takes them */
+  tr_buffer handed;                   /* X or dY as it was gathered for dW */
 } tr_shards;
 
 /* TR_IMPOSSIBLE if the ranks do not fill the grid or do not divide the sizes, with the nearest
  * that would do. It builds nothing, and is quick. */
-bool tr_shard_layer(const tr_layer *layer, int ranks, tr_shards *shards, tr_error *error);
+bool tr_shard_linear(const tr_linear *linear, int ranks, tr_shards *shards, tr_error *error);
 
 /* The least whole m, n and k that this grid divides. Any multiples of them will do too. */
 typedef struct {
   int64_t m, n, k;
 } tr_grain;
-tr_grain tr_layer_grain(const tr_layer *layer, const tr_tensor_grid *grid);
-bool tr_check_grain(const tr_layer *layer, const tr_tensor_grid *grid, tr_grain grain,
+tr_grain tr_linear_grain(const tr_linear *linear, const tr_tensor_grid *grid);
+bool tr_check_grain(const tr_linear *linear, const tr_tensor_grid *grid, tr_grain grain,
                     tr_error *error);
 
 tr_buffer tr_gradient_of(const tr_shards *shards, int matrix);
 
 /* The groups within which the blocks of a matrix, or of its gradient, travel. */
-tr_group tr_travel_group(const tr_layer *layer, const tr_tensor_grid *grid, int matrix);
+tr_group tr_travel_group(const tr_linear *linear, const tr_tensor_grid *grid, int matrix);
 
 /* Which block of the whole matrix a rank holds, as a row and a column of blocks. */
 typedef struct {
   int row, col;
 } tr_shard_place;
-tr_shard_place tr_place_shard(const tr_layer *layer, const tr_tensor_grid *grid, int matrix,
+tr_shard_place tr_place_shard(const tr_linear *linear, const tr_tensor_grid *grid, int matrix,
                               int rank);
 
 /* One pass on the site's groups, with its estimate. Of the plans here only SUMMA's, in 2d and
  * 2.5d, do not fold: a broadcast's root is like no other rank. */
-const tr_plan *tr_plan_layer(tr_site site, tr_layer layer, tr_error *error);
+const tr_plan *tr_plan_linear(tr_site site, tr_linear linear, tr_error *error);
 
 /* Builds it as a callee of `plan`, for these groups of the site's ranks. */
-const tr_callee *tr_add_layer(tr_site site, tr_plan *plan, tr_group group, tr_layer layer,
-                              tr_error *error);
+const tr_callee *tr_add_linear_callee(tr_site site, tr_plan *plan, tr_group group, tr_linear linear,
+                                      tr_error *error);
 
 /* What one rank multiplies in the forward pass, as one GEMM. The backward pass has twice the flops.
  */
-tr_gemm tr_layer_gemm(const tr_layer *layer, const tr_tensor_grid *grid);
+tr_gemm tr_linear_gemm(const tr_linear *linear, const tr_tensor_grid *grid);
 
 /* The longest of the pass's rooflines together, and of its traffic in any one kind of group. */
-double tr_layer_bound_s(tr_site site, const tr_layer *layer, const tr_tensor_grid *grid);
+double tr_linear_bound_s(tr_site site, const tr_linear *linear, const tr_tensor_grid *grid);

@@ -10,29 +10,29 @@
  * The gathered X is not kept, which is what sequence parallelism saves, so it is gathered again. */
 #include "sim/schedule/layout/pass.h"
 
-static tr_group everyone(const tr_pass *pass) {
+static tr_group everyone(const tr_linear_pass *pass) {
   return (tr_group){1, pass->shards.grid.size};
 }
 
-static bool run_overlapped(const tr_pass *pass, tr_shape_op kind, int matrix,
+static bool run_overlapped(const tr_linear_pass *pass, tr_shape_op kind, int matrix,
                            const tr_operand *operands, int count) {
-  const tr_layer *layer = &pass->layer;
+  const tr_linear *linear = &pass->linear;
   tr_script *script = pass->script;
-  tr_overlap spec = layer->choices->overlap;
+  tr_overlap spec = linear->choices->overlap;
   if (spec.schedule == TR_SCHEDULE_BEST)
-    spec = (tr_overlap){kind, .gather_out = count > TR_GATHERED, .schedule = layer->schedule,
-                        .algorithm = layer->algorithm};
-  spec.gemm = tr_product_for(
-      matrix, (tr_gemm){layer->m, layer->n, layer->k, layer->dtype, .scaling = layer->scaling});
+    spec = (tr_overlap){kind, .gather_out = count > TR_GATHERED, .schedule = linear->schedule,
+                        .algorithm = linear->algorithm};
+  spec.gemm = tr_product_for(matrix, (tr_gemm){linear->m, linear->n, linear->k, linear->dtype,
+                                               .scaling = linear->scaling});
   const tr_callee *callee =
       tr_add_overlap(script->site, &script->plan, everyone(pass), spec, pass->error);
   if (callee)
-    layer->choices->overlap = ((const tr_overlap_plan *)callee->plan)->spec;
+    linear->choices->overlap = ((const tr_overlap_plan *)callee->plan)->spec;
   return tr_script_call(script, TR_MAIN, callee, operands, count);
 }
 
-static bool write_forward(const tr_pass *pass) {
-  bool by_rows = pass->layer.style == TR_STYLE_ROW, sharded = pass->layer.sequence_parallel;
+static bool write_forward(const tr_linear_pass *pass) {
+  bool by_rows = pass->linear.style == TR_STYLE_ROW, sharded = pass->linear.sequence_parallel;
   if (pass->shards.grid.size == 1 || (!by_rows && !sharded))
     return tr_pass_multiply(pass, TR_Y, TR_X, TR_W, TR_Y);
   tr_shape_op kind = !by_rows  ? TR_SHAPE_AG_MATMUL
@@ -42,18 +42,18 @@ static bool write_forward(const tr_pass *pass) {
 }
 
 /* Each of the next three makes dX. `gathered` is the buffer for what dW needs whole. */
-static bool write_plain_dx(const tr_pass *pass) {
-  tr_group copies = pass->layer.style == TR_STYLE_COLUMN ? everyone(pass) : TR_ALONE;
+static bool write_plain_dx(const tr_linear_pass *pass) {
+  tr_group copies = pass->linear.style == TR_STYLE_COLUMN ? everyone(pass) : TR_ALONE;
   if (!tr_pass_multiply(pass, TR_X, TR_DY, TR_W, TR_DX))
     return false;
   tr_script_wait(pass->script, TR_SIDE, TR_MAIN);
   return tr_pass_all_reduce(pass, TR_SIDE, copies, TR_X, TR_DX);
 }
 
-static bool write_sharded_column_dx(const tr_pass *pass, int gathered) {
+static bool write_sharded_column_dx(const tr_linear_pass *pass, int gathered) {
   tr_group all = everyone(pass);
   int dx = tr_pass_scratch(pass, "partial dX", TR_X, all);
-  bool frozen = pass->layer.gradients == TR_DX_ONLY;
+  bool frozen = pass->linear.gradients == TR_DX_ONLY;
   if ((!frozen && !tr_pass_gather(pass, TR_SIDE, all, TR_X, TR_X, gathered)) ||
       !tr_pass_multiply(pass, TR_X, TR_DY, TR_W, dx))
     return false;
@@ -65,13 +65,13 @@ static bool write_sharded_column_dx(const tr_pass *pass, int gathered) {
   return true;
 }
 
-static bool write_sharded_row_dx(const tr_pass *pass, int gathered) {
+static bool write_sharded_row_dx(const tr_linear_pass *pass, int gathered) {
   return run_overlapped(pass, TR_SHAPE_AG_MATMUL, TR_X,
                         TR_WITH({TR_DY}, {TR_W}, {TR_DX}, {gathered}));
 }
 
-static bool write_backward(const tr_pass *pass) {
-  bool sharded = pass->shards.handed.rows, by_rows = pass->layer.style == TR_STYLE_ROW;
+static bool write_backward(const tr_linear_pass *pass) {
+  bool sharded = pass->shards.handed.rows, by_rows = pass->linear.style == TR_STYLE_ROW;
   int x = sharded && !by_rows ? tr_pass_handed(pass) : TR_X;
   int dy = sharded && by_rows ? tr_pass_handed(pass) : TR_DY;
   if (tr_makes_dx(pass) && !(!sharded  ? write_plain_dx(pass)
@@ -81,6 +81,6 @@ static bool write_backward(const tr_pass *pass) {
   return !tr_makes_dw(pass) || tr_pass_multiply(pass, TR_W, x, dy, TR_DW);
 }
 
-bool tr_write_1d(const tr_pass *pass) {
-  return pass->layer.backward ? write_backward(pass) : write_forward(pass);
+bool tr_write_1d(const tr_linear_pass *pass) {
+  return pass->linear.backward ? write_backward(pass) : write_forward(pass);
 }

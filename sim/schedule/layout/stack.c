@@ -1,7 +1,7 @@
 #include "sim/schedule/layout/stack.h"
 
-static tr_layer layer_after(tr_layer first) {
-  tr_layer second = first;
+static tr_linear linear_after(tr_linear first) {
+  tr_linear second = first;
   second.n = first.k;
   second.k = first.n;
   second.style = first.style == TR_STYLE_COLUMN ? TR_STYLE_ROW : TR_STYLE_COLUMN;
@@ -10,16 +10,16 @@ static tr_layer layer_after(tr_layer first) {
 }
 
 tr_grain tr_stack_grain(const tr_stack *spec, const tr_tensor_grid *grid) {
-  tr_layer second = layer_after(spec->first);
-  tr_grain a = tr_layer_grain(&spec->first, grid), b = tr_layer_grain(&second, grid);
+  tr_linear second = linear_after(spec->first);
+  tr_grain a = tr_linear_grain(&spec->first, grid), b = tr_linear_grain(&second, grid);
   return spec->pair ? (tr_grain){tr_max(a.m, b.m), tr_max(a.n, b.k), tr_max(a.k, b.n)} : a;
 }
 
 /* A layer's X and dX are the Y and dY of the one before it. */
 static void add_buffers(tr_stack_plan *stack, int index) {
   tr_plan *plan = &stack->script.plan;
-  tr_stacked_layer *l = &stack->layers[index];
-  for (int matrix = 0; matrix < TR_LAYER_MATRICES; matrix++) {
+  tr_stacked_linear *l = &stack->linears[index];
+  for (int matrix = 0; matrix < TR_LINEAR_MATRICES; matrix++) {
     if (matrix == TR_X && index > 0) {
       l->held[TR_X] = l[-1].held[TR_Y];
       l->gradients[TR_X] = l[-1].gradients[TR_Y];
@@ -32,24 +32,24 @@ static void add_buffers(tr_stack_plan *stack, int index) {
                                : TR_NO_BUFFER;
   }
   for (int matrix = TR_X; matrix <= TR_W; matrix++)
-    l->kept[matrix] = l->layer.mode == TR_MODE_3D ? tr_add_argument(plan, l->shards.kept[matrix])
-                                                  : l->held[matrix];
-  if (l->layer.gradients == TR_DX_FIRST)
+    l->kept[matrix] = l->linear.mode == TR_MODE_3D ? tr_add_argument(plan, l->shards.kept[matrix])
+                                                   : l->held[matrix];
+  if (l->linear.gradients == TR_DX_FIRST)
     l->handed = tr_add_argument(plan, l->shards.handed);
 }
 
-static bool add_pass(tr_stack_plan *stack, tr_stacked_layer *l, bool backward, tr_gradients made,
+static bool add_pass(tr_stack_plan *stack, tr_stacked_linear *l, bool backward, tr_gradients made,
                      tr_error *error) {
   tr_script *script = &stack->script;
-  tr_layer layer = l->layer;
-  layer.backward = backward;
-  layer.gradients = made;
-  layer.choices = &l->choices[backward];
-  const tr_callee *callee =
-      tr_add_layer(script->site, &script->plan, (tr_group){1, script->plan.ranks}, layer, error);
+  tr_linear linear = l->linear;
+  linear.backward = backward;
+  linear.gradients = made;
+  linear.choices = &l->choices[backward];
+  const tr_callee *callee = tr_add_linear_callee(script->site, &script->plan,
+                                                 (tr_group){1, script->plan.ranks}, linear, error);
   if (!callee)
     return false;
-  stack->bound_s += tr_layer_bound_s(script->site, &layer, &l->shards.grid);
+  stack->bound_s += tr_linear_bound_s(script->site, &linear, &l->shards.grid);
   const int *held = l->held, *kept = l->kept, *gradients = l->gradients;
   tr_operand forward_on[] = {{held[TR_X]}, {held[TR_W]}, {held[TR_Y]}, {kept[TR_X]}, {kept[TR_W]}};
   tr_operand backward_on[] = {{kept[TR_X]},      {kept[TR_W]},      {gradients[TR_Y]},
@@ -68,22 +68,22 @@ const tr_stack_plan *tr_plan_stack(tr_site site, tr_stack spec, const tr_stack_p
   *stack = (tr_stack_plan){.spec = spec, .count = spec.pair ? 2 : 1};
   tr_script_start(&stack->script, site, "linear");
   for (int i = 0; i < stack->count; i++) {
-    tr_stacked_layer *l = &stack->layers[i];
+    tr_stacked_linear *l = &stack->linears[i];
     if (like)
-      *l = like->layers[i];
-    l->layer = i ? layer_after(spec.first) : spec.first;
-    if (!tr_shard_layer(&l->layer, grid.size, &l->shards, error))
+      *l = like->linears[i];
+    l->linear = i ? linear_after(spec.first) : spec.first;
+    if (!tr_shard_linear(&l->linear, grid.size, &l->shards, error))
       return NULL;
     add_buffers(stack, i);
   }
   for (int i = 0; spec.forward && i < stack->count; i++)
-    if (!add_pass(stack, &stack->layers[i], false, TR_BOTH_GRADIENTS, error))
+    if (!add_pass(stack, &stack->linears[i], false, TR_BOTH_GRADIENTS, error))
       return NULL;
   for (int i = stack->count - 1; spec.backward && i >= 0; i--)
-    if (!add_pass(stack, &stack->layers[i], true, spec.first.gradients, error))
+    if (!add_pass(stack, &stack->linears[i], true, spec.first.gradients, error))
       return NULL;
   for (int i = 0; spec.first.gradients == TR_DX_FIRST && i < stack->count; i++)
-    if (!add_pass(stack, &stack->layers[i], true, TR_DW_AFTER, error))
+    if (!add_pass(stack, &stack->linears[i], true, TR_DW_AFTER, error))
       return NULL;
   return stack;
 }

@@ -10,23 +10,23 @@ enum { TR_MAX_STACK = 2, TR_NO_BUFFER = -1 };
 
 typedef struct {
   /* `backward` and `choices` are not read. With TR_DX_FIRST, each dW follows all the dX. */
-  tr_layer first;
+  tr_linear first;
   bool pair, forward, backward;
 } tr_stack;
 
 /* The stack's buffers for one of its layers, by TR_X, TR_W and TR_Y. */
 typedef struct {
-  tr_layer layer;
+  tr_linear linear;
   tr_shards shards;
-  int held[TR_LAYER_MATRICES], kept[2], gradients[TR_LAYER_MATRICES], handed;
-  tr_layer_choices choices[2]; /* forward, backward */
-} tr_stacked_layer;
+  int held[TR_LINEAR_MATRICES], kept[2], gradients[TR_LINEAR_MATRICES], handed;
+  tr_linear_choices choices[2]; /* forward, backward */
+} tr_stacked_linear;
 
 typedef struct {
   tr_script script; /* which starts with the plan */
   tr_stack spec;
   int count;
-  tr_stacked_layer layers[TR_MAX_STACK];
+  tr_stacked_linear linears[TR_MAX_STACK];
   double bound_s;
 } tr_stack_plan;
 
@@ -34,5 +34,5 @@ typedef struct {
 const tr_stack_plan *tr_plan_stack(tr_site site, tr_stack spec, const tr_stack_plan *like,
                                    tr_error *error);
 
-/* As tr_layer_grain, for all its layers. */
+/* As tr_linear_grain, for all its layers. */
 tr_grain tr_stack_grain(const tr_stack *spec, const tr_tensor_grid *grid);

@@ -32,7 +32,7 @@ typedef struct {
 } summa;
 
 /* The GEMM's left and right operands, by its result. */
-static const int factors[TR_LAYER_MATRICES][2] = {
+static const int factors[TR_LINEAR_MATRICES][2] = {
     [TR_X] = {TR_Y, TR_W}, [TR_W] = {TR_X, TR_Y}, [TR_Y] = {TR_X, TR_W}};
 
 static bool is_root(const summa *self, int matrix, tr_cursor at) {
@@ -87,11 +87,11 @@ static const tr_callee *typical_step(const mover *m) {
   return m->from_root[typical_root(m)];
 }
 
-static bool add_mover(const tr_pass *pass, summa *self, int matrix) {
+static bool add_mover(const tr_linear_pass *pass, summa *self, int matrix) {
   mover *m = &self->movers[matrix];
   tr_buffer block = pass->shards.held[matrix];
   block.name = matrix == TR_X ? "row buffer" : "column buffer";
-  m->group = tr_travel_group(&pass->layer, &pass->shards.grid, matrix);
+  m->group = tr_travel_group(&pass->linear, &pass->shards.grid, matrix);
   m->first_spare = self->plan.buffer_count;
   for (int i = 0; i < IN_FLIGHT; i++)
     tr_add_scratch(&self->plan, block);
@@ -107,8 +107,8 @@ static bool add_mover(const tr_pass *pass, summa *self, int matrix) {
   return true;
 }
 
-static bool add_gemms(const tr_pass *pass, summa *self) {
-  tr_gemm forward = tr_layer_gemm(&pass->layer, &pass->shards.grid);
+static bool add_gemms(const tr_linear_pass *pass, summa *self) {
+  tr_gemm forward = tr_linear_gemm(&pass->linear, &pass->shards.grid);
   forward.k /= self->side;
   tr_gemm gemm = tr_product_for(self->result, forward);
   self->first_gemm = self->adding_gemm =
@@ -159,7 +159,7 @@ static tr_summary estimate(tr_site site, const summa *self) {
 }
 
 /* `x` and `w` are the script's buffers for the two matrices that travel. */
-static bool write_product(const tr_pass *pass, int result, int x, int w) {
+static bool write_product(const tr_linear_pass *pass, int result, int x, int w) {
   tr_script *script = pass->script;
   const tr_tensor_grid *grid = &pass->shards.grid;
   int buffers[] = {x, w, TR_Y};
@@ -170,8 +170,8 @@ static bool write_product(const tr_pass *pass, int result, int x, int w) {
   *self = (summa){{"summa", grid->side * grid->side, MOVERS + 1, MOVERS + 1, emit},
                   result,
                   grid->side,
-                  result == TR_W && pass->layer.accumulate};
-  for (int matrix = 0; matrix < TR_LAYER_MATRICES; matrix++)
+                  result == TR_W && pass->linear.accumulate};
+  for (int matrix = 0; matrix < TR_LINEAR_MATRICES; matrix++)
     tr_add_argument(&self->plan, pass->shards.held[matrix]);
   if (!add_gemms(pass, self) || !add_mover(pass, self, TR_X) || !add_mover(pass, self, TR_W))
     return false;
@@ -182,10 +182,10 @@ static bool write_product(const tr_pass *pass, int result, int x, int w) {
                         TR_WITH({x}, {w}, {TR_Y}));
 }
 
-bool tr_write_summa(const tr_pass *pass) {
-  if (!pass->layer.backward)
+bool tr_write_summa(const tr_linear_pass *pass) {
+  if (!pass->linear.backward)
     return write_product(pass, TR_Y, TR_X, TR_W);
-  tr_group copies = pass->layer.accumulate ? TR_ALONE : pass->shards.grid.dep;
+  tr_group copies = pass->linear.accumulate ? TR_ALONE : pass->shards.grid.dep;
   if (tr_makes_dx(pass) && !write_product(pass, TR_X, TR_DX, TR_W))
     return false;
   return !tr_makes_dw(pass) || (write_product(pass, TR_W, TR_X, TR_DW) &&

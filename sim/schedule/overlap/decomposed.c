@@ -8,7 +8,7 @@
  *
  * Costs about g + (P - 1) max(g, x), and the barriers. */
 #include "sim/schedule/overlap/peers.h"
-#include "sim/schedule/overlap/slice.h"
+#include "sim/schedule/overlap/sub_gemm.h"
 
 #include <math.h>
 
@@ -18,7 +18,7 @@ enum { PARTIALS = TR_Y + 1 }; /* the scratch of matmul_rs, whose Y has a block f
 /* Counter i says that block i has arrived in ag_matmul, and that it can leave in matmul_rs. */
 typedef struct {
   tr_peer_plan base;
-  tr_slice slice;
+  tr_sub_gemm sub_gemm;
   const tr_callee *barrier;
 } decomposed;
 
@@ -45,7 +45,7 @@ static bool emit_gather(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
     return tr_after(put, turn - 1, turn > 1); /* a rank that ran ahead would crowd its peers */
   }
   tr_region y = block(self, TR_Y, tr_peer(&self->base, at.rank, turn));
-  return tr_after(tr_call_slice(batch, plan, &self->slice, y.row, NULL, y), turn, turn > 0);
+  return tr_after(tr_call_sub_gemm(batch, plan, &self->sub_gemm, y.row, NULL, y), turn, turn > 0);
 }
 
 static bool emit_scatter(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
@@ -60,8 +60,8 @@ static bool emit_scatter(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
     return tr_call(batch, self->barrier, NULL, 0);
   }
   tr_region product = block(self, owner == at.rank ? TR_Y : PARTIALS, turn);
-  tr_call_slice(batch, plan, &self->slice, owner * self->base.block_rows, NULL, product)->signal =
-      turn;
+  tr_call_sub_gemm(batch, plan, &self->sub_gemm, owner * self->base.block_rows, NULL, product)
+      ->signal = turn;
   return true;
 }
 
@@ -71,12 +71,12 @@ static tr_summary estimate(tr_site site, const decomposed *self) {
   bool scatters = self->barrier;
   /* The peers in the node come first, and then the others. */
   const int firsts[] = {1, core->places, core->plan.ranks};
-  tr_summary alone = tr_slice_alone(&self->slice), all = alone;
-  double interval_s = tr_slice_interval_s(site, &self->slice), gemms_s = 0, copies_s = 0;
+  tr_summary alone = tr_sub_gemm_alone(&self->sub_gemm), all = alone;
+  double interval_s = tr_sub_gemm_interval_s(site, &self->sub_gemm), gemms_s = 0, copies_s = 0;
   for (int far = 0; far < 2; far++) {
     tr_summary copy =
         tr_estimate_put(site, core, firsts[far], 1, firsts[far + 1], core->block_bytes);
-    tr_summary gemm = tr_slice_beside(site, &self->slice, copy, 0);
+    tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, copy, 0);
     double gemm_s = interval_s * gemm.time_s / alone.time_s;
     if (scatters)
       copy = tr_then(copy, tr_repeated(self->barrier->plan->estimate, 2));
@@ -121,7 +121,7 @@ bool tr_build_decomposed(tr_draft *draft, tr_error *error) {
     self->barrier =
         tr_add_callee(draft->site.arena, core, draft->barrier->plan, draft->barrier->group);
   }
-  if (!tr_add_slice(draft, core, tr_separate_gemm(draft, rows, ranks), &self->slice, error))
+  if (!tr_add_sub_gemm(draft, core, tr_separate_gemm(draft, rows, ranks), &self->sub_gemm, error))
     return false;
   core->estimate = estimate(draft->site, self);
   if (gathers) {

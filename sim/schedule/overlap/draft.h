@@ -54,7 +54,7 @@ void tr_draft_clear(tr_draft *draft, tr_region region);
 /* Makes X row-major, for a core whose GEMMs take scattered rows of it. */
 void tr_draft_untranspose_x(tr_draft *draft);
 
-/* An IPU's GEMM transposes a transposed W first. This does so once, for all the slices. */
+/* An IPU's GEMM transposes a transposed W first. This does so once, for all the sub-GEMMs. */
 bool tr_draft_untranspose_w(tr_draft *draft, tr_error *error);
 
 typedef enum {

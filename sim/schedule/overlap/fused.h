@@ -4,7 +4,7 @@
 #pragma once
 
 #include "sim/schedule/overlap/peers.h"
-#include "sim/schedule/overlap/slice.h"
+#include "sim/schedule/overlap/sub_gemm.h"
 
 enum { TR_BETWEEN_NODES, TR_WITHIN_NODE, TR_SLICES, TR_FUSED_STREAMS };
 

@@ -9,7 +9,7 @@
 typedef struct {
   tr_peer_plan base;
   tr_delivery delivery;
-  tr_slice slice;
+  tr_sub_gemm sub_gemm;
 } fused_gather;
 
 static tr_region shard(const tr_peer_plan *core, int buffer, int rank, int64_t number) {
@@ -52,7 +52,7 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   if (step >= plan->ranks)
     return false;
   tr_region y = shard(&self->base, TR_Y, at.rank, step);
-  return tr_after(tr_call_slice(batch, plan, &self->slice, y.row, NULL, y), step, step > 0);
+  return tr_after(tr_call_sub_gemm(batch, plan, &self->sub_gemm, y.row, NULL, y), step, step > 0);
 }
 
 static tr_summary estimate(tr_site site, const fused_gather *self) {
@@ -60,7 +60,7 @@ static tr_summary estimate(tr_site site, const fused_gather *self) {
   tr_summary within = tr_estimate_put(
       site, core, 1, 1, self->delivery == TR_RELAYED ? 2 : core->places, core->block_bytes);
   tr_summary between = tr_put_between_nodes(site, core);
-  tr_summary gemm = tr_slice_beside(site, &self->slice, within, 0);
+  tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, within, 0);
   double spread_s = 0, end_s = 0;
   for (int node = 0; node < core->nodes; node++) {
     spread_s = fmax(spread_s, node * between.time_s);
@@ -85,7 +85,7 @@ bool tr_build_fused_gather(tr_draft *draft, tr_error *error) {
   core->counters = ranks;
   core->emit = emit;
   tr_gemm gemm = tr_fused_gemm(draft, draft->block_rows, ranks);
-  if (!tr_add_slice(draft, core, gemm, &self->slice, error))
+  if (!tr_add_sub_gemm(draft, core, gemm, &self->sub_gemm, error))
     return false;
   core->estimate = estimate(draft->site, self);
   tr_draft_call_core(draft, core);

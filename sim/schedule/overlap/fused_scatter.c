@@ -19,7 +19,7 @@ typedef struct {
   tr_peer_plan base;
   tr_delivery delivery;
   int pieces;
-  tr_slice for_peer, for_self;
+  tr_sub_gemm for_peer, for_self;
 } fused_scatter;
 
 typedef struct {
@@ -55,9 +55,9 @@ static bool multiply(const fused_scatter *self, tr_cursor at, tr_batch *batch) {
     return false;
   bool stays = p.places == core->places;
   int owner = tr_peer(core, at.rank, (p.turn + 1) * core->places + p.places % core->places);
-  tr_call_slice(batch, &core->plan, stays ? &self->for_self : &self->for_peer,
-                owner * core->block_rows + p.rows.start, NULL,
-                stays ? sum_of(core, p.turn, p.rows) : in_flight(core, p))
+  tr_call_sub_gemm(batch, &core->plan, stays ? &self->for_self : &self->for_peer,
+                   owner * core->block_rows + p.rows.start, NULL,
+                   stays ? sum_of(core, p.turn, p.rows) : in_flight(core, p))
       ->signal = stays ? FIRST_SUM + p.turn : FINISHED;
   return true;
 }
@@ -121,8 +121,8 @@ static tr_summary estimate(tr_site site, const fused_scatter *self) {
   tr_summary within =
       tr_estimate_put(site, core, first_peer, 1, core->places, core->block_bytes / self->pieces);
   tr_summary between = tr_put_between_nodes(site, core);
-  tr_summary gemm = tr_slice_beside(site, &self->for_peer, within, 0);
-  tr_summary own = tr_repeated(tr_slice_alone(&self->for_self), self->pieces);
+  tr_summary gemm = tr_sub_gemm_beside(site, &self->for_peer, within, 0);
+  tr_summary own = tr_repeated(tr_sub_gemm_alone(&self->for_self), self->pieces);
   double kernel_s = 0, node_s = 0, network_s = 0;
   for (int turn = 0; turn < nodes; turn++) {
     for (int i = 0; i < sent; i++) {
@@ -138,7 +138,7 @@ static tr_summary estimate(tr_site site, const fused_scatter *self) {
                        network_s);
 }
 
-static bool add_slices(tr_draft *draft, fused_scatter *self, tr_error *error) {
+static bool add_sub_gemms(tr_draft *draft, fused_scatter *self, tr_error *error) {
   tr_plan *core = &self->base.plan;
   bool is_one_kernel = tr_fused_gemm(draft, 1, 1).fused_m;
   self->pieces = is_one_kernel ? (int)tr_gcd(draft->block_rows, MOST_PIECES) : 1;
@@ -146,8 +146,8 @@ static bool add_slices(tr_draft *draft, fused_scatter *self, tr_error *error) {
   tr_gemm for_self = for_peer;
   for_self.accumulate = true;
   for_peer.accumulate = self->delivery == TR_RELAYED;
-  return tr_add_slice(draft, core, for_peer, &self->for_peer, error) &&
-         tr_add_slice(draft, core, for_self, &self->for_self, error);
+  return tr_add_sub_gemm(draft, core, for_peer, &self->for_peer, error) &&
+         tr_add_sub_gemm(draft, core, for_self, &self->for_self, error);
 }
 
 bool tr_build_fused_scatter(tr_draft *draft, tr_error *error) {
@@ -167,7 +167,7 @@ bool tr_build_fused_scatter(tr_draft *draft, tr_error *error) {
   core->emit = emit;
   tr_add_argument(core, tr_partials(draft, "node sums", sums.rows));
   tr_add_argument(core, tr_partials(draft, "partial Y", partials.rows));
-  if (!add_slices(draft, self, error))
+  if (!add_sub_gemms(draft, self, error))
     return false;
   core->estimate = estimate(draft->site, self);
   tr_draft_call(draft, core, TR_ON(draft->x, draft->w, draft->y, sums, partials));

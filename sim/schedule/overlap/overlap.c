@@ -50,8 +50,8 @@ static const tr_overlap_plan *build(tr_site site, tr_overlap asked, tr_error *er
   tr_schedule_builder *builder = asked.custom          ? build_custom
                                  : site.group.size > 1 ? schedules[asked.schedule].build
                                                        : tr_build_serial;
-  bool slices = builder != tr_build_serial && !asked.custom;
-  if ((slices && !tr_draft_untranspose_w(draft, error)) || !builder(draft, error))
+  bool sub_gemms = builder != tr_build_serial && !asked.custom;
+  if ((sub_gemms && !tr_draft_untranspose_w(draft, error)) || !builder(draft, error))
     return NULL;
   tr_overlap *spec = &draft->base.spec;
   spec->chunks = draft->base.tiles.count;

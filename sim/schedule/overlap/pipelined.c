@@ -8,7 +8,7 @@
  * A fused matmul_ar is the same with one GEMM kernel that releases the collectives, as in
  * FlashOverlap. */
 #include "model/cost/message_cost.h"
-#include "sim/schedule/overlap/slice.h"
+#include "sim/schedule/overlap/sub_gemm.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -34,7 +34,7 @@ struct pipeline {
   int blocks; /* that a tile takes rows from: the ranks, or 1 in matmul_ar */
   int64_t block_rows;
   tr_tiles tiles;
-  tr_slice own, slices[2]; /* these and the collectives are by the tile's run */
+  tr_sub_gemm own, sub_gemms[2]; /* these and the collectives are by the tile's run */
   const tr_callee *collectives[2];
   tile_order *orders; /* by last block */
   int host_calls;
@@ -78,9 +78,9 @@ static bool emit_gather(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
                   tr_nth_block(plan, TR_Y, self->block_rows, at.rank)));
   tr_region y = tile_rows(self, TR_Y, at.step);
   y.order = &self->orders[at.rank].order;
-  y.rows = self->slices[run].gemm.m;
-  return tr_after(tr_call_slice(batch, plan, &self->slices[run], y.row, y.order, y), TILES_DONE,
-                  at.step + 1);
+  y.rows = self->sub_gemms[run].gemm.m;
+  return tr_after(tr_call_sub_gemm(batch, plan, &self->sub_gemms[run], y.row, y.order, y),
+                  TILES_DONE, at.step + 1);
 }
 
 static bool emit_reduce(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
@@ -90,8 +90,8 @@ static bool emit_reduce(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   int run = tr_tile_run(&self->tiles, at.step);
   tr_region sum = tile_rows(self, self->blocks > 1 ? PARTIALS : TR_Y, at.step);
   if (at.stream == GEMMS) {
-    tr_call_slice(batch, plan, &self->slices[run], sum.row, in_rank_order(self), sum)->signal =
-        TILES_DONE;
+    tr_call_sub_gemm(batch, plan, &self->sub_gemms[run], sum.row, in_rank_order(self), sum)
+        ->signal = TILES_DONE;
     return true;
   }
   tr_after(tr_call(batch, self->collectives[run], TR_ON(sum)), TILES_DONE, at.step + 1);
@@ -110,14 +110,15 @@ static const tr_plan *collective_of(const pipeline *self, int tile) {
   return self->collectives[tr_tile_run(&self->tiles, tile)]->plan;
 }
 
-/* The slice, while the collective of `tile` runs if there is such a tile. */
-static tr_summary beside(tr_site site, const pipeline *self, const tr_slice *slice, int tile) {
+/* The sub-GEMM, while the collective of `tile` runs if there is such a tile. */
+static tr_summary beside(tr_site site, const pipeline *self, const tr_sub_gemm *sub_gemm,
+                         int tile) {
   if (tile < 0 || tile >= self->tiles.count)
-    return tr_slice_alone(slice);
+    return tr_sub_gemm_alone(sub_gemm);
   const tr_plan *collective = collective_of(self, tile);
   tr_launch_cost launch =
       tr_cost_launch(tr_site_machine(site), collective->launch, &collective->transport);
-  return tr_slice_beside(site, slice, collective->estimate, launch.units);
+  return tr_sub_gemm_beside(site, sub_gemm, collective->estimate, launch.units);
 }
 
 static tr_summary estimate(tr_site site, const pipeline *self) {
@@ -125,8 +126,8 @@ static tr_summary estimate(tr_site site, const pipeline *self) {
   tr_summary all = gathers ? beside(site, self, &self->own, 0) : (tr_summary){0};
   double gemms_s = all.time_s, collectives_s = 0;
   for (int tile = 0; tile < self->tiles.count; tile++) {
-    const tr_slice *slice = &self->slices[tr_tile_run(&self->tiles, tile)];
-    tr_summary gemm = beside(site, self, slice, gathers ? tile + 1 : tile - 1);
+    const tr_sub_gemm *sub_gemm = &self->sub_gemms[tr_tile_run(&self->tiles, tile)];
+    tr_summary gemm = beside(site, self, sub_gemm, gathers ? tile + 1 : tile - 1);
     tr_summary collective = collective_of(self, tile)->estimate;
     if (gathers) {
       collectives_s += collective.time_s;
@@ -149,7 +150,7 @@ static bool add_run(const tr_draft *draft, pipeline *self, int run, tr_error *er
   const tr_callee *earlier = self->collectives[!run];
   if (earlier && rows == self->tiles.rows[!run]) {
     self->collectives[run] = earlier;
-    self->slices[run] = self->slices[!run];
+    self->sub_gemms[run] = self->sub_gemms[!run];
     return true;
   }
   tr_collective collective = tr_draft_collective(draft, rows * self->blocks);
@@ -160,7 +161,7 @@ static bool add_run(const tr_draft *draft, pipeline *self, int run, tr_error *er
   tr_gemm gemm = (self->spec.schedule == TR_SCHEDULE_FUSED ? tr_fused_gemm : tr_separate_gemm)(
       draft, rows * (self->blocks - gathers), self->tiles.count + gathers);
   return self->collectives[run] &&
-         tr_add_slice(draft, &self->plan, gemm, &self->slices[run], error);
+         tr_add_sub_gemm(draft, &self->plan, gemm, &self->sub_gemms[run], error);
 }
 
 static int long_run(const pipeline *self) {
@@ -186,7 +187,7 @@ static pipeline *build(const tr_draft *draft, tr_overlap spec, tr_error *error) 
   if (spec.kind == TR_SHAPE_MATMUL_RS)
     tr_add_scratch(core, tr_partials(draft, "partial Y", draft->local.m));
   tr_gemm own = tr_separate_gemm(draft, draft->block_rows, spec.chunks + 1);
-  if ((gathers && !tr_add_slice(draft, core, own, &self->own, error)) ||
+  if ((gathers && !tr_add_sub_gemm(draft, core, own, &self->own, error)) ||
       !add_run(draft, self, long_run(self), error) || !add_run(draft, self, !long_run(self), error))
     return NULL;
   core->estimate = estimate(draft->site, self);
@@ -209,8 +210,8 @@ static pipeline *search_short_tile(const tr_draft *draft, tr_overlap spec, tr_er
   pipeline *best = build(draft, spec, error);
   if (!best || spec.chunks == 1)
     return best;
-  spec.short_first = !tr_gathers(draft) &&
-                     collective_of(best, 0)->estimate.time_s > tr_slice_alone(best->slices).time_s;
+  spec.short_first = !tr_gathers(draft) && collective_of(best, 0)->estimate.time_s >
+                                               tr_sub_gemm_alone(best->sub_gemms).time_s;
   for (spec.short_pct = 50; spec.short_pct >= 25; spec.short_pct /= 2)
     best = faster(best, build(draft, spec, error));
   return best;

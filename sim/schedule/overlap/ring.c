@@ -5,7 +5,7 @@
 #include "sim/schedule/overlap/ring.h"
 
 #include "sim/schedule/overlap/peers.h"
-#include "sim/schedule/overlap/slice.h"
+#include "sim/schedule/overlap/sub_gemm.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,7 +30,7 @@ struct ring {
   int64_t block_rows;
   double part_bytes;
   itinerary *itineraries; /* by rank; NULL with one ring, whose blocks are whole */
-  tr_slice slice;
+  tr_sub_gemm sub_gemm;
   tr_kernel sum;
 };
 
@@ -78,7 +78,7 @@ static bool emit_gather(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
         at.stream, at.step);
   await_arrivals(self, at.step, batch);
   tr_region y = rows_in_hand(self, TR_Y, at);
-  return tr_call_slice(batch, plan, &self->slice, y.row, y.order, y);
+  return tr_call_sub_gemm(batch, plan, &self->sub_gemm, y.row, y.order, y);
 }
 
 static bool emit_scatter(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
@@ -92,7 +92,7 @@ static bool emit_scatter(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   tr_region sum = at.step == plan->ranks - 1
                       ? tr_whole(plan, TR_Y)
                       : tr_nth_block(plan, PARTIALS, self->block_rows, at.step);
-  tr_action *last = tr_call_slice(batch, plan, &self->slice, x.row, x.order, sum);
+  tr_action *last = tr_call_sub_gemm(batch, plan, &self->sub_gemm, x.row, x.order, sum);
   await_arrivals(self, at.step, batch);
   if (at.step > 0)
     last = tr_run(batch, &self->sum,
@@ -108,14 +108,15 @@ static bool preserved_by(const tr_plan *plan, tr_group axis) {
 
 static tr_summary estimate(tr_site site, const ring *self) {
   tr_round round = tr_estimate_round(site, &self->plan, 0);
-  tr_summary transfer = round.summary, gemm = tr_slice_beside(site, &self->slice, transfer, 0);
+  tr_summary transfer = round.summary,
+             gemm = tr_sub_gemm_beside(site, &self->sub_gemm, transfer, 0);
   tr_summary sum = self->lead ? tr_estimate_kernel(site, &self->sum) : (tr_summary){0};
   /* A sum waits for a transfer, but the slow links between nodes hide those made within them. */
   bool is_mixed = round.lone_s[0] > 0 && tr_outermost_tier(site.cluster, site.group) > 0;
   double awaited_s = is_mixed ? round.lone_s[0] : transfer.time_s;
   tr_summary step = tr_overlapped(tr_then(tr_then(gemm, sum), transfer),
                                   fmax(fmax(gemm.time_s, awaited_s) + sum.time_s, transfer.time_s));
-  return tr_then(tr_slice_alone(&self->slice), tr_repeated(step, self->plan.ranks - 1));
+  return tr_then(tr_sub_gemm_alone(&self->sub_gemm), tr_repeated(step, self->plan.ranks - 1));
 }
 
 static void add_itineraries(tr_arena *arena, ring *self) {
@@ -154,7 +155,7 @@ bool tr_build_on_rings(tr_draft *draft, const tr_ring_order *orders, int rings, 
   }
   if (rings > 1)
     add_itineraries(draft->site.arena, self);
-  if (!tr_add_slice(draft, core, tr_separate_gemm(draft, rows, ranks), &self->slice, error))
+  if (!tr_add_sub_gemm(draft, core, tr_separate_gemm(draft, rows, ranks), &self->sub_gemm, error))
     return false;
   core->estimate = estimate(draft->site, self);
   tr_draft_call_core(draft, core);

@@ -22,7 +22,7 @@ bool tr_must_spill(const tr_sparse_layout *layout, const tr_pattern *pattern) {
 }
 
 /* Adds a row's stretches to the partitions that it crosses, one for each y. */
-static void cut_row(tr_arena *arena, const tr_buckets *buckets, int64_t row,
+static void cut_row(tr_arena *arena, const tr_nonzero_buckets *buckets, int64_t row,
                     tr_subgroup *partitions) {
   const tr_pattern *pattern = buckets->pattern;
   int64_t width = buckets->layout.per_tile.y;
@@ -37,7 +37,8 @@ static void cut_row(tr_arena *arena, const tr_buckets *buckets, int64_t row,
 }
 
 /* Empties a partition into its buckets, and cuts a row where a bucket has had its share. */
-static void deal(tr_arena *arena, tr_buckets *buckets, int64_t home, tr_subgroup *partition) {
+static void deal(tr_arena *arena, tr_nonzero_buckets *buckets, int64_t home,
+                 tr_subgroup *partition) {
   int64_t ring = buckets->layout.choice.split.z;
   tr_stretch *from = partition->rows.items;
   tr_stretch *to = TR_ARRAY(arena, tr_stretch, partition->rows.count + ring);
@@ -52,21 +53,22 @@ static void deal(tr_arena *arena, tr_buckets *buckets, int64_t home, tr_subgroup
       from += from->count == 0;
     }
     own.rows.capacity = own.rows.count;
-    tr_bucket *bucket = &buckets->items[home * ring + z];
-    *bucket = (tr_bucket){{TR_NEW(arena, tr_subgroup), 1, 1},
-                          own.nonzeros,
-                          tr_subgroup_words(&buckets->layout, own.rows.count, own.nonzeros)};
+    tr_nonzero_bucket *bucket = &buckets->items[home * ring + z];
+    *bucket =
+        (tr_nonzero_bucket){{TR_NEW(arena, tr_subgroup), 1, 1},
+                            own.nonzeros,
+                            tr_subgroup_words(&buckets->layout, own.rows.count, own.nonzeros)};
     bucket->subgroups.items[0] = own;
   }
   partition->nonzeros = partition->rows.count = 0;
 }
 
-const tr_buckets *tr_fill_buckets(tr_arena *arena, tr_sparse_layout layout,
-                                  const tr_pattern *pattern, tr_error *error) {
+const tr_nonzero_buckets *tr_fill_buckets(tr_arena *arena, tr_sparse_layout layout,
+                                          const tr_pattern *pattern, tr_error *error) {
   tr_xyz split = layout.choice.split;
-  tr_buckets *buckets = TR_NEW(arena, tr_buckets);
-  *buckets =
-      (tr_buckets){layout, pattern, TR_ARRAY(arena, tr_bucket, tr_volume(split)), tr_volume(split)};
+  tr_nonzero_buckets *buckets = TR_NEW(arena, tr_nonzero_buckets);
+  *buckets = (tr_nonzero_buckets){
+      layout, pattern, TR_ARRAY(arena, tr_nonzero_bucket, tr_volume(split)), tr_volume(split)};
   tr_arena *scratch = tr_arena_new(arena);
   tr_subgroup *partitions = TR_ARRAY(scratch, tr_subgroup, split.y);
   for (int64_t x = 0, row = 0; x < split.x; x++) {
@@ -85,7 +87,7 @@ const tr_buckets *tr_fill_buckets(tr_arena *arena, tr_sparse_layout layout,
   return buckets;
 }
 
-static void unpack_stretch(tr_arena *arena, const tr_buckets *buckets, tr_stretch stretch,
+static void unpack_stretch(tr_arena *arena, const tr_nonzero_buckets *buckets, tr_stretch stretch,
                            int64_t *slot, tr_weights *weights) {
   int64_t side = buckets->layout.kernel.block;
   for (int64_t i = 0; i < stretch.count; i++) {
@@ -96,9 +98,9 @@ static void unpack_stretch(tr_arena *arena, const tr_buckets *buckets, tr_stretc
   }
 }
 
-void tr_unpack_bucket(tr_arena *arena, const tr_buckets *buckets, int64_t bucket, int64_t partition,
-                      tr_weights *weights) {
-  const tr_bucket *from = &buckets->items[bucket];
+void tr_unpack_bucket(tr_arena *arena, const tr_nonzero_buckets *buckets, int64_t bucket,
+                      int64_t partition, tr_weights *weights) {
+  const tr_nonzero_bucket *from = &buckets->items[bucket];
   int64_t slot = weights->count = 0;
   for (int64_t i = 0; i < from->subgroups.count; i++) {
     const tr_subgroup *subgroup = &from->subgroups.items[i];

@@ -24,16 +24,16 @@ typedef struct {
 typedef struct {
   TR_LIST(tr_subgroup) subgroups; /* the first is of the bucket's own partition, and may be empty */
   int64_t nonzeros, words;
-} tr_bucket;
+} tr_nonzero_bucket;
 
 typedef struct {
   tr_sparse_layout layout;
   const tr_pattern *pattern;
-  tr_bucket *items;
+  tr_nonzero_bucket *items;
   int64_t count;
   int64_t spilled;                   /* non-zeros that are in a bucket of another partition */
   int64_t most_nonzeros, most_words; /* in any bucket */
-} tr_buckets;
+} tr_nonzero_buckets;
 
 /* A bound on the stretches that filling makes. */
 int64_t tr_most_stretches(const tr_pattern *pattern, tr_xyz split);
@@ -42,11 +42,11 @@ int64_t tr_most_stretches(const tr_pattern *pattern, tr_xyz split);
 bool tr_must_spill(const tr_sparse_layout *layout, const tr_pattern *pattern);
 
 /* TR_IMPOSSIBLE if some non-zeros find no room. */
-const tr_buckets *tr_fill_buckets(tr_arena *arena, tr_sparse_layout layout,
-                                  const tr_pattern *pattern, tr_error *error);
+const tr_nonzero_buckets *tr_fill_buckets(tr_arena *arena, tr_sparse_layout layout,
+                                          const tr_pattern *pattern, tr_error *error);
 
 /* The second half of that. */
-bool tr_spill(tr_arena *arena, tr_buckets *buckets, tr_error *error);
+bool tr_spill(tr_arena *arena, tr_nonzero_buckets *buckets, tr_error *error);
 
 static inline tr_xyz tr_bucket_place(tr_xyz split, int64_t bucket) {
   return (tr_xyz){bucket / split.z / split.y, bucket / split.z % split.y, bucket % split.z};
@@ -68,5 +68,5 @@ typedef TR_LIST(tr_weight) tr_weights;
 enum { TR_ANY_PARTITION = -1 };
 
 /* Replaces the list by what the bucket holds of a partition. */
-void tr_unpack_bucket(tr_arena *arena, const tr_buckets *buckets, int64_t bucket, int64_t partition,
-                      tr_weights *weights);
+void tr_unpack_bucket(tr_arena *arena, const tr_nonzero_buckets *buckets, int64_t bucket,
+                      int64_t partition, tr_weights *weights);

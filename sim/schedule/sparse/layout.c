@@ -11,10 +11,10 @@ int tr_kernel_block(int block, tr_dtype dtype) {
   return block == 1;
 }
 
-tr_xyz tr_sparse_grain(const tr_sparse_layer *layer, bool amp_grad_w) {
-  int64_t vector_bytes = layer->block == 1 ? 8 : amp_grad_w ? 32 : 0;
-  return (tr_xyz){layer->block, layer->block,
-                  tr_max(vector_bytes / tr_dtype_bytes(layer->dtype), 1)};
+tr_xyz tr_sparse_grain(const tr_sparse_linear *linear, bool amp_grad_w) {
+  int64_t vector_bytes = linear->block == 1 ? 8 : amp_grad_w ? 32 : 0;
+  return (tr_xyz){linear->block, linear->block,
+                  tr_max(vector_bytes / tr_dtype_bytes(linear->dtype), 1)};
 }
 
 static tr_xyz cut(tr_xyz whole, tr_xyz by) {
@@ -22,8 +22,8 @@ static tr_xyz cut(tr_xyz whole, tr_xyz by) {
                   tr_ceil_div(whole.z, by.z)};
 }
 
-tr_xyz tr_sparse_grains(const tr_sparse_layer *layer, bool amp_grad_w) {
-  return cut(layer->size, tr_sparse_grain(layer, amp_grad_w));
+tr_xyz tr_sparse_grains(const tr_sparse_linear *linear, bool amp_grad_w) {
+  return cut(linear->size, tr_sparse_grain(linear, amp_grad_w));
 }
 
 /* So that 0.1 x 480 is 48, and a density that was printed to ten digits keeps its count. */
@@ -42,29 +42,30 @@ tr_occupancy tr_expected_occupancy(int64_t rows, int64_t cols, double density) {
 }
 
 /* A subgroup's header has an entry for each worker of the passes that cut the work on the host. */
-static int64_t header_words(const tr_sparse_layer *layer, int64_t workers, int64_t grad_w_workers) {
-  int64_t sampling = layer->options.passes[TR_GRAD_W] ? grad_w_workers : 0;
-  return layer->block == 1 ? 9 + 5 * workers + 5 * sampling : 7 + 4 * sampling;
+static int64_t header_words(const tr_sparse_linear *linear, int64_t workers,
+                            int64_t grad_w_workers) {
+  int64_t sampling = linear->options.passes[TR_GRAD_W] ? grad_w_workers : 0;
+  return linear->block == 1 ? 9 + 5 * workers + 5 * sampling : 7 + 4 * sampling;
 }
 
 int64_t tr_subgroup_words(const tr_sparse_layout *layout, int64_t rows, int64_t nonzeros) {
-  const tr_sparse_layer *layer = layout->layer;
-  int64_t all = layer->ipu->workers;
+  const tr_sparse_linear *linear = layout->linear;
+  int64_t all = linear->ipu->workers;
   int64_t header =
-      layer->options.actual_worker_costs
-          ? header_words(layer, tr_min(all, rows * layout->per_tile.z), tr_min(all, nonzeros))
-          : header_words(layer, all, all);
+      linear->options.actual_worker_costs
+          ? header_words(linear, tr_min(all, rows * layout->per_tile.z), tr_min(all, nonzeros))
+          : header_words(linear, all, all);
   return rows ? header + WORDS_PER_ROW * rows + nonzeros : 0;
 }
 
 /* Sized for a whole partition, although its buckets share the non-zeros: the library does so. */
-static int64_t meta_words(const tr_sparse_layer *layer, tr_xyz tile, bool transposed) {
-  tr_occupancy expected = transposed ? tr_expected_occupancy(tile.y, tile.x, layer->density)
-                                     : tr_expected_occupancy(tile.x, tile.y, layer->density);
-  int64_t workers = layer->ipu->workers;
+static int64_t meta_words(const tr_sparse_linear *linear, tr_xyz tile, bool transposed) {
+  tr_occupancy expected = transposed ? tr_expected_occupancy(tile.y, tile.x, linear->density)
+                                     : tr_expected_occupancy(tile.x, tile.y, linear->density);
+  int64_t workers = linear->ipu->workers;
   int64_t lists = expected.rows * (WORDS_PER_ROW + (transposed ? 2 : 1) * expected.per_row);
-  return tr_round_up(PLANNED_SUBGROUPS * header_words(layer, workers, transposed ? 0 : workers) +
-                         round_up((1 + layer->options.oversize) * (double)lists),
+  return tr_round_up(PLANNED_SUBGROUPS * header_words(linear, workers, transposed ? 0 : workers) +
+                         round_up((1 + linear->options.oversize) * (double)lists),
                      4);
 }
 
@@ -73,25 +74,25 @@ static int64_t in_whole_words(int64_t blocks, int64_t block_bytes, int64_t word_
   return tr_round_up(blocks, word_bytes / tr_gcd(block_bytes, word_bytes));
 }
 
-tr_sparse_layout tr_lay_out(const tr_sparse_layer *layer, tr_sparse_choice choice) {
-  const tr_sparse_options *options = &layer->options;
+tr_sparse_layout tr_lay_out(const tr_sparse_linear *linear, tr_sparse_choice choice) {
+  const tr_sparse_options *options = &linear->options;
   tr_sparse_layout made = {
-      layer,
+      linear,
       choice,
-      .kernel = {layer->ipu, layer->block, layer->dtype == TR_FP16, options->half_partials},
-      .element_bytes = tr_dtype_bytes(layer->dtype),
+      .kernel = {linear->ipu, linear->block, linear->dtype == TR_FP16, options->half_partials},
+      .element_bytes = tr_dtype_bytes(linear->dtype),
       .partial_bytes = options->half_partials ? 2 : 4,
-      .grain = tr_sparse_grain(layer, choice.amp_grad_w),
-      .grains = tr_sparse_grains(layer, choice.amp_grad_w),
+      .grain = tr_sparse_grain(linear, choice.amp_grad_w),
+      .grains = tr_sparse_grains(linear, choice.amp_grad_w),
   };
   made.per_tile = cut(made.grains, choice.split);
-  int64_t mean = tr_ceil_div(tr_count_nonzeros(made.grains.x * made.grains.y, layer->density),
+  int64_t mean = tr_ceil_div(tr_count_nonzeros(made.grains.x * made.grains.y, linear->density),
                              tr_volume(choice.split));
   made.values = in_whole_words(llround((1 + options->oversize) * (double)mean),
                                tr_block_elements(&made) * made.element_bytes, 4);
-  made.words = meta_words(layer, made.per_tile, false);
-  if (layer->block == 1 && options->passes[TR_GRAD_A] && !options->shared_buckets)
-    made.transposed_words = meta_words(layer, made.per_tile, true);
+  made.words = meta_words(linear, made.per_tile, false);
+  if (linear->block == 1 && options->passes[TR_GRAD_A] && !options->shared_buckets)
+    made.transposed_words = meta_words(linear, made.per_tile, true);
   return made;
 }
 
@@ -100,7 +101,7 @@ tr_sparse_layout tr_as_executed(tr_sparse_layout planned) {
   made.kernel.executed = true;
   made.kernel.half_partials &= made.kernel.half_input && made.kernel.block > 1;
   made.partial_bytes = made.kernel.half_partials ? 2 : 4;
-  if (made.layer->options.passes[TR_GRAD_W])
+  if (made.linear->options.passes[TR_GRAD_W])
     made.values = in_whole_words(made.values, tr_block_elements(&made) * made.partial_bytes, 8);
   return made;
 }

@@ -39,7 +39,7 @@ typedef struct {
   int block;      /* of the kernel */
   tr_dtype dtype; /* fp16 or fp32 */
   tr_sparse_options options;
-} tr_sparse_layer;
+} tr_sparse_linear;
 
 /* What the planner chooses. */
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
 } tr_sparse_choice;
 
 typedef struct {
-  const tr_sparse_layer *layer;
+  const tr_sparse_linear *linear;
   tr_sparse_choice choice;
   tr_sparse_kernel kernel;
   int64_t element_bytes, partial_bytes;
@@ -62,10 +62,10 @@ typedef struct {
 /* The largest block with a kernel that divides `block`; 0 if there is none. */
 int tr_kernel_block(int block, tr_dtype dtype);
 
-tr_xyz tr_sparse_grain(const tr_sparse_layer *layer, bool amp_grad_w);
-tr_xyz tr_sparse_grains(const tr_sparse_layer *layer, bool amp_grad_w);
+tr_xyz tr_sparse_grain(const tr_sparse_linear *linear, bool amp_grad_w);
+tr_xyz tr_sparse_grains(const tr_sparse_linear *linear, bool amp_grad_w);
 
-tr_sparse_layout tr_lay_out(const tr_sparse_layer *layer, tr_sparse_choice choice);
+tr_sparse_layout tr_lay_out(const tr_sparse_linear *linear, tr_sparse_choice choice);
 
 /* The device widens partials that are narrower than the input, and always for single elements. */
 tr_sparse_layout tr_as_executed(tr_sparse_layout planned);

@@ -16,7 +16,7 @@ static void add_stop(tr_arena *arena, tr_itinerary *steps, tr_xyz split, tr_xyz 
 
 /* The device has one bound for each of its loops. So once a spill has left its x, every x at which
  * something waits is searched along the whole of y. */
-tr_itinerary tr_plan_propagation(tr_arena *arena, const tr_buckets *buckets) {
+tr_itinerary tr_plan_propagation(tr_arena *arena, const tr_nonzero_buckets *buckets) {
   tr_xyz split = buckets->layout.choice.split;
   bool *waiting = TR_ARRAY(arena, bool, split.x);
   int64_t furthest = 0;
@@ -123,7 +123,7 @@ static int64_t work_on(const tr_sparse_layout *layout, tr_sparse_pass pass, tr_s
   return element_work(layout, subgroup, pass == TR_GRAD_A);
 }
 
-tr_load tr_measure_load(tr_arena *arena, const tr_buckets *buckets, tr_sparse_pass pass) {
+tr_load tr_measure_load(tr_arena *arena, const tr_nonzero_buckets *buckets, tr_sparse_pass pass) {
   const tr_sparse_layout *layout = &buckets->layout;
   tr_xyz split = layout->choice.split;
   tr_sparse_rates rates = rates_of(layout, pass);

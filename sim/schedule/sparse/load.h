@@ -14,11 +14,11 @@ typedef struct {
 typedef TR_LIST(tr_propagation_step) tr_itinerary;
 
 /* The steps that bring every spilled row past all the tiles of its partition. */
-tr_itinerary tr_plan_propagation(tr_arena *arena, const tr_buckets *buckets);
+tr_itinerary tr_plan_propagation(tr_arena *arena, const tr_nonzero_buckets *buckets);
 
 typedef struct {
   int64_t distribution; /* each tile works through all its partition's buckets */
   int64_t *single;      /* each works on one bucket, by the distance that it has come */
 } tr_load;
 
-tr_load tr_measure_load(tr_arena *arena, const tr_buckets *buckets, tr_sparse_pass pass);
+tr_load tr_measure_load(tr_arena *arena, const tr_nonzero_buckets *buckets, tr_sparse_pass pass);

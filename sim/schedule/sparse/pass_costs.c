@@ -136,17 +136,17 @@ tr_pass_costs tr_cost_pass(const tr_sparse_layout *layout, tr_sparse_pass pass) 
 }
 
 static int64_t weight_bytes(const tr_sparse_layout *layout) {
-  const tr_sparse_layer *layer = layout->layer;
+  const tr_sparse_linear *linear = layout->linear;
   int64_t values = bucket_elements(layout) * layout->element_bytes;
-  int64_t meta = WORD_BYTES * layout->words, gradients = layer->options.passes[TR_GRAD_W] * values;
-  if (!layer->options.use_dense)
+  int64_t meta = WORD_BYTES * layout->words, gradients = linear->options.passes[TR_GRAD_W] * values;
+  if (!linear->options.use_dense)
     return values + gradients + meta + WORD_BYTES * layout->transposed_words;
-  return tr_ceil_div(layer->size.x * layer->size.y, layer->ipu->tiles) * layout->element_bytes +
-         (layer->options.passes[TR_GRAD_W] ? gradients + meta : 0);
+  return tr_ceil_div(linear->size.x * linear->size.y, linear->ipu->tiles) * layout->element_bytes +
+         (linear->options.passes[TR_GRAD_W] ? gradients + meta : 0);
 }
 
 int64_t tr_resident_bytes(const tr_sparse_layout *layout) {
-  const bool *passes = layout->layer->options.passes;
+  const bool *passes = layout->linear->options.passes;
   int64_t inputs = 1 + passes[TR_GRAD_A], outputs = 1 + (passes[TR_GRAD_A] || passes[TR_GRAD_W]);
   return inputs * input_slice(layout, false).home_bytes +
          outputs * output_slice(layout, false).home_bytes + weight_bytes(layout);
@@ -155,7 +155,7 @@ int64_t tr_resident_bytes(const tr_sparse_layout *layout) {
 int64_t tr_tile_peak_bytes(const tr_sparse_layout *layout) {
   int64_t most = 0;
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++)
-    if (tr_runs_sparse(&layout->layer->options, pass))
+    if (tr_runs_sparse(&layout->linear->options, pass))
       most = tr_max(most, tr_cost_pass(layout, pass).temporary_bytes);
   return tr_resident_bytes(layout) + most;
 }

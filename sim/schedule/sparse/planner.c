@@ -34,10 +34,10 @@ static bool is_addressable(const tr_sparse_layout *layout) {
           (!layout->transposed_words || offsets_fit(layout, tile.y, tile.x)));
 }
 
-static void price_partitions(tr_arena *arena, const tr_sparse_layer *layer, tr_sparse_choice choice,
-                             tr_ranking *ranking) {
-  tr_xyz grains = tr_sparse_grains(layer, choice.amp_grad_w), pinned = layer->options.pinned;
-  int64_t tiles = layer->ipu->tiles;
+static void price_partitions(tr_arena *arena, const tr_sparse_linear *linear,
+                             tr_sparse_choice choice, tr_ranking *ranking) {
+  tr_xyz grains = tr_sparse_grains(linear, choice.amp_grad_w), pinned = linear->options.pinned;
+  int64_t tiles = linear->ipu->tiles;
   splits xs = list_splits(arena, grains.x, tiles, pinned.x, false);
   splits ys = list_splits(arena, grains.y, tiles, pinned.y, false);
   splits zs = list_splits(arena, grains.z, tiles, pinned.z, true);
@@ -47,23 +47,23 @@ static void price_partitions(tr_arena *arena, const tr_sparse_layer *layer, tr_s
         choice.split = (tr_xyz){xs.items[x], ys.items[y], zs.items[z]};
         if (tr_volume(choice.split) > tiles)
           break;
-        tr_sparse_layout layout = tr_lay_out(layer, choice);
+        tr_sparse_layout layout = tr_lay_out(linear, choice);
         if (is_addressable(&layout))
           *TR_PUSH(arena, &ranking->plans) = tr_planner_cost(&layout);
       }
 }
 
-static void price_all(tr_arena *arena, const tr_sparse_layer *layer, tr_ranking *ranking) {
-  const tr_sparse_options *options = &layer->options;
+static void price_all(tr_arena *arena, const tr_sparse_linear *linear, tr_ranking *ranking) {
+  const tr_sparse_options *options = &linear->options;
   if (!options->passes[TR_GRAD_W]) {
-    price_partitions(arena, layer, (tr_sparse_choice){0}, ranking);
+    price_partitions(arena, linear, (tr_sparse_choice){0}, ranking);
     return;
   }
-  bool amp_applies = layer->block > 1 && layer->size.z % tr_sparse_grain(layer, true).z == 0;
+  bool amp_applies = linear->block > 1 && linear->size.z % tr_sparse_grain(linear, true).z == 0;
   for (int amp = 0; amp <= amp_applies; amp++)
     for (tr_mover mover = TR_BUCKETS_MOVE; mover <= TR_OPERANDS_MOVE; mover++)
       if (options->mover == TR_EITHER_MOVES || options->mover == mover)
-        price_partitions(arena, layer, (tr_sparse_choice){.amp_grad_w = amp, mover}, ranking);
+        price_partitions(arena, linear, (tr_sparse_choice){.amp_grad_w = amp, mover}, ranking);
 }
 
 static bool check_pin(char axis, int64_t pinned, int64_t grains, int64_t grain, tr_error *error) {
@@ -79,31 +79,31 @@ static bool check_pin(char axis, int64_t pinned, int64_t grains, int64_t grain, 
                        pinned, grains, grain);
 }
 
-static bool check_pins(const tr_sparse_layer *layer, tr_error *error) {
-  tr_xyz pinned = layer->options.pinned;
-  tr_xyz grain = tr_sparse_grain(layer, false), grains = tr_sparse_grains(layer, false);
+static bool check_pins(const tr_sparse_linear *linear, tr_error *error) {
+  tr_xyz pinned = linear->options.pinned;
+  tr_xyz grain = tr_sparse_grain(linear, false), grains = tr_sparse_grains(linear, false);
   int64_t tiles =
       tr_product(tr_product(tr_max(pinned.x, 1), tr_max(pinned.y, 1)), tr_max(pinned.z, 1));
   return check_pin('x', pinned.x, grains.x, grain.x, error) &&
          check_pin('y', pinned.y, grains.y, grain.y, error) &&
          check_pin('z', pinned.z, grains.z, grain.z, error) &&
-         (tiles <= layer->ipu->tiles ||
+         (tiles <= linear->ipu->tiles ||
           tr_impossible(error,
                         "planConstraints.partition: no plan satisfies it, since it takes %" PRId64
                         " tiles and the chip has %d",
-                        tiles, layer->ipu->tiles));
+                        tiles, linear->ipu->tiles));
 }
 
 /* Keeps the plans under the first limit that admits any. */
-static void apply_limit(const tr_sparse_layer *layer, tr_ranking *ranking) {
+static void apply_limit(const tr_sparse_linear *linear, tr_ranking *ranking) {
   int64_t least = INT64_MAX, kept = 0;
   for (int64_t i = 0; i < ranking->plans.count; i++)
     least = tr_min(least, ranking->plans.items[i].temporary_bytes);
-  double proportion = layer->options.memory_proportion;
-  while ((double)least > proportion * layer->ipu->tile_bytes)
+  double proportion = linear->options.memory_proportion;
+  while ((double)least > proportion * linear->ipu->tile_bytes)
     proportion = 2 * proportion < 2 ? 2 * proportion : INFINITY;
   for (int64_t i = 0; i < ranking->plans.count; i++)
-    if ((double)ranking->plans.items[i].temporary_bytes <= proportion * layer->ipu->tile_bytes)
+    if ((double)ranking->plans.items[i].temporary_bytes <= proportion * linear->ipu->tile_bytes)
       ranking->plans.items[kept++] = ranking->plans.items[i];
   ranking->plans.count = kept;
   ranking->proportion = proportion;
@@ -127,17 +127,17 @@ static int by_cost(const void *left, const void *right) {
   return 0;
 }
 
-bool tr_rank_plans(tr_arena *arena, const tr_sparse_layer *layer, tr_ranking *ranking,
+bool tr_rank_plans(tr_arena *arena, const tr_sparse_linear *linear, tr_ranking *ranking,
                    tr_error *error) {
   *ranking = (tr_ranking){0};
-  if (layer->options.memory_proportion == 0)
+  if (linear->options.memory_proportion == 0)
     return tr_impossible(error, "availableMemoryProportion: at 0 PopSparse skips its planner and "
                                 "returns an empty plan; give a share above 0, such as 0.6");
-  if (!check_pins(layer, error))
+  if (!check_pins(linear, error))
     return false;
-  price_all(arena, layer, ranking);
+  price_all(arena, linear, ranking);
   if (!ranking->plans.count) {
-    tr_xyz pinned = layer->options.pinned;
+    tr_xyz pinned = linear->options.pinned;
     return tr_impossible(
         error,
         "no plan keeps a tile within the 16-bit offsets of the element-wise "
@@ -145,7 +145,7 @@ bool tr_rank_plans(tr_arena *arena, const tr_sparse_layer *layer, tr_ranking *ra
         "an n with more divisors",
         pinned.x || pinned.y || pinned.z ? "loosen planConstraints.partition, or " : "");
   }
-  apply_limit(layer, ranking);
+  apply_limit(linear, ranking);
   qsort(ranking->plans.items, (size_t)ranking->plans.count, sizeof(tr_planned), by_cost);
   return true;
 }

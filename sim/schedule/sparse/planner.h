@@ -20,5 +20,5 @@ typedef struct {
 } tr_ranking;
 
 /* TR_IMPOSSIBLE if the constraints leave no plan. */
-bool tr_rank_plans(tr_arena *arena, const tr_sparse_layer *layer, tr_ranking *ranking,
+bool tr_rank_plans(tr_arena *arena, const tr_sparse_linear *linear, tr_ranking *ranking,
                    tr_error *error);

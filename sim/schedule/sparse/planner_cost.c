@@ -27,8 +27,8 @@ static int64_t product_cycles(const tr_sparse_layout *layout, bool transposed) {
   tr_xyz tile = layout->per_tile;
   int64_t workers = layout->kernel.ipu->workers, buckets = layout->choice.split.z;
   tr_occupancy expected = transposed
-                              ? tr_expected_occupancy(tile.y, tile.x, layout->layer->density)
-                              : tr_expected_occupancy(tile.x, tile.y, layout->layer->density);
+                              ? tr_expected_occupancy(tile.y, tile.x, layout->linear->density)
+                              : tr_expected_occupancy(tile.x, tile.y, layout->linear->density);
   if (layout->kernel.block > 1) {
     tr_sparse_rates rates =
         tr_block_rates(layout->kernel, tr_ceil_div(tile.z, workers) * layout->grain.z, transposed);
@@ -47,7 +47,7 @@ static int64_t product_cycles(const tr_sparse_layout *layout, bool transposed) {
 static int64_t sampling_cycles(const tr_sparse_layout *layout) {
   tr_xyz tile = layout->per_tile;
   tr_occupancy expected = tr_expected_occupancy(tr_ceil_div(tile.x, layout->choice.split.z), tile.y,
-                                                layout->layer->density);
+                                                layout->linear->density);
   int64_t all = expected.rows * expected.per_row;
   if (layout->choice.amp_grad_w) {
     tr_sparse_rates rates = tr_amp_sampling_rates(layout->kernel, tile.z);
@@ -70,7 +70,7 @@ tr_planned tr_planner_cost(const tr_sparse_layout *layout) {
   tr_planned planned = {layout->choice};
   int64_t ring = layout->choice.split.z;
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++) {
-    if (!layout->layer->options.passes[pass])
+    if (!layout->linear->options.passes[pass])
       continue;
     tr_pass_costs costs = tr_cost_pass(layout, pass);
     int64_t kernel =

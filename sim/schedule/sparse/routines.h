@@ -10,7 +10,7 @@
 
 /* The data of the routines that multiply. */
 typedef struct {
-  const tr_buckets *buckets;
+  const tr_nonzero_buckets *buckets;
   tr_sparse_pass pass;
 } tr_sparse_task;
 

@@ -99,7 +99,7 @@ static int64_t rearrange_cycles(const builder *pass, int64_t blocks) {
   const tr_sparse_layout *layout = pass->layout;
   tr_transpose turn = {layout->grain.z, layout->kernel.block, blocks * layout->per_tile.z,
                        layout->element_bytes};
-  return layout->layer->options.structured_rearrangements
+  return layout->linear->options.structured_rearrangements
              ? tr_tile_transpose_cycles(pass->phases->site, turn)
              : tr_copy_rearrange_cycles(layout->kernel, turn.matrices, turn.rows);
 }
@@ -151,15 +151,15 @@ static void add_sparse_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_i
   made->propagation_steps += steps.count;
 }
 
-tr_gemm tr_dense_equivalent(const tr_sparse_layer *layer, tr_xyz size, tr_sparse_pass pass) {
+tr_gemm tr_dense_equivalent(const tr_sparse_linear *linear, tr_xyz size, tr_sparse_pass pass) {
   const tr_gemm products[] = {
       [TR_FORWARD] = {size.x, size.z, size.y},
       [TR_GRAD_A] = {size.y, size.z, size.x, .trans_a = true},
       [TR_GRAD_W] = {size.x, size.y, size.z, .trans_b = true},
   };
   tr_gemm gemm = products[pass];
-  gemm.dtype = layer->dtype;
-  gemm.half_partials = layer->options.half_partials;
+  gemm.dtype = linear->dtype;
+  gemm.half_partials = linear->options.half_partials;
   return gemm;
 }
 
@@ -172,7 +172,7 @@ static bool add_dense_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_er
   const tr_plan *plan = &made->phases->plan;
   const tr_sparse_layout *layout = &made->buckets->layout;
   const tr_plan *dense = tr_plan_gemm(
-      made->phases->site, tr_dense_equivalent(layout->layer, padded_size(layout), which), error);
+      made->phases->site, tr_dense_equivalent(layout->linear, padded_size(layout), which), error);
   if (dense)
     tr_add_phase_call(made->phases, dense,
                       TR_ON(tr_whole(plan, TR_DENSE_WEIGHTS), tr_whole(plan, operands[which][1]),
@@ -181,9 +181,9 @@ static bool add_dense_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_er
 }
 
 /* These only name data. What they take on the tiles is in one last buffer. */
-static void add_buffers(tr_plan *plan, const tr_buckets *buckets) {
+static void add_buffers(tr_plan *plan, const tr_nonzero_buckets *buckets) {
   const tr_sparse_layout *layout = &buckets->layout;
-  const tr_sparse_options *options = &layout->layer->options;
+  const tr_sparse_options *options = &layout->linear->options;
   tr_xyz size = padded_size(layout), split = layout->choice.split;
   int64_t tiles = buckets->count, values = buckets->most_nonzeros * tr_block_elements(layout);
   tr_add_argument(plan, (tr_buffer){"input", size.y, size.z});
@@ -201,8 +201,9 @@ static void add_buffers(tr_plan *plan, const tr_buckets *buckets) {
 
 const tr_sparse_schedule *tr_schedule_sparse(tr_site site, tr_sparse_layout planned,
                                              const tr_pattern *pattern, tr_error *error) {
-  const tr_sparse_layer *layer = planned.layer;
-  const tr_buckets *buckets = tr_fill_buckets(site.arena, tr_as_executed(planned), pattern, error);
+  const tr_sparse_linear *linear = planned.linear;
+  const tr_nonzero_buckets *buckets =
+      tr_fill_buckets(site.arena, tr_as_executed(planned), pattern, error);
   if (!buckets)
     return NULL;
   tr_sparse_schedule *made = TR_NEW(site.arena, tr_sparse_schedule);
@@ -211,13 +212,13 @@ const tr_sparse_schedule *tr_schedule_sparse(tr_site site, tr_sparse_layout plan
   tr_itinerary steps = tr_plan_propagation(site.arena, buckets);
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++) {
     int64_t before = made->phases->cycles;
-    if (tr_runs_sparse(&layer->options, pass))
+    if (tr_runs_sparse(&linear->options, pass))
       add_sparse_pass(made, pass, steps);
-    else if (layer->options.passes[pass] && !add_dense_pass(made, pass, error))
+    else if (linear->options.passes[pass] && !add_dense_pass(made, pass, error))
       return NULL;
     made->pass_cycles[pass] = made->phases->cycles - before;
   }
-  tr_reserve_tile_memory(&made->phases->plan, 0, layer->ipu->tiles,
+  tr_reserve_tile_memory(&made->phases->plan, 0, linear->ipu->tiles,
                          tr_tile_peak_bytes(&buckets->layout));
   return made;
 }

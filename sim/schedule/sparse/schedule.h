@@ -22,7 +22,7 @@ enum {
 
 typedef struct {
   tr_phases *phases;
-  const tr_buckets *buckets;
+  const tr_nonzero_buckets *buckets;
   int64_t pass_cycles[TR_SPARSE_PASSES];
   int64_t propagation_steps; /* of all passes */
 } tr_sparse_schedule;
@@ -33,4 +33,4 @@ const tr_sparse_schedule *tr_schedule_sparse(tr_site site, tr_sparse_layout plan
                                              const tr_pattern *pattern, tr_error *error);
 
 /* The dense product that does the same pass, on a layer of this size. */
-tr_gemm tr_dense_equivalent(const tr_sparse_layer *layer, tr_xyz size, tr_sparse_pass pass);
+tr_gemm tr_dense_equivalent(const tr_sparse_linear *linear, tr_xyz size, tr_sparse_pass pass);

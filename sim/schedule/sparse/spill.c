@@ -19,12 +19,12 @@ static tr_stretch *last_row(const tr_subgroup *subgroup) {
 }
 
 /* One word ends the meta-info. */
-static int64_t spare_words(const tr_buckets *buckets, const tr_bucket *bucket) {
+static int64_t spare_words(const tr_nonzero_buckets *buckets, const tr_nonzero_bucket *bucket) {
   return buckets->layout.words - 1 - bucket->words;
 }
 
-static int64_t added_words(const tr_buckets *buckets, const tr_subgroup *subgroup, int64_t rows,
-                           int64_t nonzeros) {
+static int64_t added_words(const tr_nonzero_buckets *buckets, const tr_subgroup *subgroup,
+                           int64_t rows, int64_t nonzeros) {
   const tr_sparse_layout *layout = &buckets->layout;
   return tr_subgroup_words(layout, subgroup->rows.count + rows, subgroup->nonzeros + nonzeros) -
          tr_subgroup_words(layout, subgroup->rows.count, subgroup->nonzeros);
@@ -40,11 +40,11 @@ static void move(tr_arena *arena, tr_subgroup *from, tr_subgroup *to, int64_t co
   to->nonzeros += count;
 }
 
-static excess shed(tr_arena *arena, tr_buckets *buckets, int64_t index) {
-  tr_bucket *bucket = &buckets->items[index];
+static excess shed(tr_arena *arena, tr_nonzero_buckets *buckets, int64_t index) {
+  tr_nonzero_bucket *bucket = &buckets->items[index];
   tr_subgroup *own = &bucket->subgroups.items[0];
   excess made = {index, {own->home}};
-  int64_t kept = buckets->layout.layer->options.force_spills ? 0 : buckets->layout.values;
+  int64_t kept = buckets->layout.linear->options.force_spills ? 0 : buckets->layout.values;
   while (bucket->nonzeros > kept || spare_words(buckets, bucket) < 0) {
     move(arena, own, &made.rest, last_row(own)->count);
     bucket->nonzeros = own->nonzeros;
@@ -53,7 +53,7 @@ static excess shed(tr_arena *arena, tr_buckets *buckets, int64_t index) {
   return made;
 }
 
-static tr_subgroup *find_subgroup(const tr_bucket *bucket, int64_t home) {
+static tr_subgroup *find_subgroup(const tr_nonzero_bucket *bucket, int64_t home) {
   for (int64_t i = 0; i < bucket->subgroups.count; i++)
     if (bucket->subgroups.items[i].home == home)
       return &bucket->subgroups.items[i];
@@ -61,8 +61,8 @@ static tr_subgroup *find_subgroup(const tr_bucket *bucket, int64_t home) {
 }
 
 /* How much of the excess' next row the bucket can take. */
-static int64_t room_for(const tr_buckets *buckets, const tr_bucket *bucket, const tr_subgroup *rest,
-                        bool whole) {
+static int64_t room_for(const tr_nonzero_buckets *buckets, const tr_nonzero_bucket *bucket,
+                        const tr_subgroup *rest, bool whole) {
   int64_t length = rest->rows.count ? last_row(rest)->count : 0, least = whole ? length : 1;
   int64_t count = tr_min(length, buckets->layout.values - bucket->nonzeros);
   if (count < least)
@@ -73,31 +73,31 @@ static int64_t room_for(const tr_buckets *buckets, const tr_bucket *bucket, cons
   return count < least ? 0 : count;
 }
 
-static bool is_emptier(const tr_bucket *a, const tr_bucket *b) {
+static bool is_emptier(const tr_nonzero_bucket *a, const tr_nonzero_bucket *b) {
   return a->nonzeros != b->nonzeros ? a->nonzeros < b->nonzeros : a < b;
 }
 
 /* The first with room, by the steps that it would take to come home; or else the emptiest. */
-static tr_bucket *choose_bucket(const tr_buckets *buckets, const excess *item, reach how_far,
-                                bool whole) {
+static tr_nonzero_bucket *choose_bucket(const tr_nonzero_buckets *buckets, const excess *item,
+                                        reach how_far, bool whole) {
   tr_xyz split = buckets->layout.choice.split;
   const int64_t bounds[] = {0, 1, split.z, split.y * split.z, buckets->count};
-  tr_bucket *best = NULL;
+  tr_nonzero_bucket *best = NULL;
   for (int64_t steps = bounds[how_far]; steps < bounds[how_far + 1]; steps++) {
     tr_xyz away = tr_bucket_place(split, steps);
-    tr_bucket *bucket =
+    tr_nonzero_bucket *bucket =
         &buckets->items[tr_bucket_after(split, item->source, (tr_xyz){-away.x, -away.y, -away.z})];
     if ((best && !is_emptier(bucket, best)) || !room_for(buckets, bucket, &item->rest, whole))
       continue;
     best = bucket;
-    if (buckets->layout.layer->options.spill_nearest)
+    if (buckets->layout.linear->options.spill_nearest)
       break;
   }
   return best;
 }
 
-static void pour(tr_arena *arena, tr_buckets *buckets, tr_subgroup *rest, tr_bucket *bucket,
-                 bool whole) {
+static void pour(tr_arena *arena, tr_nonzero_buckets *buckets, tr_subgroup *rest,
+                 tr_nonzero_bucket *bucket, bool whole) {
   tr_subgroup *held = find_subgroup(bucket, rest->home);
   if (!held) {
     held = TR_PUSH(arena, &bucket->subgroups);
@@ -111,8 +111,9 @@ static void pour(tr_arena *arena, tr_buckets *buckets, tr_subgroup *rest, tr_buc
   }
 }
 
-static void place(tr_arena *arena, tr_buckets *buckets, excess *item, reach how_far, bool whole) {
-  for (tr_bucket *bucket;
+static void place(tr_arena *arena, tr_nonzero_buckets *buckets, excess *item, reach how_far,
+                  bool whole) {
+  for (tr_nonzero_bucket *bucket;
        item->rest.nonzeros && (bucket = choose_bucket(buckets, item, how_far, whole));)
     pour(arena, buckets, &item->rest, bucket, whole);
 }
@@ -124,11 +125,11 @@ static int largest_first(const void *left, const void *right) {
   return a->source < b->source ? -1 : 1;
 }
 
-bool tr_spill(tr_arena *arena, tr_buckets *buckets, tr_error *error) {
+bool tr_spill(tr_arena *arena, tr_nonzero_buckets *buckets, tr_error *error) {
   /* A forced spill is there to exercise the propagation, so it leaves its partition if it can. */
   static const reach orders[2][REACHES] = {{SAME_PARTITION, OWN_BUCKET, SAME_X, ANYWHERE},
                                            {SAME_X, ANYWHERE, SAME_PARTITION, OWN_BUCKET}};
-  const reach *order = orders[buckets->layout.layer->options.force_spills];
+  const reach *order = orders[buckets->layout.linear->options.force_spills];
   excess *items = TR_ARRAY(arena, excess, buckets->count);
   int64_t count = 0, left = 0;
   for (int64_t i = 0; i < buckets->count; i++) {

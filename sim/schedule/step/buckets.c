@@ -29,9 +29,9 @@ static const tr_gradient_bucket *find_bucket(const cutter *c, const unsigned cha
   tr_gradient_bucket *made = TR_NEW(c->arena, tr_gradient_bucket);
   *made = (tr_gradient_bucket){(int)parts->buckets.count, count, units, copies_table,
                                weights_of(c, units, count)};
-  double *counts = step->slice.model.lora_rank ? made->weights.frozen : made->weights.parameters;
+  double *counts = step->sharded.model.lora_rank ? made->weights.frozen : made->weights.parameters;
   if (copies_table)
-    counts[TR_SHARDED_WEIGHTS] += tr_table_parameters(&c->lowering->pieces->slice);
+    counts[TR_SHARDED_WEIGHTS] += tr_table_parameters(&c->lowering->pieces->sharded);
   made->gathers = tr_weight_gathers(step, &made->weights);
   made->sums = tr_gradient_sums(step, &made->weights);
   made->update = tr_update_kernel(step, &made->weights);
@@ -75,8 +75,8 @@ static const tr_chunk_shape *find_shape(const cutter *c, const unsigned char *un
 static void name_units(const tr_step *step, unsigned char *units, int first, int end,
                        int first_layer) {
   for (int position = first; position < end; position++) {
-    tr_unit unit = tr_unit_at(&step->slice.model, position);
-    bool recomputed = step->slice.recomputed && tr_holds_layer(unit) &&
+    tr_unit unit = tr_unit_at(&step->sharded.model, position);
+    bool recomputed = step->sharded.recomputed && tr_holds_layer(unit) &&
                       (!step->recompute_layers || position - first_layer < step->recompute_layers);
     units[position] = (unsigned char)(2 * unit + recomputed);
   }
@@ -109,7 +109,7 @@ static void count_lasting(const tr_lowering *lowering, tr_stage_share *stage) {
 void tr_cut_buckets(tr_lowering *lowering) {
   const tr_step *step = &lowering->step;
   cutter c = {lowering, lowering->pieces->site.arena};
-  int last = lowering->order->chunk_count - 1, unit_count = tr_count_units(&step->slice.model);
+  int last = lowering->order->chunk_count - 1, unit_count = tr_count_units(&step->sharded.model);
   unsigned char *units = TR_ARRAY(c.arena, unsigned char, unit_count);
   lowering->chunks = TR_ARRAY(c.arena, tr_chunk, last + 1);
   lowering->stages = TR_ARRAY(c.arena, tr_stage_share, lowering->order->stage_count);

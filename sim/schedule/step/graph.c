@@ -18,23 +18,24 @@ static tr_tensor write_unit(tr_graph_writer *w, tr_unit unit) {
 
 /* Attention needs whole sequences, so what a grid has beyond its side cuts the microbatch. */
 static void cut_residual(tr_graph_writer *w) {
-  const tr_model_slice *slice = w->slice;
-  w->element_bytes = (double)tr_dtype_bytes(tr_activation_dtype(slice));
-  w->rows_cut_by = slice->mode == TR_MODE_3D ? w->grid.output : w->grid.row;
-  w->hidden = (double)tr_cut_by_grid(w, "hidden", slice->model.hidden, w->rows_cut_by.size);
-  w->sequences = tr_cut_by_grid(w, "microbatch", slice->microbatch, slice->tp / w->grid.side);
-  w->tokens = (double)w->sequences * tr_local_seq(slice);
-  int64_t own_seq = tr_cut_by_grid(w, slice->context.size > 1 ? "seq / cp" : "seq",
-                                   tr_local_seq(slice), slice->sequence_parallel ? slice->tp : 1);
+  const tr_sharded_model *sharded = w->sharded;
+  w->element_bytes = (double)tr_dtype_bytes(tr_activation_dtype(sharded));
+  w->rows_cut_by = sharded->mode == TR_MODE_3D ? w->grid.output : w->grid.row;
+  w->hidden = (double)tr_cut_by_grid(w, "hidden", sharded->model.hidden, w->rows_cut_by.size);
+  w->sequences = tr_cut_by_grid(w, "microbatch", sharded->microbatch, sharded->tp / w->grid.side);
+  w->tokens = (double)w->sequences * tr_local_seq(sharded);
+  int64_t own_seq =
+      tr_cut_by_grid(w, sharded->context.size > 1 ? "seq / cp" : "seq", tr_local_seq(sharded),
+                     sharded->sequence_parallel ? sharded->tp : 1);
   w->residual = (double)(w->sequences * own_seq) * w->hidden;
 }
 
-const tr_graph *tr_write_graph(tr_arena *arena, const tr_model_slice *slice, tr_unit unit,
+const tr_graph *tr_write_graph(tr_arena *arena, const tr_sharded_model *sharded, tr_unit unit,
                                tr_error *error) {
-  tr_graph_writer w = {arena,         slice,
-                       &slice->model, .graph = TR_NEW(arena, tr_graph),
-                       error,         .account = TR_OTHER_KERNEL_TIME};
-  if (!tr_check_slice(slice, &w.grid, error))
+  tr_graph_writer w = {arena,           sharded,
+                       &sharded->model, .graph = TR_NEW(arena, tr_graph),
+                       error,           .account = TR_OTHER_KERNEL_TIME};
+  if (!tr_check_sharded_model(sharded, &w.grid, error))
     return NULL;
   cut_residual(&w);
   tr_add_tensor(&w, 0); /* TR_NO_TENSOR */
@@ -43,7 +44,7 @@ const tr_graph *tr_write_graph(tr_arena *arena, const tr_model_slice *slice, tr_
 }
 
 /* A backward pass has twice the forward pass's flops, or as many where the weights are frozen. */
-static void add_node(tr_model_size *size, const tr_model_slice *whole, const tr_graph_node *node,
+static void add_node(tr_model_size *size, const tr_sharded_model *whole, const tr_graph_node *node,
                      int times) {
   const tr_transformer *model = &whole->model;
   double all = times * node->parameters;
@@ -55,18 +56,18 @@ static void add_node(tr_model_size *size, const tr_model_slice *whole, const tr_
 }
 
 /* The model as one rank would hold it. */
-bool tr_size_model(tr_arena *arena, const tr_model_slice *slice, tr_model_size *size,
+bool tr_size_model(tr_arena *arena, const tr_sharded_model *sharded, tr_model_size *size,
                    tr_error *error) {
-  tr_model_slice whole = {slice->model,
-                          slice->seq,
-                          1,
-                          TR_BF16,
-                          .tp = 1,
-                          .context = TR_ALONE,
-                          .expert = TR_ALONE,
-                          .expert_tensor = TR_ALONE,
-                          .imbalance = 1,
-                          .software.joins_projections = slice->software.joins_projections};
+  tr_sharded_model whole = {sharded->model,
+                            sharded->seq,
+                            1,
+                            TR_BF16,
+                            .tp = 1,
+                            .context = TR_ALONE,
+                            .expert = TR_ALONE,
+                            .expert_tensor = TR_ALONE,
+                            .imbalance = 1,
+                            .software.joins_projections = sharded->software.joins_projections};
   int counts[TR_UNIT_KINDS] = {0};
   for (int position = 0; position < tr_count_units(&whole.model); position++)
     counts[tr_unit_at(&whole.model, position)]++;

@@ -3,7 +3,7 @@
  * are all read off this. The blocks write it. */
 #pragma once
 
-#include "sim/schedule/step/slice.h"
+#include "sim/schedule/step/sharded_model.h"
 #include "sim/schedule/step/task.h"
 
 typedef int tr_tensor; /* an index into the graph's */
@@ -54,12 +54,12 @@ typedef struct {
   tr_tensor output;
 } tr_graph;
 
-/* TR_IMPOSSIBLE if the slice's ranks cannot share the unit. */
-const tr_graph *tr_write_graph(tr_arena *arena, const tr_model_slice *slice, tr_unit unit,
+/* TR_IMPOSSIBLE if the sharded model's ranks cannot share the unit. */
+const tr_graph *tr_write_graph(tr_arena *arena, const tr_sharded_model *sharded, tr_unit unit,
                                tr_error *error);
 
-/* The parameters of the embedding's table on one rank, for a slice that has a graph. */
-double tr_table_parameters(const tr_model_slice *slice);
+/* The parameters of the embedding's table on one rank, for a sharded model that has a graph. */
+double tr_table_parameters(const tr_sharded_model *sharded);
 
 typedef struct {
   double parameters;        /* without padding or copies */
@@ -67,6 +67,6 @@ typedef struct {
   double flops_per_token;   /* that training needs: no recomputation, and nothing that is masked */
 } tr_model_size;
 
-/* Of the slice's whole model, however the slice cuts it. */
-bool tr_size_model(tr_arena *arena, const tr_model_slice *slice, tr_model_size *size,
+/* Of the whole model, however it is sharded. */
+bool tr_size_model(tr_arena *arena, const tr_sharded_model *sharded, tr_model_size *size,
                    tr_error *error);

@@ -39,6 +39,6 @@ const tr_timed_operation *tr_time_operations(const tr_pieces *pieces, tr_issue_o
       return NULL;
     }
   }
-  follow_host(pieces->slice.software.host_launch_s, order, timed);
+  follow_host(pieces->sharded.software.host_launch_s, order, timed);
   return timed;
 }

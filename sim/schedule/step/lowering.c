@@ -152,21 +152,21 @@ static tr_lowering *lower_passes(tr_lowering *lowering, tr_error *error) {
 
 /* Where each rank needs all of the residual stream, it gets that, or a share and then gathers. */
 static void lower_messages(tr_lowering *lowering) {
-  const tr_model_slice *slice = &lowering->pieces->slice;
+  const tr_sharded_model *sharded = &lowering->pieces->sharded;
   const tr_pipeline_order *order = lowering->order;
-  bool whole = slice->software.sends_whole;
-  lowering->message_bytes = whole ? tr_residual_bytes(slice) : tr_residual_share_bytes(slice);
-  lowering->boundary_bytes = llround(tr_residual_bytes(slice));
+  bool whole = sharded->software.sends_whole;
+  lowering->message_bytes = whole ? tr_residual_bytes(sharded) : tr_residual_share_bytes(sharded);
+  lowering->boundary_bytes = llround(tr_residual_bytes(sharded));
   lowering->sends_block =
-      slice->software.sends_block && order->chunk_count == order->stage_count && !order->splits;
-  if (tr_copies_residual(slice) && !whole && order->stage_count > 1)
+      sharded->software.sends_block && order->chunk_count == order->stage_count && !order->splits;
+  if (tr_copies_residual(sharded) && !whole && order->stage_count > 1)
     lowering->receiving = tr_collective_task(arena_of(lowering), TR_ALL_GATHER,
                                              lowering->step.mesh.groups[TR_TENSOR_AXIS],
-                                             tr_residual_bytes(slice), TR_PIPELINE_TRAFFIC_TIME);
-  lowering->copies_table = (slice->model.tied || slice->model.mtp_layers) &&
+                                             tr_residual_bytes(sharded), TR_PIPELINE_TRAFFIC_TIME);
+  lowering->copies_table = (sharded->model.tied || sharded->model.mtp_layers) &&
                            on_another_stage(lowering, 0, order->chunk_count - 1) >= 0;
-  if (lowering->copies_table && !slice->model.lora_rank)
-    lowering->traded_bytes = tr_traded_bytes(&lowering->step, tr_table_parameters(slice));
+  if (lowering->copies_table && !sharded->model.lora_rank)
+    lowering->traded_bytes = tr_traded_bytes(&lowering->step, tr_table_parameters(sharded));
 }
 
 static int busiest_stage(const tr_lowering *lowering) {

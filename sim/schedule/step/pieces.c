@@ -4,11 +4,11 @@
 
 #include <math.h>
 
-typedef struct tr_slice_memo {
+typedef struct tr_sharded_memo {
   tr_unit_facts units[TR_UNIT_KINDS];
   double stand_in_bytes;
   const tr_cost *costs[TR_UNIT_KINDS][TR_PHASE_COUNT][2];
-} slice_memo;
+} sharded_memo;
 
 static bool is_exchange(const tr_step_task *task) {
   return task->traffic == TR_EXPERT_TRAFFIC_TIME;
@@ -33,7 +33,7 @@ static tr_unit_facts read_facts(const tr_graph *graph) {
 static double count_stand_ins(const tr_pieces *pieces) {
   tr_map seen = {pieces->site.arena};
   double bytes = 0;
-  for (tr_unit unit = 0; pieces->slice.software.fuses_weight_gradient && unit < TR_UNIT_KINDS;
+  for (tr_unit unit = 0; pieces->sharded.software.fuses_weight_gradient && unit < TR_UNIT_KINDS;
        unit++)
     for (int64_t i = 0;
          tr_is_layer(unit) && pieces->graphs[unit] && i < pieces->graphs[unit]->nodes.count; i++) {
@@ -48,13 +48,13 @@ static double count_stand_ins(const tr_pieces *pieces) {
   return bytes;
 }
 
-static bool learn_units(tr_pieces *pieces, slice_memo *memo, tr_error *error) {
-  const tr_transformer *model = &pieces->slice.model;
+static bool learn_units(tr_pieces *pieces, sharded_memo *memo, tr_error *error) {
+  const tr_transformer *model = &pieces->sharded.model;
   for (int position = 0; position < tr_count_units(model); position++) {
     tr_unit unit = tr_unit_at(model, position);
     if (memo->units[unit].count++)
       continue;
-    if (!(pieces->graphs[unit] = tr_write_graph(pieces->site.arena, &pieces->slice, unit, error)))
+    if (!(pieces->graphs[unit] = tr_write_graph(pieces->site.arena, &pieces->sharded, unit, error)))
       return false;
     memo->units[unit] = read_facts(pieces->graphs[unit]);
   }
@@ -62,12 +62,12 @@ static bool learn_units(tr_pieces *pieces, slice_memo *memo, tr_error *error) {
   return true;
 }
 
-tr_pieces *tr_open_pieces(tr_site site, const tr_model_slice *slice, tr_error *error) {
+tr_pieces *tr_open_pieces(tr_site site, const tr_sharded_model *sharded, tr_error *error) {
   tr_pieces *pieces = TR_NEW(site.arena, tr_pieces);
-  *pieces = (tr_pieces){site, *slice};
-  void **known = tr_recall(site, "slice", slice, sizeof *slice);
+  *pieces = (tr_pieces){site, *sharded};
+  void **known = tr_recall(site, "pieces", sharded, sizeof *sharded);
   if (!*known) {
-    slice_memo learnt = {0};
+    sharded_memo learnt = {0};
     if (!learn_units(pieces, &learnt, error))
       return NULL;
     *known = tr_keep(site.memo->arena, &learnt, sizeof learnt);
@@ -81,7 +81,7 @@ tr_pieces *tr_open_pieces(tr_site site, const tr_model_slice *slice, tr_error *e
 const tr_graph *tr_graph_of(tr_pieces *pieces, tr_unit unit) {
   tr_error none; /* it was written once before */
   if (!pieces->graphs[unit])
-    pieces->graphs[unit] = tr_write_graph(pieces->site.arena, &pieces->slice, unit, &none);
+    pieces->graphs[unit] = tr_write_graph(pieces->site.arena, &pieces->sharded, unit, &none);
   return pieces->graphs[unit];
 }
 
@@ -123,7 +123,7 @@ tr_issue_order tr_issue_pieces(tr_pieces *pieces, const tr_piece_set *set) {
     if (set->halves >> half & 1)
       strands[half].operations =
           tr_list_operations(arena, tr_graph_of(pieces, id.unit),
-                             id.recomputed ? pieces->slice.recomputed : 0, id.phase);
+                             id.recomputed ? pieces->sharded.recomputed : 0, id.phase);
   }
   int64_t count = strands[0].operations.count + strands[1].operations.count;
   tr_issue_order order = {TR_ARRAY(arena, tr_issued, count), 0, count};

@@ -1,5 +1,5 @@
-/* A piece is one phase of one unit on one microbatch. It is planned and priced once for a slice,
- * however many layers, pipelines and batches have it.
+/* A piece is one phase of one unit on one microbatch. It is planned and priced once for a sharded
+ * model, however many layers, pipelines and batches have it.
  *
  * A forward and a backward piece can run as one. Their exchanges with the experts then go aside, on
  * a stream of their own, and each piece computes while the other's is under way. */
@@ -11,7 +11,7 @@
 typedef struct {
   tr_unit unit;
   tr_phase phase;
-  int recomputed; /* 1 if the slice's recomputation applies to it */
+  int recomputed; /* 1 if the sharded model's recomputation applies to it */
 } tr_piece_id;
 
 /* What runs of each half of a pass. It has no padding, so that it can be a key. */
@@ -51,18 +51,18 @@ typedef struct {
   tr_weights weights;
 } tr_unit_facts;
 
-/* The pieces of one slice, for one question. What it works out goes to the site's memo. */
+/* The pieces of one sharded model, for one question. What it works out goes to the site's memo. */
 typedef struct {
   tr_site site; /* whose group is the world */
-  tr_model_slice slice;
+  tr_sharded_model sharded;
   const tr_unit_facts *units; /* by kind */
   double stand_in_bytes;      /* for the gradient of each shape of the layers' weights */
-  struct tr_slice_memo *memo;
+  struct tr_sharded_memo *memo;
   const tr_graph *graphs[TR_UNIT_KINDS]; /* those written so far */
 } tr_pieces;
 
-/* TR_IMPOSSIBLE if the slice's ranks cannot share the model. */
-tr_pieces *tr_open_pieces(tr_site site, const tr_model_slice *slice, tr_error *error);
+/* TR_IMPOSSIBLE if the sharded model's ranks cannot share the model. */
+tr_pieces *tr_open_pieces(tr_site site, const tr_sharded_model *sharded, tr_error *error);
 
 const tr_graph *tr_graph_of(tr_pieces *pieces, tr_unit unit);
 tr_issue_order tr_issue_pieces(tr_pieces *pieces, const tr_piece_set *set);

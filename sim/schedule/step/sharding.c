@@ -40,22 +40,22 @@ static double gradient_bytes(const tr_step *step) {
 }
 
 static double weight_bytes(const tr_step *step) {
-  return (double)tr_dtype_bytes(tr_activation_dtype(&step->slice));
+  return (double)tr_dtype_bytes(tr_activation_dtype(&step->sharded));
 }
 
 /* Of one narrow copy of a weight. */
 static double narrow_bytes(const tr_step *step) {
-  return tr_scaled_bytes(step->slice.dtype, step->slice.scaling);
+  return tr_scaled_bytes(step->sharded.dtype, step->sharded.scaling);
 }
 
 /* Of the narrow copies that the GEMMs read. */
 static double narrow_copies_bytes(const tr_step *step) {
-  return narrow_bytes(step) * (1 + step->slice.casts_both_ways);
+  return narrow_bytes(step) * (1 + step->sharded.casts_both_ways);
 }
 
 /* Is nothing but a rank's shards held between the passes? */
 static bool reshards(const tr_step *step) {
-  return step->pipeline.pp == 1 || step->slice.software.reshards_in_pipeline;
+  return step->pipeline.pp == 1 || step->sharded.software.reshards_in_pipeline;
 }
 
 /* ---- Transfers */
@@ -67,8 +67,9 @@ static void add(tr_transfers *list, tr_transfer transfer) {
 }
 
 tr_transfers tr_gradient_sums(const tr_step *step, const tr_weights *bucket) {
-  const tr_model_slice *slice = &step->slice;
-  tr_group depth = slice->depth > 1 ? (tr_group){slice->tp / slice->depth, slice->depth} : TR_ALONE;
+  const tr_sharded_model *sharded = &step->sharded;
+  tr_group depth =
+      sharded->depth > 1 ? (tr_group){sharded->tp / sharded->depth, sharded->depth} : TR_ALONE;
   double each = gradient_bytes(step);
   tr_transfers sums = {0};
   add(&sums, (tr_transfer){step->mesh.groups[TR_TENSOR_AXIS], TR_ALL_REDUCE,
@@ -87,8 +88,8 @@ tr_transfers tr_gradient_sums(const tr_step *step, const tr_weights *bucket) {
 
 /* Frozen weights travel only if they are sharded, since they never change. */
 tr_transfers tr_weight_gathers(const tr_step *step, const tr_weights *bucket) {
-  bool frozen_stay = step->slice.model.lora_rank && step->zero < 3;
-  double saved = step->slice.narrow_weights ? weight_bytes(step) - narrow_bytes(step) : 0;
+  bool frozen_stay = step->sharded.model.lora_rank && step->zero < 3;
+  double saved = step->sharded.narrow_weights ? weight_bytes(step) - narrow_bytes(step) : 0;
   tr_transfers gathers = {0};
   for (tr_weight_family family = 0; family < TR_FAMILIES; family++) {
     double bytes = weight_bytes(step) * of_family(bucket->parameters, family);
@@ -105,21 +106,21 @@ tr_transfers tr_weight_gathers(const tr_step *step, const tr_weights *bucket) {
  * few long kernels, which a stack does not slow as it does its layers' short ones. */
 tr_kernel tr_update_kernel(const tr_step *step, const tr_weights *bucket) {
   enum { NORM = FP32, CLIP = 2 * FP32, ADAM = 7 * FP32, UNSCALE = 2 * FP32 };
-  const tr_model_slice *slice = &step->slice;
+  const tr_sharded_model *sharded = &step->sharded;
   double gradient = gradient_bytes(step), weight = weight_bytes(step);
   double widen = gradient < FP32 ? gradient + FP32 : 0, narrow = weight < FP32 ? FP32 + weight : 0;
-  double updated = widen + (slice->dtype == TR_FP16 ? UNSCALE : 0) + NORM + CLIP + ADAM + narrow;
+  double updated = widen + (sharded->dtype == TR_FP16 ? UNSCALE : 0) + NORM + CLIP + ADAM + narrow;
   double bytes = updated * own_of(step, bucket->parameters) + gradient * all_of(bucket->parameters);
-  if (slice->software.caches_narrow_weights && !slice->model.lora_rank)
+  if (sharded->software.caches_narrow_weights && !sharded->model.lora_rank)
     bytes += (weight + narrow_copies_bytes(step)) * all_of(bucket->narrow);
-  bytes /= fmax(slice->software.stream_slowdown, 1);
+  bytes /= fmax(sharded->software.stream_slowdown, 1);
   return (tr_kernel){TR_KERNEL_STREAM, "optimiser", TR_OTHER_KERNEL_TIME, .bytes = llround(bytes)};
 }
 
 /* Megatron-LM's rule: larger groups get larger buckets, so that a ring's pieces stay large. With
  * ZeRO 2 and 3 a bucket takes memory of its own, and growing would undo the sharding. */
 double tr_least_bucket_parameters(const tr_step *step) {
-  return fmax(step->slice.software.bucket_parameters,
+  return fmax(step->sharded.software.bucket_parameters,
               step->zero >= 2 ? 0 : 1e6 * tr_axis_size(&step->mesh, TR_CONTEXT_DATA_AXIS));
 }
 
@@ -130,7 +131,7 @@ double tr_traded_bytes(const tr_step *step, double parameters) {
 /* With ZeRO 1 and 2, what the step before has updated is gathered for the first microbatch, as with
  * Megatron-LM's --overlap-param-gather. */
 tr_data_policy tr_data_policy_of(const tr_step *step) {
-  const tr_software *software = &step->slice.software;
+  const tr_software *software = &step->sharded.software;
   bool overlaps = step->grad_overlap && (step->pipeline.pp == 1 || software->overlaps_in_pipeline);
   tr_when once = overlaps ? TR_ONCE : TR_OUTSIDE_PASSES;
   tr_when always = reshards(step) ? TR_EVERY_PASS : once;
@@ -149,11 +150,11 @@ static double held_of(const tr_step *step, const double *counts, int sharded_fro
 
 /* Narrow copies come beside the 16-bit weights, or take their place. Shards have one or none. */
 static double further_narrow_bytes(const tr_step *step) {
-  const tr_model_slice *slice = &step->slice;
+  const tr_sharded_model *sharded = &step->sharded;
   bool whole = step->zero < 3;
-  if (slice->narrow_weights && !slice->software.fp32_weights)
+  if (sharded->narrow_weights && !sharded->software.fp32_weights)
     return (whole ? narrow_copies_bytes(step) : narrow_bytes(step)) - weight_bytes(step);
-  return whole && slice->software.caches_narrow_weights ? narrow_copies_bytes(step) : 0;
+  return whole && sharded->software.caches_narrow_weights ? narrow_copies_bytes(step) : 0;
 }
 
 /* What is sharded needs room in which a few buckets at a time are whole, or all of them. */
@@ -161,7 +162,7 @@ static double room_bytes(const tr_step *step, const tr_weights *stage, double la
   double all = tr_all_parameters(stage), trained = all_of(stage->parameters);
   double own = own_of(step, stage->parameters) + own_of(step, stage->frozen);
   double room = reshards(step) ? tr_data_policy_of(step).lead * largest_bucket : all;
-  room = fmin(room, step->slice.software.fp32_weights ? all : all - own);
+  room = fmin(room, step->sharded.software.fp32_weights ? all : all - own);
   double gradient = step->zero >= 2 && all > 0 ? gradient_bytes(step) * trained / all : 0;
   return (gradient + (step->zero >= 3 ? weight_bytes(step) : 0)) * room;
 }
@@ -169,7 +170,7 @@ static double room_bytes(const tr_step *step, const tr_weights *stage, double la
 /* Adam has two moments in fp32, and a master copy of weights that are narrower. */
 void tr_count_state(const tr_step *step, const tr_weights *stage, double largest_bucket,
                     double *bytes) {
-  bool wide = step->slice.software.fp32_weights;
+  bool wide = step->sharded.software.fp32_weights;
   double weight = wide ? FP32 : weight_bytes(step), gradient = wide ? FP32 : gradient_bytes(step);
   bytes[TR_WEIGHT_MEMORY] += weight * held_of(step, stage->parameters, 3) +
                              weight_bytes(step) * held_of(step, stage->frozen, 3) +
@@ -180,6 +181,6 @@ void tr_count_state(const tr_step *step, const tr_weights *stage, double largest
 }
 
 double tr_update_bytes(const tr_step *step, const tr_weights *stage) {
-  bool widens = gradient_bytes(step) < FP32 && !step->slice.software.fp32_weights;
+  bool widens = gradient_bytes(step) < FP32 && !step->sharded.software.fp32_weights;
   return widens ? ceil(FP32 * own_of(step, stage->parameters)) : 0;
 }

@@ -6,7 +6,7 @@
 #include <math.h>
 
 bool tr_check_pipeline(const tr_step *step, tr_error *error) {
-  int layers = step->slice.model.layers, pp = step->pipeline.pp;
+  int layers = step->sharded.model.layers, pp = step->pipeline.pp;
   if (!step->layer_split && pp > layers)
     return tr_impossible(error, "pp %d is more than the %d layers; lower it", pp, layers);
   /* The embedding and the head may have chunks of their own. */
@@ -28,8 +28,9 @@ const tr_pipeline_order *tr_order_of(tr_site site, const tr_step *step) {
 }
 
 int tr_chunk_layers(const tr_step *step, int chunk) {
-  return step->layer_split ? step->layer_split[chunk]
-                           : tr_even_layers(step->slice.model.layers, tr_count_chunks(step), chunk);
+  return step->layer_split
+             ? step->layer_split[chunk]
+             : tr_even_layers(step->sharded.model.layers, tr_count_chunks(step), chunk);
 }
 
 /* ---- A balanced split */
@@ -43,7 +44,7 @@ static bool time_units(tr_pieces *pieces, unit_times *times, tr_error *error) {
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++)
     for (tr_phase phase = TR_FORWARD_PHASE; pieces->units[unit].count && phase <= TR_BACKWARD_PHASE;
          phase++) {
-      tr_piece_id id = {unit, phase, pieces->slice.recomputed && tr_holds_layer(unit)};
+      tr_piece_id id = {unit, phase, pieces->sharded.recomputed && tr_holds_layer(unit)};
       const tr_cost *cost = tr_cost_pieces(pieces, &(tr_piece_set){1, {id}}, error);
       if (!cost)
         return false;
@@ -52,7 +53,7 @@ static bool time_units(tr_pieces *pieces, unit_times *times, tr_error *error) {
                                     : &times->after_s) +=
           pieces->units[unit].count * cost->work.time_s;
     }
-  times->layer_s /= pieces->slice.model.layers;
+  times->layer_s /= pieces->sharded.model.layers;
   return true;
 }
 
@@ -81,7 +82,7 @@ const int *tr_balance_layers(tr_site site, const tr_step *step, tr_error *error)
   const tr_pipeline_order *order = tr_order_of(site, step);
   int stages = order->stage_count, last = order->chunk_count - 1, most_laps = 0;
   unit_times times = {0};
-  tr_pieces *pieces = tr_open_pieces(site, &step->slice, error);
+  tr_pieces *pieces = tr_open_pieces(site, &step->sharded, error);
   if (!pieces || !time_units(pieces, &times, error))
     return NULL;
   int *laps = TR_ARRAY(site.arena, int, stages), *stage_layers = TR_ARRAY(site.arena, int, stages);
@@ -96,7 +97,7 @@ const int *tr_balance_layers(tr_site site, const tr_step *step, tr_error *error)
     stage_s[at.stage] += end ? times.after_s : times.before_s;
     lap_s[at.stage * most_laps + at.lap] += end ? times.after_s : times.before_s;
   }
-  give_out(step->slice.model.layers, times.layer_s, stage_s, stages, stage_layers);
+  give_out(step->sharded.model.layers, times.layer_s, stage_s, stages, stage_layers);
   for (int stage = 0, first = 0; stage < stages; stage++, first += most_laps)
     give_out(stage_layers[stage], times.layer_s, lap_s + first, laps[stage], lap_layers + first);
   for (int chunk = 0; chunk <= last; chunk++)

@@ -1,4 +1,4 @@
-/* One training step, as three descriptions: a model on a slice of the ranks, a mesh, and a
+/* One training step, as three descriptions: a sharded model, a mesh, and a
  * pipeline. lowering.h turns them into what runs, and the files of read/ time, size and prove that.
  */
 #pragma once
@@ -9,7 +9,7 @@
 
 /* Up to `digest` it has no padding, so that it can be a key. */
 typedef struct {
-  tr_model_slice slice;
+  tr_sharded_model sharded;
   tr_mesh mesh;
   tr_pipeline_spec pipeline;
   int recompute_layers; /* the first so many of each chunk; 0 for all */

@@ -18,8 +18,8 @@ tr_step_task tr_plan_task(tr_arena *arena, tr_step_task task) {
 /* ---- Projections */
 
 static const tr_plan *plan_projection(tr_site site, const void *spec, tr_error *error) {
-  const tr_layer *layer = spec;
-  const tr_plan *plan = tr_plan_layer(site, *layer, error);
+  const tr_linear *layer = spec;
+  const tr_plan *plan = tr_plan_linear(site, *layer, error);
   if (!plan && layer->schedule > TR_SCHEDULE_SERIAL)
     tr_error_prefix(error, "with tp_overlap %s and sequence_parallel %s",
                     tr_schedule_names[layer->schedule],
@@ -27,7 +27,7 @@ static const tr_plan *plan_projection(tr_site site, const void *spec, tr_error *
   return plan;
 }
 
-tr_step_task tr_projection_task(tr_arena *arena, tr_layer layer, int ranks) {
+tr_step_task tr_projection_task(tr_arena *arena, tr_linear layer, int ranks) {
   return tr_plan_task(arena, (tr_step_task){NULL,
                                             plan_projection,
                                             &layer,
@@ -37,7 +37,7 @@ tr_step_task tr_projection_task(tr_arena *arena, tr_layer layer, int ranks) {
                                             TR_TENSOR_TRAFFIC_TIME});
 }
 
-const tr_layer *tr_projection_of(const tr_step_task *task) {
+const tr_linear *tr_projection_of(const tr_step_task *task) {
   return task->planner == plan_projection ? task->spec : NULL;
 }
 

@@ -25,12 +25,12 @@ static inline bool tr_has_task(const tr_step_task *task) {
 /* Each copies what it is given. A collective among fewer than two ranks is no task. */
 tr_step_task tr_kernel_task(tr_arena *arena, tr_kernel kernel);
 tr_step_task tr_plan_task(tr_arena *arena, tr_step_task task);
-tr_step_task tr_projection_task(tr_arena *arena, tr_layer layer, int ranks);
+tr_step_task tr_projection_task(tr_arena *arena, tr_linear layer, int ranks);
 tr_step_task tr_collective_task(tr_arena *arena, tr_collective_kind kind, tr_group group,
                                 double bytes, tr_account account);
 
 /* NULL unless the task is a projection. */
-const tr_layer *tr_projection_of(const tr_step_task *task);
+const tr_linear *tr_projection_of(const tr_step_task *task);
 
 /* A collective of which only the size matters. The step counts its buffers' memory itself. */
 static inline tr_collective tr_step_collective(tr_collective_kind kind, int ranks, double bytes) {

@@ -34,7 +34,7 @@ void tr_report_numbered_rows(tr_page *page, const tr_survey *survey, tr_rows row
 void tr_report_pareto_front(tr_page *page, const tr_survey *survey);
 void tr_report_breakdowns(tr_page *page, const tr_survey *survey);
 
-/* ---- slices.c */
+/* ---- cross_sections.c */
 void tr_report_heat_map(tr_page *page, const tr_survey *survey);
 void tr_report_scaling(tr_page *page, const tr_survey *survey);
 

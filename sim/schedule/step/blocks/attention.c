@@ -21,9 +21,9 @@ static tr_qkv project_together(tr_graph_writer *w, tr_tensor x, sizes size) {
   parts.q = tr_add_tensor(w, size.queries);
   parts.k = tr_add_tensor(w, size.keys);
   parts.v = tr_add_tensor(w, size.values);
-  tr_add_passes(w, "split qkv", all, parts.q, size.queries + size.keys + size.values, 0, 2);
-  tr_add_passes(w, "split qkv", all, parts.k, 0, 0, 0);
-  tr_add_passes(w, "split qkv", all, parts.v, 0, 0, 0);
+  tr_add_elementwise(w, "split qkv", all, parts.q, size.queries + size.keys + size.values, 0, 2);
+  tr_add_elementwise(w, "split qkv", all, parts.k, 0, 0, 0);
+  tr_add_elementwise(w, "split qkv", all, parts.v, 0, 0, 0);
   return parts;
 }
 
@@ -41,8 +41,8 @@ static tr_graph_node *transform(tr_graph_writer *w, const char *name, tr_qkv *in
                                 double forward, double backward) {
   tr_tensor q = tr_add_tensor(w, size.queries), k = tr_add_tensor(w, size.keys);
   tr_graph_node *node =
-      tr_add_passes(w, name, in->q, q, size.queries + size.keys, forward, backward);
-  tr_add_passes(w, name, in->k, k, 0, 0, 0);
+      tr_add_elementwise(w, name, in->q, q, size.queries + size.keys, forward, backward);
+  tr_add_elementwise(w, name, in->k, k, 0, 0, 0);
   *in = (tr_qkv){q, k, in->v};
   return node;
 }
@@ -58,7 +58,7 @@ static tr_tensor normalise_heads(tr_graph_writer *w, tr_tensor x, double element
 
 /* Unfused, it casts to fp32, multiplies and casts back. */
 static void rotate(tr_graph_writer *w, tr_qkv *in, sizes size) {
-  bool fused = w->slice->software.fuses_rotary;
+  bool fused = w->sharded->software.fuses_rotary;
   double passes = fused ? 2 : 10;
   transform(w, "rotary", in, size, passes, passes)->further_launches = fused ? 1 : 5;
 }
@@ -66,12 +66,12 @@ static void rotate(tr_graph_writer *w, tr_qkv *in, sizes size) {
 tr_tensor tr_attend_and_project(tr_graph_writer *w, tr_qkv in, tr_attention heads) {
   const tr_transformer *model = w->model;
   heads.batch = w->sequences;
-  heads.queries = heads.keys = w->slice->seq;
-  heads.dtype = tr_activation_dtype(w->slice);
+  heads.queries = heads.keys = w->sharded->seq;
+  heads.dtype = tr_activation_dtype(w->sharded);
   heads.causal = true;
-  heads.generation = w->slice->generation;
+  heads.generation = w->sharded->generation;
   if (model->sinks)
-    tr_add_passes(w, "sinks", in.q, in.q, 0, 0, 0)->parameters = (double)heads.heads;
+    tr_add_elementwise(w, "sinks", in.q, in.q, 0, 0, 0)->parameters = (double)heads.heads;
   return tr_project(w, tr_attend(w, in, heads),
                     (tr_projection_spec){"attention out", TR_STYLE_ROW, model->hidden,
                                          model->heads * heads.v_head_dim, model->output_bias});

@@ -66,26 +66,27 @@ static tr_tensor add_unfused(tr_graph_writer *w, tr_qkv in, const tr_attention *
       add_product(w, "scores", in.q, in.k,
                   (tr_gemm){a->queries, a->keys, a->head_dim, a->dtype, .batch = batch});
   node->flops = needed_flops(a);
-  node = tr_add_passes(w, "softmax", node->output, tr_add_tensor(w, scores), scores, 1.5, 2);
+  node = tr_add_elementwise(w, "softmax", node->output, tr_add_tensor(w, scores), scores, 1.5, 2);
   node->saves = TR_SAVES_OUTPUT;
   if (w->model->dropout) {
-    node = tr_add_passes(w, "dropout", node->output, tr_add_tensor(w, scores), scores, 2 + mask,
-                         2 + mask);
+    node = tr_add_elementwise(w, "dropout", node->output, tr_add_tensor(w, scores), scores,
+                              2 + mask, 2 + mask);
     node->extra = tr_add_tensor(w, mask * scores);
   }
   node = add_product(w, "context", node->output, in.v,
                      (tr_gemm){a->queries, a->v_head_dim, a->keys, a->dtype, .batch = batch});
   double merged = rows_of(a) * (double)a->v_head_dim;
-  return tr_add_passes(w, "merge heads", node->output, tr_add_tensor(w, merged), merged, 2, 2)
+  return tr_add_elementwise(w, "merge heads", node->output, tr_add_tensor(w, merged), merged, 2, 2)
       ->output;
 }
 
 static tr_tensor attend_locally(tr_graph_writer *w, tr_qkv in, tr_attention shape) {
   unsigned tags = w->tags;
   tr_account account = w->account;
-  w->tags = (tags | TR_TAG_CORE) & ~(w->slice->unfused ? 0U : TR_TAG_CHEAP);
+  w->tags = (tags | TR_TAG_CORE) & ~(w->sharded->unfused ? 0U : TR_TAG_CHEAP);
   w->account = TR_ATTENTION_TIME;
-  tr_tensor out = w->slice->unfused ? add_unfused(w, in, &shape) : add_fused(w, in, &shape)->output;
+  tr_tensor out =
+      w->sharded->unfused ? add_unfused(w, in, &shape) : add_fused(w, in, &shape)->output;
   w->tags = tags;
   w->account = account;
   return out;
@@ -97,9 +98,9 @@ static tr_tensor attend_locally(tr_graph_writer *w, tr_qkv in, tr_attention shap
 static tr_graph_node *exchange(tr_graph_writer *w, const char *name, tr_tensor x, int times,
                                tr_collective_kind forward, tr_collective_kind backward) {
   double bytes = w->graph->bytes.items[x] * times;
-  return tr_add_collective_node(
-      w, name, x, tr_add_tensor(w, bytes / w->element_bytes),
-      (tr_both_ways){w->slice->context, TR_CONTEXT_TRAFFIC_TIME, forward, backward, bytes, bytes});
+  return tr_add_collective_node(w, name, x, tr_add_tensor(w, bytes / w->element_bytes),
+                                (tr_both_ways){w->sharded->context, TR_CONTEXT_TRAFFIC_TIME,
+                                               forward, backward, bytes, bytes});
 }
 
 static tr_tensor trade(tr_graph_writer *w, const char *name, tr_tensor x) {
@@ -109,7 +110,7 @@ static tr_tensor trade(tr_graph_writer *w, const char *name, tr_tensor x) {
 }
 
 static tr_tensor attend_by_all_to_all(tr_graph_writer *w, tr_qkv in, tr_attention shape) {
-  int cp = w->slice->context.size;
+  int cp = w->sharded->context.size;
   if (shape.heads % cp || shape.kv_heads % cp) {
     tr_decline(w,
                "cp_mode all_to_all shares out a rank's %" PRId64 " heads and %" PRId64
@@ -127,7 +128,7 @@ static tr_tensor attend_by_all_to_all(tr_graph_writer *w, tr_qkv in, tr_attentio
 
 static tr_tensor gather(tr_graph_writer *w, const char *name, tr_tensor x) {
   tr_graph_node *node =
-      exchange(w, name, x, w->slice->context.size, TR_ALL_GATHER, TR_REDUCE_SCATTER);
+      exchange(w, name, x, w->sharded->context.size, TR_ALL_GATHER, TR_REDUCE_SCATTER);
   node->tags |= TR_TAG_ALWAYS;
   return node->output;
 }
@@ -136,10 +137,10 @@ static tr_tensor gather(tr_graph_writer *w, const char *name, tr_tensor x) {
  * such pairing, the last rank sees nearly all. */
 static tr_tensor attend_by_all_gather(tr_graph_writer *w, tr_qkv in, tr_attention shape) {
   shape.batch *= 2;
-  shape.queries /= 2 * (int64_t)w->slice->context.size;
+  shape.queries /= 2 * (int64_t)w->sharded->context.size;
   double even = (double)(shape.keys + shape.queries) / 2,
          last = (double)(shape.keys - shape.queries) + (double)shape.queries / 2;
-  shape.keys = llround(even + w->slice->software.context_imbalance * (last - even));
+  shape.keys = llround(even + w->sharded->software.context_imbalance * (last - even));
   in.k = gather(w, "gather keys", in.k);
   in.v = gather(w, "gather values", in.v);
   return attend_locally(w, in, shape);
@@ -148,10 +149,10 @@ static tr_tensor attend_by_all_gather(tr_graph_writer *w, tr_qkv in, tr_attentio
 /* The forward pass holds every rank's keys and values until it ends. The backward pass has two
  * buffers for them and two for their gradients. */
 static tr_tensor attend_by_ring(tr_graph_writer *w, tr_qkv in, tr_attention shape) {
-  tr_group ring = w->slice->context;
-  if (w->slice->unfused)
+  tr_group ring = w->sharded->context;
+  if (w->sharded->unfused)
     tr_decline(w, "cp_mode ring needs fused attention; use attention flash, or another cp_mode");
-  shape.queries = shape.keys = tr_local_seq(w->slice);
+  shape.queries = shape.keys = tr_local_seq(w->sharded);
   tr_graph_node *node = add_fused(w, in, &shape);
   double block_bytes = tr_ring_block_bytes(&shape);
   node->tags = (node->tags | TR_TAG_CORE) & ~(unsigned)TR_TAG_CHEAP;
@@ -159,17 +160,17 @@ static tr_tensor attend_by_ring(tr_graph_writer *w, tr_qkv in, tr_attention shap
   node->scratch_bytes[0] += ring.size * block_bytes;
   node->scratch_bytes[1] += 4 * block_bytes;
   node->forward =
-      tr_ring_attention_task(w->arena, ring, &shape, w->slice->software.context_imbalance);
+      tr_ring_attention_task(w->arena, ring, &shape, w->sharded->software.context_imbalance);
   shape.backward = true;
   node->input_gradient =
-      tr_ring_attention_task(w->arena, ring, &shape, w->slice->software.context_imbalance);
+      tr_ring_attention_task(w->arena, ring, &shape, w->sharded->software.context_imbalance);
   return node->output;
 }
 
 /* A window would leave most steps of a ring empty, so such a layer gathers. */
 tr_tensor tr_attend(tr_graph_writer *w, tr_qkv in, tr_attention shape) {
-  tr_cp_mode mode = w->slice->cp_mode;
-  if (w->slice->context.size == 1)
+  tr_cp_mode mode = w->sharded->cp_mode;
+  if (w->sharded->context.size == 1)
     return attend_locally(w, in, shape);
   if (mode == TR_CP_ALL_TO_ALL)
     return attend_by_all_to_all(w, in, shape);

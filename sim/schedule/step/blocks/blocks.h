@@ -11,7 +11,7 @@ enum { TR_FP32_BYTES = 4, TR_MASK_BYTES = 1 };
 
 typedef struct {
   tr_arena *arena;
-  const tr_model_slice *slice;
+  const tr_sharded_model *sharded;
   const tr_transformer *model;
   tr_tensor_grid grid;
   tr_graph *graph;
@@ -55,11 +55,12 @@ static inline int64_t tr_own_tokens(const tr_graph_writer *w) {
 int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int parts);
 
 /* A kernel that makes so many passes over a tensor; no task for 0. */
-tr_step_task tr_passes_task(tr_graph_writer *w, const char *name, double elements, double passes);
+tr_step_task tr_elementwise_task(tr_graph_writer *w, const char *name, double elements,
+                                 double passes);
 
 /* An element-wise node from `x` to `y`, with the passes of each direction over `elements`. */
-tr_graph_node *tr_add_passes(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
-                             double elements, double forward, double backward);
+tr_graph_node *tr_add_elementwise(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
+                                  double elements, double forward, double backward);
 
 /* A collective each way; `group` is of the world. */
 typedef struct {
@@ -98,7 +99,7 @@ tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec);
 
 /* Does each of q, k and v, and of the MLP's gate and up, have a GEMM of its own? */
 static inline bool tr_projects_apart(const tr_graph_writer *w) {
-  return !w->slice->software.joins_projections || w->slice->recomputed & TR_TAG_CHEAP;
+  return !w->sharded->software.joins_projections || w->sharded->recomputed & TR_TAG_CHEAP;
 }
 
 /* ---- residual.c */
@@ -136,4 +137,4 @@ tr_tensor tr_add_loss(tr_graph_writer *w, tr_tensor x, bool borrows);
 
 /* The ranks that hold the same columns of the residual stream for different tokens. */
 tr_group tr_vocabulary_group(const tr_tensor_grid *grid);
-int64_t tr_padded_vocab(const tr_model_slice *slice, const tr_tensor_grid *grid);
+int64_t tr_padded_vocab(const tr_sharded_model *sharded, const tr_tensor_grid *grid);

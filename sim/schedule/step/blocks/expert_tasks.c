@@ -34,26 +34,27 @@ static const tr_plan *plan_dispatch(tr_site site, const void *spec, tr_error *er
 }
 
 /* The deduplicated kernel carries rows that are bound for a narrow GEMM in fp8. */
-tr_step_task tr_dispatch_task(tr_arena *arena, const tr_model_slice *slice, int64_t tokens,
+tr_step_task tr_dispatch_task(tr_arena *arena, const tr_sharded_model *sharded, int64_t tokens,
                               bool combine) {
-  if (slice->expert.size == 1)
+  if (sharded->expert.size == 1)
     return (tr_step_task){0};
   tr_dispatch spec;
   memset(&spec, 0, sizeof spec); /* its padding is part of the key */
   spec.tokens = tokens;
-  spec.hidden = slice->model.hidden;
+  spec.hidden = sharded->model.hidden;
   bool is_cast =
-      tr_is_narrow(slice->dtype) && !combine && slice->dispatcher == TR_DISPATCHER_DEDUPLICATED;
+      tr_is_narrow(sharded->dtype) && !combine && sharded->dispatcher == TR_DISPATCHER_DEDUPLICATED;
   spec.element_bytes = is_cast ? tr_scaled_bytes(TR_FP8, TR_SCALING_BLOCKWISE)
-                               : (double)tr_dtype_bytes(tr_activation_dtype(slice));
-  spec.experts = slice->model.experts;
-  spec.top_k = slice->model.top_k;
+                               : (double)tr_dtype_bytes(tr_activation_dtype(sharded));
+  spec.experts = sharded->model.experts;
+  spec.top_k = sharded->model.top_k;
   spec.combine = combine;
-  spec.dispatcher = slice->dispatcher;
-  spec.node_limit = slice->node_limit;
-  spec.imbalance = slice->imbalance;
-  return tr_plan_task(arena, (tr_step_task){NULL, plan_dispatch, &spec, sizeof spec, slice->expert,
-                                            TR_OTHER_KERNEL_TIME, TR_EXPERT_TRAFFIC_TIME});
+  spec.dispatcher = sharded->dispatcher;
+  spec.node_limit = sharded->node_limit;
+  spec.imbalance = sharded->imbalance;
+  return tr_plan_task(arena,
+                      (tr_step_task){NULL, plan_dispatch, &spec, sizeof spec, sharded->expert,
+                                     TR_OTHER_KERNEL_TIME, TR_EXPERT_TRAFFIC_TIME});
 }
 
 const tr_dispatch *tr_dispatch_of(const tr_step_task *task) {

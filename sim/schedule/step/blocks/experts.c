@@ -39,7 +39,7 @@ static tr_tensor route(const layer *l, tr_tensor x) {
                                       .own_rows = l->tokens});
   double wide = (double)l->tokens * model->experts * TR_FP32_BYTES / w->element_bytes;
   tr_graph_node *top =
-      tr_add_passes(w, "top k", scores, tr_add_tensor(w, wide), wide, PASSES, PASSES);
+      tr_add_elementwise(w, "top k", scores, tr_add_tensor(w, wide), wide, PASSES, PASSES);
   top->extra = tr_add_tensor(w, (ARRAYS - 1) * wide);
   top->saves = TR_SAVES_OUTPUT;
   top->stops_host = true;
@@ -50,23 +50,23 @@ static tr_tensor route(const layer *l, tr_tensor x) {
 /* Each way it reads the one side and writes the other. */
 static tr_tensor move(const layer *l, const char *name, tr_tensor x, double from, double to) {
   tr_graph_node *node =
-      tr_add_passes(l->w, name, x, add_rows(l, to), (from + to) * l->w->hidden, 1, 1);
+      tr_add_elementwise(l->w, name, x, add_rows(l, to), (from + to) * l->w->hidden, 1, 1);
   node->further_launches = BOOKKEEPING_LAUNCHES;
   return node->output;
 }
 
 static tr_tensor exchange(const layer *l, tr_tensor x, bool combine) {
   tr_graph_writer *w = l->w;
-  if (w->slice->expert.size == 1)
+  if (w->sharded->expert.size == 1)
     return x;
   double home_rows = l->permutes_first ? l->chosen_rows : (double)l->tokens;
   tr_graph_node *node = tr_add_graph_node(
-      w,
-      (tr_graph_node){combine ? "combine" : "dispatch",
-                      {x},
-                      add_rows(l, combine ? home_rows : l->arrived_rows),
-                      .forward = tr_dispatch_task(w->arena, w->slice, l->tokens, combine),
-                      .input_gradient = tr_dispatch_task(w->arena, w->slice, l->tokens, !combine)});
+      w, (tr_graph_node){combine ? "combine" : "dispatch",
+                         {x},
+                         add_rows(l, combine ? home_rows : l->arrived_rows),
+                         .forward = tr_dispatch_task(w->arena, w->sharded, l->tokens, combine),
+                         .input_gradient =
+                             tr_dispatch_task(w->arena, w->sharded, l->tokens, !combine)});
   node->tags &= ~(unsigned)TR_TAG_CHEAP;
   node->further_launches = BOOKKEEPING_LAUNCHES;
   return node->output;
@@ -74,7 +74,7 @@ static tr_tensor exchange(const layer *l, tr_tensor x, bool combine) {
 
 /* Every rank that holds a part of an expert needs all its rows. */
 static tr_tensor share(const layer *l, tr_tensor x, bool gathers) {
-  tr_group group = l->w->slice->expert_tensor;
+  tr_group group = l->w->sharded->expert_tensor;
   if (group.size == 1)
     return x;
   double bytes = l->arrived_rows * group.size * l->w->hidden * l->w->element_bytes;
@@ -90,25 +90,25 @@ static tr_tensor share(const layer *l, tr_tensor x, bool gathers) {
 static tr_tensor multiply(const layer *l, const char *name, tr_tensor x, int64_t n, int64_t k) {
   enum { Y = 1, DX = 2, DW = 4 };
   tr_graph_writer *w = l->w;
-  tr_grouped_gemm linear = {l->experts, l->rows, n, k, w->slice->dtype, w->slice->scaling};
+  tr_grouped_gemm linear = {l->experts, l->rows, n, k, w->sharded->dtype, w->sharded->scaling};
   tr_graph_node *node = tr_add_linear(
       w, x,
-      (tr_graph_node){name, .output = tr_add_tensor(w, l->rows * (double)n),
-                      .forward = tr_grouped_task(w->arena, linear, Y),
-                      .input_gradient = tr_grouped_task(w->arena, linear, DX),
-                      .parameters = (double)l->experts * (double)(n * (k + w->model->expert_bias)),
-                      .weight_kind = TR_EXPERT_WEIGHTS,
-                      .matrix_bytes = (double)(n * k) * w->element_bytes,
-                      .is_narrow = tr_is_narrow(linear.dtype),
-                      .further_launches = w->slice->software.launches_each_expert * (int)l->experts,
-                      .flops = 2 * l->rows * (double)n * (double)k});
+      (tr_graph_node){
+          name, .output = tr_add_tensor(w, l->rows * (double)n),
+          .forward = tr_grouped_task(w->arena, linear, Y),
+          .input_gradient = tr_grouped_task(w->arena, linear, DX),
+          .parameters = (double)l->experts * (double)(n * (k + w->model->expert_bias)),
+          .weight_kind = TR_EXPERT_WEIGHTS, .matrix_bytes = (double)(n * k) * w->element_bytes,
+          .is_narrow = tr_is_narrow(linear.dtype),
+          .further_launches = w->sharded->software.launches_each_expert * (int)l->experts,
+          .flops = 2 * l->rows * (double)n * (double)k});
   if (!node->is_frozen) {
     node->saves = TR_SAVES_INPUTS;
     node->weight_gradient = tr_grouped_task(w->arena, linear, DW);
     node->both_gradients = tr_grouped_task(w->arena, linear, DX | DW);
   }
   if (w->model->expert_bias) /* no kernel of the grouped GEMM adds it */
-    tr_add_passes(w, "bias", node->output, node->output, l->rows * (double)n, 4, 3)
+    tr_add_elementwise(w, "bias", node->output, node->output, l->rows * (double)n, 4, 3)
         ->further_launches = (int)l->experts;
   return node->output;
 }
@@ -116,7 +116,7 @@ static tr_tensor multiply(const layer *l, const char *name, tr_tensor x, int64_t
 static tr_tensor run_experts(const layer *l, tr_tensor x, tr_tensor probabilities) {
   tr_graph_writer *w = l->w;
   const tr_transformer *model = w->model;
-  int64_t ffn = model->expert_ffn / w->slice->expert_tensor.size;
+  int64_t ffn = model->expert_ffn / w->sharded->expert_tensor.size;
   tr_tensor up = multiply(l, "experts up", x, (1 + tr_is_gated(model)) * ffn, model->hidden);
   tr_graph_node *activation = tr_activate(w, up, l->rows * (double)ffn);
   activation->inputs[1] = probabilities;
@@ -125,9 +125,9 @@ static tr_tensor run_experts(const layer *l, tr_tensor x, tr_tensor probabilitie
 }
 
 static tr_tensor run_routed(const layer *l, tr_tensor x) {
-  const tr_model_slice *slice = l->w->slice;
-  double tokens = (double)l->tokens, gathered = l->arrived_rows * slice->expert_tensor.size;
-  bool alone = slice->expert.size * slice->expert_tensor.size == 1;
+  const tr_sharded_model *sharded = l->w->sharded;
+  double tokens = (double)l->tokens, gathered = l->arrived_rows * sharded->expert_tensor.size;
+  bool alone = sharded->expert.size * sharded->expert_tensor.size == 1;
   bool sorts = !l->permutes_first || (l->experts > 1 && !alone);
   tr_tensor probabilities = route(l, x);
   x = l->permutes_first ? move(l, "permute", x, tokens, l->chosen_rows) : x;
@@ -148,7 +148,7 @@ static tr_tensor run_shared(const layer *l, tr_tensor x) {
                                 (tr_projection_spec){"shared gate", .n = 1, .k = w->model->hidden,
                                                      .stays_wide = true, .own_rows = l->tokens});
     tr_graph_node *scale =
-        tr_add_passes(w, "shared gate", y, tr_add_tensor(w, w->residual), w->residual, 2, 4);
+        tr_add_elementwise(w, "shared gate", y, tr_add_tensor(w, w->residual), w->residual, 2, 4);
     scale->inputs[1] = gate;
     scale->saves = TR_SAVES_INPUTS;
     y = scale->output;
@@ -158,17 +158,17 @@ static tr_tensor run_shared(const layer *l, tr_tensor x) {
 }
 
 static void check_cuts(tr_graph_writer *w) {
-  const tr_model_slice *slice = w->slice;
+  const tr_sharded_model *sharded = w->sharded;
   tr_need_1d(w, "experts");
-  if (slice->tp > 1 && !slice->sequence_parallel)
+  if (sharded->tp > 1 && !sharded->sequence_parallel)
     tr_decline(w, "with experts, tp %d needs sequence_parallel, so that each token is routed once",
-               slice->tp);
-  if (w->model->experts % slice->expert.size)
-    tr_decline(w, "ep %d does not divide the %d experts; change it", slice->expert.size,
+               sharded->tp);
+  if (w->model->experts % sharded->expert.size)
+    tr_decline(w, "ep %d does not divide the %d experts; change it", sharded->expert.size,
                w->model->experts);
-  if (w->model->expert_ffn % slice->expert_tensor.size)
+  if (w->model->expert_ffn % sharded->expert_tensor.size)
     tr_decline(w, "expert_tp %d does not divide expert_ffn %d; change it",
-               slice->expert_tensor.size, w->model->expert_ffn);
+               sharded->expert_tensor.size, w->model->expert_ffn);
 }
 
 /* The ranks that a token reaches: n (1 - C(E - E/n, k) / C(E, k)). */
@@ -180,20 +180,20 @@ static double ranks_reached(const tr_transformer *model, int ranks) {
 }
 
 tr_tensor tr_experts_block(tr_graph_writer *w, tr_tensor x) {
-  const tr_model_slice *slice = w->slice;
+  const tr_sharded_model *sharded = w->sharded;
   check_cuts(w);
   if (w->failed)
     return x;
-  layer l = {w, tr_own_tokens(w), w->model->experts / slice->expert.size};
+  layer l = {w, tr_own_tokens(w), w->model->experts / sharded->expert.size};
   l.chosen_rows = (double)l.tokens * w->model->top_k;
-  l.permutes_first = slice->dispatcher != TR_DISPATCHER_DEDUPLICATED || slice->expert.size == 1;
+  l.permutes_first = sharded->dispatcher != TR_DISPATCHER_DEDUPLICATED || sharded->expert.size == 1;
   l.arrived_rows =
-      slice->imbalance * (double)l.tokens *
-      (l.permutes_first ? w->model->top_k : ranks_reached(w->model, slice->expert.size));
-  l.rows = slice->imbalance * l.chosen_rows * slice->expert_tensor.size;
+      sharded->imbalance * (double)l.tokens *
+      (l.permutes_first ? w->model->top_k : ranks_reached(w->model, sharded->expert.size));
+  l.rows = sharded->imbalance * l.chosen_rows * sharded->expert_tensor.size;
   tr_tensor shared = w->model->shared_ffn ? run_shared(&l, x) : TR_NO_TENSOR;
   tr_tensor routed = run_routed(&l, x);
   if (shared)
-    tr_add_passes(w, "add shared", routed, routed, w->residual, 3, 0)->inputs[1] = shared;
+    tr_add_elementwise(w, "add shared", routed, routed, w->residual, 3, 0)->inputs[1] = shared;
   return routed;
 }

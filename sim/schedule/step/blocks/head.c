@@ -4,10 +4,10 @@
 #include "sim/schedule/step/blocks/blocks.h"
 
 static tr_tensor cross_entropy(tr_graph_writer *w, tr_tensor y, double logits) {
-  bool fused = w->slice->software.fuses_loss;
+  bool fused = w->sharded->software.fuses_loss;
   double wide = TR_FP32_BYTES / w->element_bytes;
-  tr_graph_node *loss = tr_add_passes(w, "loss", y, tr_add_tensor(w, 0), logits,
-                                      fused ? 2 : 1 + 9 * wide, fused ? 2 : 1 + 3 * wide);
+  tr_graph_node *loss = tr_add_elementwise(w, "loss", y, tr_add_tensor(w, 0), logits,
+                                           fused ? 2 : 1 + 9 * wide, fused ? 2 : 1 + 3 * wide);
   if (fused)
     loss->saves = TR_SAVES_INPUTS;
   else
@@ -17,7 +17,7 @@ static tr_tensor cross_entropy(tr_graph_writer *w, tr_tensor y, double logits) {
 
 tr_tensor tr_add_loss(tr_graph_writer *w, tr_tensor x, bool borrows) {
   static const char *const sums[] = {"loss maximum", "loss target", "loss sum"};
-  int64_t vocab = tr_padded_vocab(w->slice, &w->grid);
+  int64_t vocab = tr_padded_vocab(w->sharded, &w->grid);
   tr_tensor y = tr_project(w, tr_normalise(w, x),
                            (tr_projection_spec){"logits", TR_STYLE_COLUMN, vocab, w->model->hidden,
                                                 .stays_wide = true, .borrows = borrows});

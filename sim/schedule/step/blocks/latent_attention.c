@@ -22,7 +22,7 @@ static tr_tensor expand(tr_graph_writer *w, tr_tensor x, const char *name, int64
 
 /* A kernel that rotates a part of each head, and lays the heads out as the core reads them. */
 static tr_tensor arrange(tr_graph_writer *w, tr_tensor x, double elements) {
-  return tr_add_passes(w, "rotary", x, tr_add_tensor(w, elements), elements, 2, 2)->output;
+  return tr_add_elementwise(w, "rotary", x, tr_add_tensor(w, elements), elements, 2, 2)->output;
 }
 
 tr_tensor tr_latent_attention_block(tr_graph_writer *w, tr_tensor x, int window) {

@@ -6,8 +6,8 @@
 /* Attention within chunks is timed as the sliding window w that leaves as many pairs p:
  * seq w - w^2 / 2 = p. */
 static int window_of(const tr_graph_writer *w) {
-  int chunk = w->model->window, chunks = w->slice->seq / chunk;
-  double seq = w->slice->seq, rest = w->slice->seq % chunk;
+  int chunk = w->model->window, chunks = w->sharded->seq / chunk;
+  double seq = w->sharded->seq, rest = w->sharded->seq % chunk;
   double pairs = ((double)chunks * chunk * chunk + rest * rest) / 2;
   return w->model->chunked ? (int)ceil(seq - sqrt(seq * seq - 2 * pairs)) : chunk;
 }

@@ -9,10 +9,10 @@ static double elements_in(const tr_graph_writer *w, tr_tensor tensor) {
 
 /* In passes over the 16-bit tensor by a kernel that is bound by memory. */
 static double cast_passes(const tr_graph_writer *w) {
-  const tr_model_slice *slice = w->slice;
-  tr_cast one = {1, slice->dtype, slice->scaling, slice->casts_both_ways,
-                 slice->software.fuses_casts};
-  double slowdown = slice->software.cast_slowdown / slice->software.stream_slowdown;
+  const tr_sharded_model *sharded = w->sharded;
+  tr_cast one = {1, sharded->dtype, sharded->scaling, sharded->casts_both_ways,
+                 sharded->software.fuses_casts};
+  double slowdown = sharded->software.cast_slowdown / sharded->software.stream_slowdown;
   return slowdown * tr_cast_bytes(&one) / w->element_bytes;
 }
 
@@ -20,10 +20,10 @@ static double cast_passes(const tr_graph_writer *w) {
 static tr_tensor cast_input(tr_graph_writer *w, tr_tensor x) {
   if (w->cast_from != x) {
     double elements = elements_in(w, x);
-    double share = tr_scaled_bytes(w->slice->dtype, w->slice->scaling) / w->element_bytes;
+    double share = tr_scaled_bytes(w->sharded->dtype, w->sharded->scaling) / w->element_bytes;
     w->cast_from = x;
     w->cast_to = tr_add_tensor(w, share * elements);
-    tr_graph_node *cast = tr_add_passes(w, "cast", x, w->cast_to, elements, cast_passes(w), 0);
+    tr_graph_node *cast = tr_add_elementwise(w, "cast", x, w->cast_to, elements, cast_passes(w), 0);
     cast->tags |= tr_writer_tags(w, x) & (TR_TAG_NORM | TR_TAG_EXPERT_GATE);
   }
   return w->cast_to;
@@ -31,8 +31,8 @@ static tr_tensor cast_input(tr_graph_writer *w, tr_tensor x) {
 
 /* A stack that casts its weights anew does so in both passes. */
 static void cast_weights(tr_graph_writer *w, tr_tensor y, double parameters) {
-  if (!w->slice->software.caches_narrow_weights && !w->slice->narrow_weights)
-    tr_add_passes(w, "cast weights", y, y, parameters, cast_passes(w), cast_passes(w));
+  if (!w->sharded->software.caches_narrow_weights && !w->sharded->narrow_weights)
+    tr_add_elementwise(w, "cast weights", y, y, parameters, cast_passes(w), cast_passes(w));
 }
 
 tr_graph_node *tr_add_linear(tr_graph_writer *w, tr_tensor x, tr_graph_node linear) {
@@ -43,7 +43,7 @@ tr_graph_node *tr_add_linear(tr_graph_writer *w, tr_tensor x, tr_graph_node line
     node->tags &= ~(unsigned)TR_TAG_CHEAP;
   if (linear.is_narrow) {
     cast_weights(w, y, linear.parameters);
-    tr_add_passes(w, "cast", y, y, elements_in(w, y), 0, cast_passes(w));
+    tr_add_elementwise(w, "cast", y, y, elements_in(w, y), 0, cast_passes(w));
   }
   return node;
 }

@@ -12,10 +12,10 @@ static tr_tensor project_up(tr_graph_writer *w, tr_tensor x, const char *name, i
 tr_graph_node *tr_activate(tr_graph_writer *w, tr_tensor up, double elements) {
   static const char *const names[] = {"gelu", "swiglu", "relu2"};
   int inputs = 1 + tr_is_gated(w->model);
-  bool in_two = inputs > 1 && !w->slice->software.fuses_activation;
+  bool in_two = inputs > 1 && !w->sharded->software.fuses_activation;
   tr_graph_node *node =
-      tr_add_passes(w, names[w->model->activation], up, tr_add_tensor(w, elements), elements,
-                    in_two ? 5 : inputs + 1, in_two ? 9 : 2 * inputs + 1);
+      tr_add_elementwise(w, names[w->model->activation], up, tr_add_tensor(w, elements), elements,
+                         in_two ? 5 : inputs + 1, in_two ? 9 : 2 * inputs + 1);
   node->saves = TR_SAVES_INPUTS;
   node->extra = in_two ? tr_add_tensor(w, elements) : TR_NO_TENSOR;
   return node;

@@ -18,9 +18,9 @@ tr_graph_node *tr_add_graph_node(tr_graph_writer *w, tr_graph_node node) {
 }
 
 void tr_need_1d(tr_graph_writer *w, const char *what) {
-  if (w->slice->mode != TR_MODE_1D)
-    tr_decline(w, "mode %s has no layout for %s; use mode 1d", tr_tensor_mode_names[w->slice->mode],
-               what);
+  if (w->sharded->mode != TR_MODE_1D)
+    tr_decline(w, "mode %s has no layout for %s; use mode 1d",
+               tr_tensor_mode_names[w->sharded->mode], what);
 }
 
 unsigned tr_writer_tags(const tr_graph_writer *w, tr_tensor tensor) {
@@ -35,25 +35,26 @@ int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int p
     tr_decline(w,
                "tp %d in mode %s cuts %s into %d parts, which does not divide %" PRId64
                "; change tp or %s",
-               w->slice->tp, tr_tensor_mode_names[w->slice->mode], what, parts, size, what);
+               w->sharded->tp, tr_tensor_mode_names[w->sharded->mode], what, parts, size, what);
   return tr_ceil_div(size, parts);
 }
 
-tr_step_task tr_passes_task(tr_graph_writer *w, const char *name, double elements, double passes) {
+tr_step_task tr_elementwise_task(tr_graph_writer *w, const char *name, double elements,
+                                 double passes) {
   int64_t bytes = llround(elements * w->element_bytes * passes);
   return bytes ? tr_kernel_task(w->arena,
                                 (tr_kernel){TR_KERNEL_STREAM, name, w->account, .bytes = bytes})
                : (tr_step_task){0};
 }
 
-tr_graph_node *tr_add_passes(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
-                             double elements, double forward, double backward) {
+tr_graph_node *tr_add_elementwise(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
+                                  double elements, double forward, double backward) {
   return tr_add_graph_node(
       w, (tr_graph_node){name,
                          {x},
                          y,
-                         .forward = tr_passes_task(w, name, elements, forward),
-                         .input_gradient = tr_passes_task(w, name, elements, backward)});
+                         .forward = tr_elementwise_task(w, name, elements, forward),
+                         .input_gradient = tr_elementwise_task(w, name, elements, backward)});
 }
 
 tr_graph_node *tr_add_collective_node(tr_graph_writer *w, const char *name, tr_tensor x,
@@ -69,5 +70,5 @@ tr_graph_node *tr_add_collective_node(tr_graph_writer *w, const char *name, tr_t
 }
 
 tr_weight_kind tr_residual_weight_kind(const tr_graph_writer *w) {
-  return w->slice->sequence_parallel ? TR_COPIED_WEIGHTS : TR_SHARDED_WEIGHTS;
+  return w->sharded->sequence_parallel ? TR_COPIED_WEIGHTS : TR_SHARDED_WEIGHTS;
 }

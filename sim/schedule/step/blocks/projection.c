@@ -1,4 +1,5 @@
-/* A linear layer in the slice's tensor-parallel layout, with its casts, its bias and its adapter.
+/* A linear layer in the sharded model's tensor-parallel layout, with its casts, its bias and its
+ * adapter.
  */
 #include "sim/schedule/step/blocks/blocks.h"
 
@@ -6,7 +7,7 @@ static double elements_of(tr_buffer buffer) {
   return (double)buffer.rows * (double)buffer.cols;
 }
 
-static tr_step_task backward_task(tr_graph_writer *w, tr_layer layer, int ranks,
+static tr_step_task backward_task(tr_graph_writer *w, tr_linear layer, int ranks,
                                   tr_gradients made) {
   layer.backward = true;
   layer.gradients = made;
@@ -14,7 +15,7 @@ static tr_step_task backward_task(tr_graph_writer *w, tr_layer layer, int ranks,
 }
 
 /* The backward pass takes X as it came, unless it was gathered on the way. */
-static void train(tr_graph_writer *w, tr_graph_node *node, const tr_layer *layer, int ranks,
+static void train(tr_graph_writer *w, tr_graph_node *node, const tr_linear *layer, int ranks,
                   const tr_shards *shards) {
   double bytes = (double)tr_dtype_bytes(layer->dtype);
   double kept = elements_of(shards->kept[TR_X]) + elements_of(shards->kept[TR_W]) -
@@ -33,7 +34,8 @@ static void train(tr_graph_writer *w, tr_graph_node *node, const tr_layer *layer
 
 /* A bias is added by a neighbouring kernel, but its gradient takes a pass of its own. */
 static void add_bias(tr_graph_writer *w, tr_tensor y, tr_weight_kind kind, tr_buffer held) {
-  tr_graph_node *bias = tr_add_passes(w, "bias", y, y, elements_of(held), 0, !w->model->lora_rank);
+  tr_graph_node *bias =
+      tr_add_elementwise(w, "bias", y, y, elements_of(held), 0, !w->model->lora_rank);
   bias->parameters = (double)held.cols;
   bias->weight_kind = kind;
 }
@@ -58,23 +60,23 @@ static void add_adapter(tr_graph_writer *w, tr_tensor x, tr_tensor y, tr_style s
                                         bytes,
                                         bytes});
   tr_tensor change = tr_project(w, low, up);
-  tr_add_passes(w, "adapter", y, y, elements_of(out), 3, 0)->inputs[1] = change;
+  tr_add_elementwise(w, "adapter", y, y, elements_of(out), 3, 0)->inputs[1] = change;
 }
 
 /* In 1d, one that follows another is a GEMM by itself. */
-static tr_layer lay_out(const tr_graph_writer *w, tr_projection_spec spec, int *ranks) {
-  tr_layer layer = tr_projection(w->slice, spec.style, spec.n, spec.k);
+static tr_linear lay_out(const tr_graph_writer *w, tr_projection_spec spec, int *ranks) {
+  tr_linear layer = tr_projection(w->sharded, spec.style, spec.n, spec.k);
   if (spec.stays_wide) {
-    layer.dtype = tr_activation_dtype(w->slice);
+    layer.dtype = tr_activation_dtype(w->sharded);
     layer.scaling = TR_UNSCALED;
   }
-  *ranks = spec.own_rows || (spec.follows && layer.mode == TR_MODE_1D) ? 1 : w->slice->tp;
+  *ranks = spec.own_rows || (spec.follows && layer.mode == TR_MODE_1D) ? 1 : w->sharded->tp;
   if (spec.own_rows) {
     layer.m = spec.own_rows;
     layer.mode = TR_MODE_1D;
     layer.depth = layer.swapped = 0;
   } else {
-    layer.n /= w->slice->tp / *ranks;
+    layer.n /= w->sharded->tp / *ranks;
   }
   if (*ranks == 1) {
     layer.sequence_parallel = false;
@@ -85,11 +87,11 @@ static tr_layer lay_out(const tr_graph_writer *w, tr_projection_spec spec, int *
 
 tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec) {
   int ranks;
-  tr_layer layer = lay_out(w, spec, &ranks);
+  tr_linear layer = lay_out(w, spec, &ranks);
   tr_shards shards;
   if (w->failed)
     return x;
-  if (!tr_shard_layer(&layer, ranks, &shards, w->error)) {
+  if (!tr_shard_linear(&layer, ranks, &shards, w->error)) {
     w->failed = !tr_error_at(w->error, "%s", spec.name);
     return x;
   }
@@ -102,7 +104,7 @@ tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec) {
                       .weight_kind = copied ? tr_residual_weight_kind(w) : TR_SHARDED_WEIGHTS,
                       .matrix_bytes = elements_of(shards.held[TR_W]) * w->element_bytes,
                       .is_narrow = tr_is_narrow(layer.dtype), .adapts = spec.adapts,
-                      .flops = tr_gemm_flops(tr_layer_gemm(&layer, &shards.grid))});
+                      .flops = tr_gemm_flops(tr_linear_gemm(&layer, &shards.grid))});
   if (node->is_frozen)
     node->input_gradient = backward_task(w, layer, ranks, TR_DX_ONLY);
   else

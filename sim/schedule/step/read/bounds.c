@@ -111,7 +111,7 @@ static void allow_any_cut(const tr_step *step, tr_pieces *pieces, tr_unit unit, 
     flops += node->parameters > 0 ? node->flops * (node->is_frozen ? 2 : 3) : 0;
   }
   work->spent_s[TR_GEMM_TIME] =
-      flops / tr_site_machine(pieces->site)->chip.peak_flops[step->slice.dtype];
+      flops / tr_site_machine(pieces->site)->chip.peak_flops[step->sharded.dtype];
   if (step->zero < 3) {
     weights->parameters[TR_EXPERT_WEIGHTS] /= ranks;
     weights->frozen[TR_EXPERT_WEIGHTS] /= ranks;
@@ -124,7 +124,7 @@ static bool load_of(const tr_step *step, tr_pieces *pieces, tr_unit unit, unsign
   tr_work work = {0};
   double state[TR_MEMORY_KINDS] = {0};
   for (int phase = TR_BACKWARD_PHASE; phase >= TR_FORWARD_PHASE; phase--) {
-    tr_piece_id id = {unit, (tr_phase)phase, step->slice.recomputed && tr_holds_layer(unit)};
+    tr_piece_id id = {unit, (tr_phase)phase, step->sharded.recomputed && tr_holds_layer(unit)};
     const tr_cost *cost = tr_cost_pieces(pieces, &(tr_piece_set){1, {id}}, error);
     if (!cost)
       return false;
@@ -154,7 +154,7 @@ typedef struct {
  * Unlike the sums above, this sees what a pair fails to hide. */
 static bool time_best_pair(const tr_step *step, tr_pieces *pieces, double *least_s,
                            tr_error *error) {
-  int recomputed = step->slice.recomputed != 0;
+  int recomputed = step->sharded.recomputed != 0;
   *least_s = INFINITY;
   for (tr_unit a = 0; a < TR_PREDICTION_UNIT; a++)
     for (tr_unit b = 0; pieces->units[a].exchanges && b < TR_PREDICTION_UNIT; b++) {
@@ -227,7 +227,7 @@ static double least_layers_bytes(const tr_pieces *pieces, const model_load *m, d
 static tr_step_bound bound_any_pipeline(const tr_step *step, const tr_pieces *pieces,
                                         const model_load *m) {
   double pp = step->pipeline.pp, microbatches = step->pipeline.microbatches;
-  double layers = step->slice.model.layers / pp;
+  double layers = step->sharded.model.layers / pp;
   double first_bytes = least_layers_bytes(pieces, m, floor(layers) - 2, fmin(microbatches, pp));
   return (tr_step_bound){microbatches * fmax(fmax(m->all.time_s, m->all.exchange_s) / pp,
                                              ceil(layers) * m->layer.time_s),
@@ -243,7 +243,7 @@ static double busiest_stage_s(tr_site site, const tr_step *step, const model_loa
   for (int chunk = 0, position = 1; chunk < order->chunk_count; chunk++)
     for (int end = position + tr_chunk_layers(step, chunk); position < end; position++)
       stage_s[order->chunks[chunk].stage] +=
-          m->units[tr_unit_at(&step->slice.model, position)].time_s;
+          m->units[tr_unit_at(&step->sharded.model, position)].time_s;
   for (int chunk = 0; chunk < order->chunk_count && !order->chunks[chunk].lap; chunk++) {
     most_s = fmax(most_s, way_s + order->microbatches * stage_s[order->chunks[chunk].stage]);
     way_s += tr_chunk_layers(step, chunk) * (order->splits ? m->layer.forward_s : m->layer.time_s);
@@ -264,7 +264,7 @@ static bool bound_roughly(const tr_step *step, tr_pieces *pieces, unsigned open,
 
 bool tr_bound_step(tr_site site, const tr_step *step, unsigned open, double usable_bytes,
                    tr_step_bound *bound, tr_error *error) {
-  tr_pieces *pieces = tr_open_pieces(site, &step->slice, error);
+  tr_pieces *pieces = tr_open_pieces(site, &step->sharded, error);
   if (!pieces)
     return false;
   if (open & (TR_ANY_PIPELINE | TR_ROUGHLY))

@@ -25,7 +25,7 @@ void tr_add_step_buffers(tr_plan *plan, const tr_lowering *lowering) {
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++)
     if (lowering->pieces->units[unit].count)
       tensors = tr_max(tensors, tr_graph_of(lowering->pieces, unit)->bytes.count);
-  int64_t borders = tr_count_units(&lowering->step.slice.model) + 1;
+  int64_t borders = tr_count_units(&lowering->step.sharded.model) + 1;
   tr_add_argument(plan, (tr_buffer){"values", borders, microbatches});
   tr_add_argument(plan, (tr_buffer){"errors", borders, microbatches});
   add_by_family(plan, lowering, "weights", buckets, 1);

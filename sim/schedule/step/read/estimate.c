@@ -109,7 +109,7 @@ static void find_slope(line *made, const tr_work *from, const tr_stage_clock *be
 }
 
 static tr_lowering *lower(tr_site site, const tr_step *step, tr_error *error) {
-  tr_pieces *pieces = tr_open_pieces(site, &step->slice, error);
+  tr_pieces *pieces = tr_open_pieces(site, &step->sharded, error);
   return pieces ? tr_lower_step(step, pieces, error) : NULL;
 }
 

@@ -150,7 +150,7 @@ static void emit_operation(const emitter *e, const tr_position *at,
   if (bound->kernel || bound->callee)
     mark(e,
          (tr_mark){operation->node->name, true, at->course->kind->halves[half].phase, place.chunk,
-                   place.microbatch, layer < e->lowering->step.slice.model.layers ? layer : -1});
+                   place.microbatch, layer < e->lowering->step.sharded.model.layers ? layer : -1});
   straggle(e, bound->compute_s, bound->kernel ? bound->kernel->account : operation->task->compute);
   if (bound->callee)
     call_task(e, bound->callee, operation->task->traffic);
@@ -199,7 +199,7 @@ static void emit_receives(const emitter *e, const tr_position *at) {
     tr_await_as(e->batch, TR_BUBBLE_TIME, inbox(e, own.chunk, own.phase), turn + 1);
     tr_take(e->batch, e->lowering->boundary_bytes);
     mark(e, (tr_mark){"receive"});
-    pause_for(e, e->lowering->step.slice.software.host_message_s, TR_LAUNCH_TIME);
+    pause_for(e, e->lowering->step.sharded.software.host_message_s, TR_LAUNCH_TIME);
     if (e->self->binding.receiving)
       call_task(e, e->self->binding.receiving, TR_PIPELINE_TRAFFIC_TIME);
   }

@@ -208,8 +208,8 @@ static bool price_hops(const pricing *p, tr_step_prices *prices) {
     return false;
   const tr_work *beside = typical_work(lowering);
   prices->receiving = receiving.work;
-  prices->receiving.time_s += lowering->step.slice.software.host_message_s;
-  prices->receiving.spent_s[TR_LAUNCH_TIME] += lowering->step.slice.software.host_message_s;
+  prices->receiving.time_s += lowering->step.sharded.software.host_message_s;
+  prices->receiving.spent_s[TR_LAUNCH_TIME] += lowering->step.sharded.software.host_message_s;
   prices->hops = TR_ARRAY(p->site.arena, tr_hop_price, lowering->order->chunk_count);
   for (int chunk = 0, lap = p->pipeline.size; chunk + 1 < lowering->order->chunk_count; chunk++) {
     int from = tr_stage_of_chunk(lowering, chunk), to = tr_stage_of_chunk(lowering, chunk + 1);

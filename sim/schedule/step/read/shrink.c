@@ -20,10 +20,10 @@ static void shrink_pipeline(tr_step *step) {
 static void shrink_mesh(const tr_step *step, tr_step *small) {
   const tr_mesh *mesh = &step->mesh;
   tr_copies copies = tr_copies_of(step, TR_DENSE_FAMILY);
-  int depth = two_at_most(step->slice.depth), layers = (int)tr_max(depth, 1);
-  int tp = layers * two_at_most(step->slice.tp / (int)tr_max(step->slice.depth, 1));
-  small->slice.tp = tp;
-  small->slice.depth = depth;
+  int depth = two_at_most(step->sharded.depth), layers = (int)tr_max(depth, 1);
+  int tp = layers * two_at_most(step->sharded.tp / (int)tr_max(step->sharded.depth, 1));
+  small->sharded.tp = tp;
+  small->sharded.depth = depth;
   small->shard_size = two_at_most(copies.shards.size);
   int stage = tp * small->shard_size * two_at_most(copies.replicas.size);
   int expert_tp = tr_axis_size(mesh, TR_EXPERT_TENSOR_AXIS) > 1 ? tp : 1;
@@ -54,9 +54,9 @@ tr_step tr_shrink_step(const tr_step *step) {
     shrink_pipeline(&small);
   shrink_mesh(step, &small);
   small.layer_split = NULL;
-  small.slice.model.layers =
-      (int)tr_max(tr_min(step->slice.model.layers, (int64_t)2 * tr_count_chunks(&small)),
-                  layers_of_all_kinds(&step->slice.model));
+  small.sharded.model.layers =
+      (int)tr_max(tr_min(step->sharded.model.layers, (int64_t)2 * tr_count_chunks(&small)),
+                  layers_of_all_kinds(&step->sharded.model));
   small.recompute_layers = step->recompute_layers > 0;
   return small;
 }

@@ -108,7 +108,7 @@ static weight_id weight_of(const toy_run *run, tr_bucket_place at, tr_weight_kin
   int cut = kind == TR_COPIED_WEIGHTS ? 1
             : kind == TR_EXPERT_WEIGHTS
                 ? run->stage_ranks / tr_axis_size(&step->mesh, TR_EXPERT_DATA_AXIS)
-                : step->slice.tp / (int)tr_max(step->slice.depth, 1);
+                : step->sharded.tp / (int)tr_max(step->sharded.depth, 1);
   return (weight_id){at.chunk, at.bucket, (int)kind, rank % cut};
 }
 
@@ -135,7 +135,8 @@ static weight *weight_at(toy_run *run, weight_id id) {
 }
 
 static const tr_graph *graph_at(const toy_run *run, int position) {
-  return tr_graph_of(run->lowering->pieces, tr_unit_at(&run->lowering->step.slice.model, position));
+  return tr_graph_of(run->lowering->pieces,
+                     tr_unit_at(&run->lowering->step.sharded.model, position));
 }
 
 static void run_forward(toy_run *run, int position, int rank, double *values) {
@@ -256,7 +257,7 @@ tr_proof *tr_step_proof(tr_site site, const tr_lowering *small, tr_error *error)
   if (!plan)
     return NULL;
   tr_arena *arena = site.arena;
-  int units = tr_count_units(&small->step.slice.model),
+  int units = tr_count_units(&small->step.sharded.model),
       ranks = plan->ranks / small->order->stage_count;
   int microbatches = small->order->microbatches;
   toy_run run = {arena,

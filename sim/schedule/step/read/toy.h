@@ -13,7 +13,7 @@
 tr_step tr_shrink_step(const tr_step *step);
 
 static inline int tr_step_ranks(const tr_step *step) {
-  return step->slice.tp * step->pipeline.pp * tr_axis_size(&step->mesh, TR_CONTEXT_DATA_AXIS);
+  return step->sharded.tp * step->pipeline.pp * tr_axis_size(&step->mesh, TR_CONTEXT_DATA_AXIS);
 }
 
 /* `site` has the small step's ranks, and the lowering has the timed step's pieces. */

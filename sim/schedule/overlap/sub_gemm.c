@@ -1,4 +1,4 @@
-#include "sim/schedule/overlap/slice.h"
+#include "sim/schedule/overlap/sub_gemm.h"
 
 #include "model/cost/interference.h"
 
@@ -18,18 +18,18 @@ tr_gemm tr_fused_gemm(const tr_draft *draft, int64_t rows, int64_t passes) {
   return gemm;
 }
 
-bool tr_add_slice(const tr_draft *draft, tr_plan *core, tr_gemm gemm, tr_slice *slice,
-                  tr_error *error) {
-  *slice = (tr_slice){gemm, tr_add_gemm(draft->site, core, gemm, error)};
-  return slice->callee;
+bool tr_add_sub_gemm(const tr_draft *draft, tr_plan *core, tr_gemm gemm, tr_sub_gemm *sub_gemm,
+                     tr_error *error) {
+  *sub_gemm = (tr_sub_gemm){gemm, tr_add_gemm(draft->site, core, gemm, error)};
+  return sub_gemm->callee;
 }
 
-tr_action *tr_call_slice(tr_batch *batch, const tr_plan *core, const tr_slice *slice, int64_t first,
-                         const tr_row_order *order, tr_region y) {
-  const tr_gemm *gemm = &slice->gemm;
+tr_action *tr_call_sub_gemm(tr_batch *batch, const tr_plan *core, const tr_sub_gemm *sub_gemm,
+                            int64_t first, const tr_row_order *order, tr_region y) {
+  const tr_gemm *gemm = &sub_gemm->gemm;
   tr_region x = gemm->trans_a ? (tr_region){TR_X, 0, first, gemm->k, gemm->m}
                               : (tr_region){TR_X, first, 0, gemm->m, gemm->k, order};
-  return tr_call(batch, slice->callee, TR_ON(x, tr_whole(core, TR_W), y));
+  return tr_call(batch, sub_gemm->callee, TR_ON(x, tr_whole(core, TR_W), y));
 }
 
 /* ---- Estimates */
@@ -40,14 +40,14 @@ static double body_s(tr_site site, const tr_kernel *kernel, const tr_demand *dem
                           (tr_grant){tr_min(units, demand->units), bandwidth, site.sustained});
 }
 
-tr_summary tr_slice_beside(tr_site site, const tr_slice *slice, tr_summary transfer,
-                           int64_t held_units) {
+tr_summary tr_sub_gemm_beside(tr_site site, const tr_sub_gemm *sub_gemm, tr_summary transfer,
+                              int64_t held_units) {
   const tr_chip *chip = &tr_site_machine(site)->chip;
-  tr_summary alone = tr_slice_alone(slice);
+  tr_summary alone = tr_sub_gemm_alone(sub_gemm);
   double shared_s = transfer.time_s - transfer.overhead_s;
   if (chip->kind != TR_CHIP_GPU || shared_s <= 0)
     return alone;
-  tr_kernel kernel = tr_gemm_kernel(slice->gemm);
+  tr_kernel kernel = tr_gemm_kernel(sub_gemm->gemm);
   tr_demand demand = tr_kernel_demand(chip, &kernel);
   double traffic = 2 * transfer.bytes_per_rank / shared_s; /* it is read here and written there */
   double dependence = tr_memory_dependence(chip, &kernel, &demand, site.sustained);
@@ -58,11 +58,11 @@ tr_summary tr_slice_beside(tr_site site, const tr_slice *slice, tr_summary trans
   return tr_then(alone, (tr_summary){lost_s, lost_s});
 }
 
-double tr_slice_interval_s(tr_site site, const tr_slice *slice) {
+double tr_sub_gemm_interval_s(tr_site site, const tr_sub_gemm *sub_gemm) {
   const tr_chip *chip = &tr_site_machine(site)->chip;
   if (chip->kind != TR_CHIP_GPU)
-    return tr_slice_alone(slice).time_s;
-  tr_kernel kernel = tr_gemm_kernel(slice->gemm);
+    return tr_sub_gemm_alone(sub_gemm).time_s;
+  tr_kernel kernel = tr_gemm_kernel(sub_gemm->gemm);
   tr_demand demand = tr_kernel_demand(chip, &kernel);
   double share = fmax((double)demand.units / chip->gpu.sms, 0.5);
   double shared_s = body_s(site, &kernel, &demand, demand.units, share * chip->memory_bandwidth);

@@ -13,7 +13,6 @@ typedef struct {
   tr_dtype dtype;
   tr_scaling scaling;
   bool forward, backward;
-} tr_expert_layer;
+} tr_expert_mlp;
 
-const tr_sequence *tr_plan_expert_layer(tr_site site, const tr_expert_layer *layer,
-                                        tr_error *error);
+const tr_sequence *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr_error *error);

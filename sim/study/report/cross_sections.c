@@ -99,7 +99,7 @@ static void add_notes(const tr_survey *survey, const tr_chart *chart, tr_variabl
 }
 
 /* Draws nothing, and returns false, where the pinned rows leave an axis with a single value. */
-static bool draw_slice(tr_page *page, const tr_survey *survey, tr_chart chart) {
+static bool draw_cross_section(tr_page *page, const tr_survey *survey, tr_chart chart) {
   tr_arena *arena = survey->table->arena;
   const tr_variable *machine = tr_table_field(survey->table, TR_MACHINE);
   tr_variables axes =
@@ -153,10 +153,10 @@ void tr_report_heat_map(tr_page *page, const tr_survey *survey) {
   tr_chart chart = {survey->table, .x = axes.items[swap], .y = axes.items[!swap]};
   bool spans_problems = tr_lists(survey->givens, chart.x) || tr_lists(survey->givens, chart.y);
   chart.z = spans_problems ? figure_of_merit(survey) : survey->time;
-  draw_slice(page, survey, chart);
+  draw_cross_section(page, survey, chart);
   chart.z = tr_colouring(survey, survey->rows, survey->choices); /* which choice wins where */
   if (spans_problems && chart.z && chart.z != chart.x && chart.z != chart.y)
-    draw_slice(page, survey, chart);
+    draw_cross_section(page, survey, chart);
 }
 
 void tr_report_scaling(tr_page *page, const tr_survey *survey) {
@@ -166,6 +166,6 @@ void tr_report_scaling(tr_page *page, const tr_survey *survey) {
   const tr_variable *by = tr_colouring(survey, survey->rows, survey->choices);
   by = by ? by : tr_colouring(survey, survey->rows, survey->givens);
   for (int64_t i = 0, drawn = 0; i < axes.count && drawn < MOST_SCALINGS; i++)
-    drawn += draw_slice(page, survey,
-                        (tr_chart){survey->table, .x = axes.items[i], .y = survey->time, .by = by});
+    drawn += draw_cross_section(
+        page, survey, (tr_chart){survey->table, .x = axes.items[i], .y = survey->time, .by = by});
 }

@@ -1,4 +1,4 @@
-#include "sim/schedule/experts/layer.h"
+#include "sim/schedule/experts/expert_mlp.h"
 
 #include "sim/schedule/gemm.h"
 
@@ -6,7 +6,7 @@
 
 typedef struct {
   tr_site site;
-  const tr_expert_layer *layer;
+  const tr_expert_mlp *mlp;
   tr_sequence *sequence;
   double operand_bytes, result_bytes; /* of an element that enters a GEMM, and that leaves one */
   double row_passes, token_passes;
@@ -26,32 +26,32 @@ static void add_product(writer *w, tr_grouped_gemm linear, tr_product_of product
 
 /* Of `width` elements in each of the rank's rows, at so many bytes each. */
 static double rows_bytes(const writer *w, int64_t width, double element_bytes) {
-  return w->row_passes * w->layer->load.rows * (double)width * element_bytes;
+  return w->row_passes * w->mlp->load.rows * (double)width * element_bytes;
 }
 
 /* The casts are fused into the kernels that write the GEMMs' operands. */
 static void add_gather(writer *w) {
-  add_stream(w, "permute", rows_bytes(w, w->layer->hidden, w->result_bytes + w->operand_bytes));
+  add_stream(w, "permute", rows_bytes(w, w->mlp->hidden, w->result_bytes + w->operand_bytes));
 }
 
 static double tokens_bytes(const writer *w) {
-  return (double)(w->layer->routing.tokens * w->layer->hidden) * w->result_bytes;
+  return (double)(w->mlp->routing.tokens * w->mlp->hidden) * w->result_bytes;
 }
 
 static void add_sum(writer *w) {
   add_stream(w, "unpermute",
-             rows_bytes(w, w->layer->hidden, w->result_bytes) + w->token_passes * tokens_bytes(w));
+             rows_bytes(w, w->mlp->hidden, w->result_bytes) + w->token_passes * tokens_bytes(w));
 }
 
 static void add_forward(writer *w) {
-  const tr_routing *routing = &w->layer->routing;
-  tr_sequence_add(w->site, w->sequence,
-                  (tr_kernel){TR_KERNEL_ROUTING, "top k", TR_OTHER_KERNEL_TIME,
-                              .routing = {routing->tokens, routing->experts, routing->top_k,
-                                          w->layer->hidden}});
+  const tr_routing *routing = &w->mlp->routing;
+  tr_sequence_add(
+      w->site, w->sequence,
+      (tr_kernel){TR_KERNEL_ROUTING, "top k", TR_OTHER_KERNEL_TIME,
+                  .routing = {routing->tokens, routing->experts, routing->top_k, w->mlp->hidden}});
   add_gather(w);
   add_product(w, w->up, TR_OUTPUT_PRODUCT);
-  add_stream(w, "gate", rows_bytes(w, w->layer->ffn, 2 * w->result_bytes + w->operand_bytes));
+  add_stream(w, "gate", rows_bytes(w, w->mlp->ffn, 2 * w->result_bytes + w->operand_bytes));
   add_product(w, w->down, TR_OUTPUT_PRODUCT);
   add_sum(w);
 }
@@ -62,49 +62,48 @@ static void add_backward(writer *w) {
   add_product(w, w->down, TR_INPUT_GRADIENT_PRODUCT);
   add_product(w, w->down, TR_WEIGHT_GRADIENT_PRODUCT);
   add_stream(w, "gate backward",
-             rows_bytes(w, w->layer->ffn, 3 * w->result_bytes + 2 * w->operand_bytes));
+             rows_bytes(w, w->mlp->ffn, 3 * w->result_bytes + 2 * w->operand_bytes));
   add_product(w, w->up, TR_INPUT_GRADIENT_PRODUCT);
   add_product(w, w->up, TR_WEIGHT_GRADIENT_PRODUCT);
   add_sum(w);
 }
 
 static void hold_tensors(writer *w) {
-  const tr_expert_layer *layer = w->layer;
-  double hidden = (double)layer->hidden, ffn = (double)layer->ffn;
-  double weights = 3 * hidden * ffn * layer->routing.experts / layer->routing.ranks;
-  double operands = layer->load.rows * (hidden + ffn) * w->operand_bytes;
-  double results = layer->load.rows * (2 * ffn + hidden) * w->result_bytes;
+  const tr_expert_mlp *mlp = w->mlp;
+  double hidden = (double)mlp->hidden, ffn = (double)mlp->ffn;
+  double weights = 3 * hidden * ffn * mlp->routing.experts / mlp->routing.ranks;
+  double operands = mlp->load.rows * (hidden + ffn) * w->operand_bytes;
+  double results = mlp->load.rows * (2 * ffn + hidden) * w->result_bytes;
   double activations = 2 * tokens_bytes(w) + operands + results;
   tr_sequence_hold(w->sequence, "weights", weights * w->operand_bytes);
   tr_sequence_hold(w->sequence, "activations", activations);
-  if (layer->backward)
+  if (mlp->backward)
     tr_sequence_hold(w->sequence, "gradients", weights * w->result_bytes + activations);
 }
 
-const tr_sequence *tr_plan_expert_layer(tr_site site, const tr_expert_layer *layer,
-                                        tr_error *error) {
+const tr_sequence *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr_error *error) {
   const tr_machine *machine = tr_site_machine(site);
-  if (!tr_check_peak(machine, layer->dtype, error) ||
-      !tr_check_scaling(layer->dtype, layer->scaling, error))
+  if (!tr_check_peak(machine, mlp->dtype, error) ||
+      !tr_check_scaling(mlp->dtype, mlp->scaling, error))
     return NULL;
   bool fitted = machine->chip.kind == TR_CHIP_GPU;
-  tr_gemm types = {.dtype = layer->dtype, .scaling = layer->scaling};
-  int64_t groups = llround(layer->load.active_experts);
+  tr_gemm types = {.dtype = mlp->dtype, .scaling = mlp->scaling};
+  int64_t groups = llround(mlp->load.active_experts);
   writer w = {
       site,
-      layer,
+      mlp,
       tr_sequence_new(site.arena, "experts"),
-      tr_scaled_bytes(layer->dtype, layer->scaling),
+      tr_scaled_bytes(mlp->dtype, mlp->scaling),
       tr_packed_bytes(tr_result_dtype(&types)),
       fitted ? machine->chip.gpu.experts.row_passes : 1,
       fitted ? machine->chip.gpu.experts.token_passes : 1,
-      {groups, layer->load.rows, 2 * layer->ffn, layer->hidden, layer->dtype, layer->scaling},
-      {groups, layer->load.rows, layer->hidden, layer->ffn, layer->dtype, layer->scaling},
+      {groups, mlp->load.rows, 2 * mlp->ffn, mlp->hidden, mlp->dtype, mlp->scaling},
+      {groups, mlp->load.rows, mlp->hidden, mlp->ffn, mlp->dtype, mlp->scaling},
   };
   hold_tensors(&w);
-  if (layer->forward)
+  if (mlp->forward)
     add_forward(&w);
-  if (layer->backward)
+  if (mlp->backward)
     add_backward(&w);
   return w.sequence;
 }

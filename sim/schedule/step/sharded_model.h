@@ -1,5 +1,6 @@
-/* A slice is what one rank runs of a unit on one microbatch: the model, and every choice that bears
- * on its kernels. It says nothing of the pipeline or the replicas, so its costs serve them all. */
+/* A sharded model is what one rank runs of a unit on one microbatch: the model, and every choice
+ * that bears on its kernels. It says nothing of the pipeline or the replicas, so its costs serve
+ * them all. */
 #pragma once
 
 #include "model/machine/software.h"
@@ -33,37 +34,37 @@ typedef struct {
   int node_limit;   /* as in tr_dispatch */
   double imbalance; /* at least 1 */
   tr_software software;
-} tr_model_slice;
+} tr_sharded_model;
 
 /* TR_IMPOSSIBLE if the tensor group has no such grid, or the sizes are beyond all limits. The
  * blocks check what they cut. */
-bool tr_check_slice(const tr_model_slice *slice, tr_tensor_grid *grid, tr_error *error);
+bool tr_check_sharded_model(const tr_sharded_model *sharded, tr_tensor_grid *grid, tr_error *error);
 
 /* From k to n columns. A column projection is always followed by a row projection, or the loss. */
-tr_layer tr_projection(const tr_model_slice *slice, tr_style style, int64_t n, int64_t k);
+tr_linear tr_projection(const tr_sharded_model *sharded, tr_style style, int64_t n, int64_t k);
 
 /* fp8 is for the projections of the layers; all else stays in 16 bits. */
-static inline tr_dtype tr_activation_dtype(const tr_model_slice *slice) {
-  return tr_is_narrow(slice->dtype) ? TR_BF16 : slice->dtype;
+static inline tr_dtype tr_activation_dtype(const tr_sharded_model *sharded) {
+  return tr_is_narrow(sharded->dtype) ? TR_BF16 : sharded->dtype;
 }
 
 /* Of each sequence, on one rank of the context group. */
-static inline int tr_local_seq(const tr_model_slice *slice) {
-  return slice->seq / slice->context.size;
+static inline int tr_local_seq(const tr_sharded_model *sharded) {
+  return sharded->seq / sharded->context.size;
 }
 
 /* Does each rank of the tensor group hold all of the residual stream? */
-static inline bool tr_copies_residual(const tr_model_slice *slice) {
-  return slice->mode == TR_MODE_1D && !slice->sequence_parallel;
+static inline bool tr_copies_residual(const tr_sharded_model *sharded) {
+  return sharded->mode == TR_MODE_1D && !sharded->sequence_parallel;
 }
 
 /* One rank's even share of the residual stream. */
-static inline double tr_residual_share_bytes(const tr_model_slice *slice) {
-  return (double)slice->microbatch * tr_local_seq(slice) * slice->model.hidden / slice->tp *
-         (double)tr_dtype_bytes(tr_activation_dtype(slice));
+static inline double tr_residual_share_bytes(const tr_sharded_model *sharded) {
+  return (double)sharded->microbatch * tr_local_seq(sharded) * sharded->model.hidden / sharded->tp *
+         (double)tr_dtype_bytes(tr_activation_dtype(sharded));
 }
 
 /* What a rank holds of it. */
-static inline double tr_residual_bytes(const tr_model_slice *slice) {
-  return tr_residual_share_bytes(slice) * (tr_copies_residual(slice) ? slice->tp : 1);
+static inline double tr_residual_bytes(const tr_sharded_model *sharded) {
+  return tr_residual_share_bytes(sharded) * (tr_copies_residual(sharded) ? sharded->tp : 1);
 }
