@@ -1,7 +1,7 @@
 #include "model/base/inputs.h"
 
-#include "model/base/map.h"
 #include "model/base/text.h"
+#include "model/base/watch.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -12,13 +12,6 @@ typedef struct {
   const char *path; /* by which it was first read; NULL if it was not */
   bool replaceable;
 } input;
-
-struct tr_watch {
-  tr_map files; /* by device and inode */
-  tr_map said;
-  tr_notice_handler *handler;
-  void *context;
-};
 
 void tr_watch_inputs(tr_arena *arena, tr_notice_handler *handler, void *context) {
   tr_arena *root = tr_arena_root(arena);

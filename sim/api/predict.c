@@ -31,7 +31,7 @@ static bool predict(void *context, tr_finding *found, tr_error *error) {
                                (int)settings.count, error))
       return false;
   const tr_prediction *predictions =
-      tr_predict_watched(arena, &all, (tr_prediction_watch){tr_stop_flag(asked->stop)}, error);
+      tr_predict_until(arena, &all, tr_stop_flag(asked->stop), error);
   if (!predictions)
     return false;
   found->tree = tr_node_new(arena, TR_NODE_MAP);

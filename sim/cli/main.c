@@ -1,14 +1,17 @@
 /* Finds the command, runs it, and turns its error into a message and an exit status. */
 #include "model/base/inputs.h"
 #include "model/base/integer.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/cli/command.h"
 #include "sim/cli/print.h"
+#include "sim/cli/progress.h"
 
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 extern const tr_command tr_explore_command, tr_diagnose_command, tr_sim_command, tr_sweep_command,
     tr_merge_command, tr_plot_command, tr_report_command, tr_import_command, tr_predict_command,
@@ -83,6 +86,8 @@ static bool run_command(tr_arena *arena, char **words, tr_error *error) {
   if (!command || !tr_parse_arguments(arena, command, words + 1, &arguments, error))
     return false;
   watch_inputs(arena, command, &arguments);
+  if (isatty(STDERR_FILENO))
+    tr_follow_tasks(arena, tr_progress_follow_task, TR_NEW(arena, tr_progress));
   if (!arguments.help)
     return command->run(arena, &arguments, error);
   print_help(arena, command);
@@ -119,6 +124,6 @@ int main(int argc, char **argv) {
   tr_arena_free(call.arena);
   if (done)
     return 0;
-  fprintf(stderr, "tilerank: %s\n", error.message);
+  tr_print_notice("%s", error.message);
   return error.status == TR_FAILED ? 1 : 2;
 }

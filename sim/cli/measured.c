@@ -1,7 +1,6 @@
 #include "sim/cli/measured.h"
 
 #include "sim/cli/print.h"
-#include "sim/cli/progress.h"
 
 bool tr_read_operands(tr_arena *arena, const tr_arguments *arguments, bool timed,
                       tr_measurements *all, tr_error *error) {
@@ -33,9 +32,6 @@ bool tr_predict_operands(tr_arena *arena, const tr_arguments *arguments, bool ti
   for (int64_t i = 0; i < files->all.rows.count; i++)
     if (!tr_attach_measurement(catalog, files->all.rows.items[i], machine, settings, count, error))
       return false;
-  tr_progress progress = tr_progress_start(files->all.rows.count, true);
-  tr_prediction_watch watch = {.report = tr_progress_update, .context = &progress};
-  files->predictions = tr_predict_watched(arena, &files->all, watch, error);
-  tr_progress_finish(&progress);
+  files->predictions = tr_predict(arena, &files->all, error);
   return files->predictions;
 }

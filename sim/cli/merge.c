@@ -1,5 +1,6 @@
 /* tilerank merge: joins databases, and says which shards are still to come. */
 #include "sim/study/store/merge.h"
+#include "model/base/task.h"
 #include "sim/cli/command.h"
 #include "sim/cli/print.h"
 
@@ -8,7 +9,10 @@
 static bool run_merge(tr_arena *arena, const tr_arguments *arguments, tr_error *error) {
   const char *const *paths = arguments->operands.items;
   tr_merge_report report;
-  if (!tr_merge(arena, paths[0], paths + 1, arguments->operands.count - 1, &report, error))
+  tr_begin_task(arena, "merging");
+  bool merged = tr_merge(arena, paths[0], paths + 1, arguments->operands.count - 1, &report, error);
+  tr_end_task(arena);
+  if (!merged)
     return false;
   tr_print_notice("%s: %" PRId64 " rows, %" PRId64 " of them new", paths[0], report.rows,
                   report.added);

@@ -4,6 +4,7 @@
 #include "model/base/integer.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "sim/cli/progress.h"
 #include "sim/ops/question/field.h"
 #include "sim/study/plot/axis.h"
 
@@ -206,6 +207,7 @@ void tr_print_json(tr_arena *arena, const tr_node *node) {
 void tr_print_notice(const char *format, ...) {
   va_list values;
   va_start(values, format);
+  tr_progress_wipe();
   fputs("tilerank: ", stderr);
   vfprintf(stderr, format, values);
   fputc('\n', stderr);

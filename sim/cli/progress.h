@@ -24,3 +24,9 @@ void tr_progress_follow_run(void *progress, int64_t done_us, int64_t expected_us
 
 /* Wipes the bar, and gives the seconds since the start. */
 double tr_progress_finish(tr_progress *progress);
+
+/* The same for the tasks of model/base/task.h, as a tr_task_handler. Zero the tr_progress first. */
+void tr_progress_follow_task(void *progress, const char *name, double share);
+
+/* Clears any bar from the terminal's line, ahead of a message. */
+void tr_progress_wipe(void);

@@ -11,7 +11,7 @@ endif()
 
 set(BASE arena.c dtype.c error.c text.c units.c)
 list(TRANSFORM BASE PREPEND ${PROJECT_SOURCE_DIR}/model/base/)
-add_executable(tilerank-probe probe.c ${BASE})
+add_executable(tilerank-probe probe.c ../cli/progress.c ${BASE})
 set_target_properties(tilerank-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                 INSTALL_RPATH_USE_LINK_PATH ON)
 target_include_directories(tilerank-probe PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

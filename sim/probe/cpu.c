@@ -1,20 +1,14 @@
 /* GEMMs through CBLAS, on as many threads as the library is set to use, and transposes on
  * one. */
+#include "model/base/clock.h"
 #include "model/base/integer.h"
 #include "model/base/random.h"
 #include "sim/probe/device.h"
 
 #include <cblas.h>
-#include <time.h>
 
-/* Long beside the clock's cost, and short beside a scheduler's time slice. */
+/* Long beside the clock's cost, and short beside a scheduler's quantum. */
 static const double LEAST_BURST_US = 200;
-
-static double now_us(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return 1e6 * (double)now.tv_sec + 1e-3 * (double)now.tv_nsec;
-}
 
 static float *random_matrix(tr_arena *arena, int64_t rows, int64_t cols) {
   float *matrix = TR_ARRAY(arena, float, (rows * cols));
@@ -44,7 +38,7 @@ static bool time_shape(tr_arena *scratch, tr_probe_shape s, tr_dtype dtype, doub
               *w = random_matrix(scratch, s.n, s.k ? s.k : s.m);
   float *y = random_matrix(scratch, s.m, s.n);
   for (int burst = 0; burst < 2; burst++) { /* the first warms up */
-    double start_us = now_us(), elapsed_us = 0;
+    double start_us = 1e6 * tr_clock_s(), elapsed_us = 0;
     int runs = 0;
     for (; elapsed_us < LEAST_BURST_US; runs++) {
       if (s.k == 0)
@@ -52,7 +46,7 @@ static bool time_shape(tr_arena *scratch, tr_probe_shape s, tr_dtype dtype, doub
       else
         cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, s.m, s.n, s.k, 1, x, s.k, w, s.k, 0, y,
                     s.n);
-      elapsed_us = now_us() - start_us;
+      elapsed_us = 1e6 * tr_clock_s() - start_us;
     }
     *time_us = elapsed_us / runs;
   }

@@ -1,4 +1,4 @@
-/* Something that can time a linear layer's GEMM: Y[m, n] = X[m, k] W[n, k]^T, or the
+/* Something that can time a projection's GEMM: Y[m, n] = X[m, k] W[n, k]^T, or the
  * transpose of a matrix of m rows and n columns. */
 #pragma once
 

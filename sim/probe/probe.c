@@ -3,6 +3,7 @@
 #include "model/base/random.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "sim/cli/progress.h"
 #include "sim/probe/device.h"
 
 #include <math.h>
@@ -29,7 +30,7 @@ static const char usage[] =
     "  --shapes N         how many shapes to draw, if none is given (60)\n"
     "  --seed N           another seed draws other shapes (1)\n"
     "  --gflop X          the largest product to draw (4000 on the GPU, 0.5 on the CPU)\n"
-    "  --repeats N        passes over the shapes; each keeps its least time (9)";
+    "  --repeats N        how often each shape is timed; its least time counts (9)";
 
 enum { GEMM, TRANSPOSE };
 static const char *const op_names[] = {"gemm", "transpose", NULL};
@@ -121,7 +122,7 @@ static bool choose_device(probe *p, tr_error *error) {
   return false;
 }
 
-/* Even in the logarithm. Sides from GRAIN up are multiples of it, as those of real layers are. */
+/* Even in the logarithm. Sides from GRAIN up are multiples of it, as those of real models are. */
 static int draw_side(uint64_t *seed, double least, double most) {
   double share = (double)tr_random_between(seed, 0, 1000) / 1000;
   int side = (int)lround(least * pow(most / least, share));
@@ -140,26 +141,36 @@ static void draw_shapes(probe *p) {
   }
 }
 
-/* In whole passes, so that a spell of other work spoils one repeat of a shape, not all. */
-static bool measure(const probe *p, tr_error *error) {
-  tr_dtype dtype = dtype_on(p, p->device);
-  double *least_us = TR_ARRAY(p->arena, double, p->shapes.count);
+/* In whole rounds, so that a spell of other work spoils one repeat of a shape, not all. */
+static bool time_shapes(const probe *p, double *least_us, tr_error *error) {
   tr_arena *scratch = tr_arena_new(p->arena);
-  for (int64_t pass = 0; pass < p->repeats; pass++)
-    for (int64_t i = 0; i < p->shapes.count; i++) {
-      double time_us = 0;
-      if (!p->device->time(scratch, p->shapes.items[i], dtype, &time_us, error))
-        return false;
-      least_us[i] = pass ? fmin(least_us[i], time_us) : time_us;
-      tr_arena_reset(scratch);
-    }
+  int64_t count = p->shapes.count;
+  tr_progress progress = tr_progress_start(p->repeats * count, true);
+  bool timed = true;
+  for (int64_t done = 0; timed && done < p->repeats * count; done++) {
+    int64_t i = done % count;
+    double time_us = 0;
+    timed = p->device->time(scratch, p->shapes.items[i], dtype_on(p, p->device), &time_us, error);
+    least_us[i] = done < count ? time_us : fmin(least_us[i], time_us);
+    tr_arena_reset(scratch);
+    tr_progress_update(&progress, done + 1);
+  }
+  tr_progress_finish(&progress);
+  return timed;
+}
+
+static bool measure(const probe *p, tr_error *error) {
+  const char *dtype = tr_dtype_names[dtype_on(p, p->device)];
+  double *least_us = TR_ARRAY(p->arena, double, p->shapes.count);
+  if (!time_shapes(p, least_us, error))
+    return false;
   puts(p->op == GEMM ? "op,dtype,trans_b,m,n,k,time_us" : "op,dtype,rows,cols,time_us");
   for (int64_t i = 0; i < p->shapes.count; i++) {
     tr_probe_shape s = p->shapes.items[i];
     if (p->op == TRANSPOSE)
-      printf("transpose,%s,%d,%d,%.4f\n", tr_dtype_names[dtype], s.m, s.n, least_us[i]);
+      printf("transpose,%s,%d,%d,%.4f\n", dtype, s.m, s.n, least_us[i]);
     else
-      printf("gemm,%s,true,%d,%d,%d,%.4f\n", tr_dtype_names[dtype], s.m, s.n, s.k, least_us[i]);
+      printf("gemm,%s,true,%d,%d,%d,%.4f\n", dtype, s.m, s.n, s.k, least_us[i]);
   }
   return fflush(stdout) == 0 || tr_fail(error, "cannot write to standard output");
 }

@@ -1,5 +1,6 @@
 #include "sim/study/calibrate/datasheet.h"
 
+#include "model/base/task.h"
 #include "model/base/text.h"
 
 #include <gsl/gsl_sort_double.h>
@@ -104,9 +105,13 @@ bool tr_raise_datasheet(tr_arena *arena, tr_workspace *workspace, tr_problem *pr
   /* Raising one rate hands some rows' bounds to another. */
   for (bool changed = some_row_is_too_fast(&s); changed;) {
     changed = false;
-    for (int64_t i = 0; i < list.count; i++)
+    tr_begin_task(arena, "checking the datasheet");
+    for (int64_t i = 0; i < list.count; i++) {
+      tr_advance_task(arena, i, list.count);
       if (!raise_one(&s, &list.items[i], &changed, error))
         return false;
+    }
+    tr_end_task(arena);
   }
   tr_workspace_forget(workspace);
   TR_LIST(tr_setting) settings = {0};

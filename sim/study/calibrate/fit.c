@@ -18,6 +18,7 @@ typedef struct {
   tr_objective objective;
   gsl_vector *point, *terms;
   gsl_matrix *jacobian; /* at the point where the last descent ended */
+  _Atomic int *steps;
 } fitter;
 
 static gsl_vector *new_vector(tr_arena *arena, size_t size) {
@@ -49,12 +50,13 @@ static double negligible_beside(double cost) {
 }
 
 /* Stops after two steps in a row that gain next to nothing. */
-static void iterate(gsl_multifit_nlinear_workspace *solver) {
+static void iterate(const fitter *f, gsl_multifit_nlinear_workspace *solver) {
   const gsl_vector *terms = gsl_multifit_nlinear_residual(solver);
   double cost = sum_of_squares(terms, terms->size);
   for (int step = 0, idle = 0; step < MOST_STEPS && idle < 2; step++) {
     if (gsl_multifit_nlinear_iterate(solver) != GSL_SUCCESS)
       return;
+    ++*f->steps;
     double lower = sum_of_squares(terms, terms->size);
     idle = cost - lower < negligible_beside(cost) ? idle + 1 : 0;
     cost = lower;
@@ -76,8 +78,9 @@ static bool descend(fitter *f, tr_error *error) {
   if (!solver)
     return tr_fail(error, "out of memory");
   int status = gsl_multifit_nlinear_init(f->point, &functions, solver);
+  ++*f->steps; /* the start takes a Jacobian, as a step does */
   if (status == GSL_SUCCESS) {
-    iterate(solver);
+    iterate(f, solver);
     gsl_vector_memcpy(f->point, gsl_multifit_nlinear_position(solver));
     gsl_matrix_memcpy(f->jacobian, gsl_multifit_nlinear_jac(solver));
   }
@@ -168,7 +171,8 @@ bool tr_fit(tr_arena *arena, const tr_problem *problem, const tr_unknowns *unkno
             tr_fit_options options, tr_trial *trial, tr_fitted *fitted, tr_error *error) {
   fitter f = {{problem, unknowns, trial, .looseness = options.looseness,
                TR_ARRAY(arena, bool, unknowns->count),
-               TR_ARRAY(arena, double, problem->samples.count)}};
+               TR_ARRAY(arena, double, problem->samples.count)},
+              .steps = options.steps};
   for (int64_t i = 0; i < problem->samples.count; i++)
     if (problem->samples.items[i].fold != options.held_out_fold &&
         !problem->samples.items[i].surplus)

@@ -13,8 +13,9 @@ typedef struct {
 } tr_fitted;
 
 typedef struct {
-  int held_out_fold; /* -1 fits every sample */
-  double looseness;  /* widens the prior; 1 as a rule */
+  int held_out_fold;  /* -1 fits every sample */
+  double looseness;   /* widens the prior; 1 as a rule */
+  _Atomic int *steps; /* counts the solver's, for another thread to see */
 } tr_fit_options;
 
 /* Fills one tr_fitted for each unknown, and takes the trial, which is anchored at the base's

@@ -1,7 +1,11 @@
 #include "sim/study/calibrate/folds.h"
 
+#include "model/base/integer.h"
+#include "model/base/task.h"
+
 #include <gsl/gsl_errno.h>
 #include <pthread.h>
+#include <time.h>
 
 static const double LOOSENED = 3;
 
@@ -17,6 +21,8 @@ typedef struct {
   tr_workspace *workspace;
   pthread_t thread;
   bool threaded, done;
+  _Atomic int steps;
+  _Atomic bool ended;
   tr_error error;
 } job;
 
@@ -42,7 +48,26 @@ static void *work(void *context) {
                                      : tr_fail(&j->error, "out of memory");
   tr_workspace_free(j->workspace);
   tr_arena_free(j->arena);
+  j->ended = true;
   return NULL;
+}
+
+/* No one knows how long a fit takes to converge. Most need about USUAL_STEPS, and one that needs
+ * more is taken to have a fifth of its way to go. */
+static void follow(tr_arena *arena, const job *jobs, int count) {
+  enum { USUAL_STEPS = 16, PAUSE_NS = 20000000 };
+  for (bool running = tr_is_followed(arena); running;) {
+    nanosleep(&(struct timespec){.tv_nsec = PAUSE_NS}, NULL);
+    int64_t taken = 0, expected = 0;
+    running = false;
+    for (const job *j = jobs; j < jobs + count; j++) {
+      int steps = j->steps;
+      taken += steps;
+      expected += j->ended ? steps : tr_max(USUAL_STEPS, steps + steps / 4);
+      running |= j->threaded && !j->ended;
+    }
+    tr_advance_task(arena, taken, expected);
+  }
 }
 
 bool tr_cross_validate(tr_arena *arena, const tr_problem *problem, const tr_unknowns *unknowns,
@@ -55,13 +80,14 @@ bool tr_cross_validate(tr_arena *arena, const tr_problem *problem, const tr_unkn
     jobs[i] = (job){problem,
                     unknowns,
                     start,
-                    (tr_fit_options){i - 1, i && base_saw_rows ? LOOSENED : 1},
+                    (tr_fit_options){i - 1, i && base_saw_rows ? LOOSENED : 1, &jobs[i].steps},
                     TR_ARRAY(arena, tr_fitted, unknowns->count),
                     result->held_out_errors};
   result->fitted = jobs[0].fitted;
   gsl_set_error_handler_off();
   for (int i = 0; i < count; i++)
     jobs[i].threaded = pthread_create(&jobs[i].thread, NULL, work, &jobs[i]) == 0;
+  follow(arena, jobs, count);
   for (int i = 0; i < count; i++)
     if (jobs[i].threaded)
       pthread_join(jobs[i].thread, NULL);

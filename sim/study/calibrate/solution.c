@@ -1,5 +1,6 @@
 #include "sim/study/calibrate/solution.h"
 
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/calibrate/folds.h"
 #include "sim/study/calibrate/record.h"
@@ -59,12 +60,23 @@ static double rounded(const tr_parameter *parameter, double value) {
   return fmin(parameter->most, fmax(parameter->least, strtod(text, NULL)));
 }
 
+static bool anchor_samples(tr_arena *arena, const tr_problem *problem, tr_trial *trial,
+                           tr_error *error) {
+  bool anchored = true;
+  tr_begin_task(arena, "anchoring the estimates");
+  for (int64_t i = 0; anchored && i < problem->samples.count; i++) {
+    anchored = tr_trial_anchor(trial, i, error);
+    tr_advance_task(arena, i + 1, problem->samples.count);
+  }
+  tr_end_task(arena);
+  return anchored;
+}
+
 bool tr_solve(tr_arena *arena, tr_workspace *workspace, tr_problem *problem, const bool *movable,
               tr_solution *solution, tr_error *error) {
   tr_trial *start = tr_trial_new(arena, problem, workspace, NULL);
-  for (int64_t i = 0; i < problem->samples.count; i++)
-    if (!tr_trial_anchor(start, i, error))
-      return false;
+  if (!anchor_samples(arena, problem, start, error))
+    return false;
   tr_unknowns unknowns = tr_find_unknowns(arena, problem, movable, start);
   tr_workspace_forget(workspace);
   bool base_saw_rows = unknowns.count && tr_base_saw_rows(problem);
@@ -72,7 +84,10 @@ bool tr_solve(tr_arena *arena, tr_workspace *workspace, tr_problem *problem, con
     *TR_PUSH(arena, &problem->notes) =
         "the base was fitted to a file like one of these, so the folds loosen their prior";
   tr_cross_validated result;
-  if (!tr_cross_validate(arena, problem, &unknowns, start, base_saw_rows, &result, error))
+  tr_begin_task(arena, "fitting the %s", problem->of_memory ? "memory" : "times");
+  bool fitted = tr_cross_validate(arena, problem, &unknowns, start, base_saw_rows, &result, error);
+  tr_end_task(arena);
+  if (!fitted)
     return false;
   for (int64_t i = 0; i < unknowns.count; i++) {
     int parameter = unknowns.items[i].parameter;

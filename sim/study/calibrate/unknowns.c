@@ -1,5 +1,6 @@
 #include "sim/study/calibrate/unknowns.h"
 
+#include "model/base/task.h"
 #include "sim/ops/answer/bearing.h"
 
 #include <math.h>
@@ -104,12 +105,14 @@ static bool mark_touched(const tr_problem *problem, tr_trial *trial, const doubl
 tr_unknowns tr_find_unknowns(tr_arena *arena, const tr_problem *problem, const bool *movable,
                              tr_trial *trial) {
   tr_unknowns unknowns = {0};
+  tr_begin_task(arena, "probing the parameters");
   double *resting = TR_ARRAY(arena, double, problem->samples.count);
   for (int64_t i = 0; i < problem->samples.count; i++)
     resting[i] = tr_trial_residual(trial, i);
   for (int i = 0; i < problem->parameters.count; i++) {
     const tr_parameter *parameter = &problem->parameters.items[i];
     tr_unknown unknown = unknown_of(problem, i);
+    tr_advance_task(arena, i, problem->parameters.count);
     if (!movable[i] || *parameter->value + unknown.offset <= 0)
       continue;
     unknown.touches = TR_ARRAY(arena, bool, problem->group_count);
@@ -120,5 +123,6 @@ tr_unknowns tr_find_unknowns(tr_arena *arena, const tr_problem *problem, const b
       *TR_PUSH(arena, &unknowns) = unknown;
     tr_trial_set(trial, i, *parameter->value);
   }
+  tr_end_task(arena);
   return unknowns;
 }

@@ -2,10 +2,12 @@
  * moves them all. Estimates choose, and the run's own fidelity times what they chose. */
 #include "model/base/concat.h"
 #include "model/base/integer.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/diagnose/diagnosis.h"
 #include "sim/study/explore/explore.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -32,6 +34,7 @@ typedef struct {
   const tr_observed_run *run;
   double estimate_us;   /* of the run */
   int64_t unseen_bytes; /* that the run holds beyond its prediction, and a change will too */
+  TR_LIST(tr_change) candidates; /* estimated, and still to be timed */
 } search;
 
 static bool same_value(tr_field_id field, tr_value a, tr_value b) {
@@ -106,15 +109,30 @@ static bool is_news(const search *s, const tr_change *change) {
   return *change->flags;
 }
 
-static void add_change(const search *s, tr_change change) {
-  tr_diagnosis *found = s->found;
+static void add_candidate(search *s, tr_change change) {
   change.gain_pct = 100 * (s->estimate_us / time_us(&change) - 1);
-  if (!is_news(s, &change) || !is_worth_saying(s, &change) ||
+  if (is_worth_saying(s, &change))
+    *TR_PUSH(s->arena, &s->candidates) = change;
+}
+
+static void time_candidate(const search *s, tr_change change) {
+  tr_diagnosis *found = s->found;
+  if (!is_news(s, &change) ||
       !tr_ask_beside(s->arena, s->run, &change.asked, &change.answer, &(tr_error){0}))
     return;
   change.gain_pct = 100 * (tr_real(&found->answer, TR_TIME_US) / time_us(&change) - 1);
   if (fits(s, &change.answer) && is_worth_saying(s, &change))
     *TR_PUSH(s->arena, &found->changes) = change;
+}
+
+static void time_candidates(const search *s) {
+  int64_t count = s->candidates.count;
+  tr_begin_task(s->arena, "simulating %" PRId64 " change%s", count, count == 1 ? "" : "s");
+  for (int64_t i = 0; i < count; i++) {
+    tr_begin_part(s->arena, (double)i, 1, (double)count);
+    time_candidate(s, s->candidates.items[i]);
+  }
+  tr_end_task(s->arena);
 }
 
 /* Takes back every difference from the run that has no effect. */
@@ -143,7 +161,7 @@ static bool estimate_with_followers(const search *s, tr_field_id moved, tr_chang
   return true;
 }
 
-static void try_values(const search *s, tr_field_id field, tr_values values) {
+static void try_values(search *s, tr_field_id field, tr_values values) {
   tr_change best = {0};
   for (int64_t i = 0; i < values.count; i++) {
     tr_change change = {s->found->asked, .is_single = true};
@@ -156,7 +174,7 @@ static void try_values(const search *s, tr_field_id field, tr_values values) {
   if (!best.flags)
     return;
   simplify(s, &best);
-  add_change(s, best);
+  add_candidate(s, best);
 }
 
 static tr_values only(const search *s, tr_field_id field, const char *typed) {
@@ -184,6 +202,19 @@ static tr_values values_of(const search *s, tr_field_id field) {
   return values;
 }
 
+static void add_single_changes(search *s) {
+  tr_begin_task(s->arena, "estimating single changes");
+  for (int axis = 0; axis < TR_LAYOUT_AXES; axis++) {
+    tr_field_id field = tr_layout_axis(axis);
+    if (field == TR_RECOMPUTE_LAYERS || tr_has_effect(&s->found->answer, axis))
+      try_values(s, field, values_of(s, field));
+    tr_advance_task(s->arena, axis + 1, TR_LAYOUT_AXES);
+  }
+  for (int i = 0; i < TR_COUNT(switches); i++)
+    try_values(s, switches[i].field, only(s, switches[i].field, switches[i].best));
+  tr_end_task(s->arena);
+}
+
 /* ---- All at once */
 
 /* A switch may have no effect on the run's own layout, and still be barred from all others. */
@@ -198,7 +229,7 @@ static bool can_switch(const search *s, tr_change switched) {
                            &spread.asked, &s->found->answer);
 }
 
-static bool add_best_layout(const search *s, tr_error *error) {
+static bool add_best_layout(search *s, tr_error *error) {
   tr_layout_problem problem = s->run->problem;
   tr_row *open = &problem.question.row;
   *open = s->found->asked;
@@ -216,7 +247,10 @@ static bool add_best_layout(const search *s, tr_error *error) {
                    s->unseen_bytes + (int64_t)problem.question.machine->chip.memory_bytes -
                        tr_room_bytes(s->found));
   tr_exploration explored;
-  if (!tr_explore(s->arena, &problem, 1, false, &explored, error))
+  tr_begin_task(s->arena, "searching the layouts");
+  bool searched = tr_explore(s->arena, &problem, 1, false, &explored, error);
+  tr_end_task(s->arena);
+  if (!searched)
     return error->status == TR_IMPOSSIBLE;
   if (explored.runnable < 0)
     return true;
@@ -225,7 +259,7 @@ static bool add_best_layout(const search *s, tr_error *error) {
         explored.best.items[explored.runnable].row.values[tr_layout_axis(axis)];
   if (estimate(s, &best)) {
     simplify(s, &best);
-    add_change(s, best);
+    add_candidate(s, best);
   }
   return true;
 }
@@ -251,15 +285,10 @@ bool tr_find_changes(tr_arena *arena, tr_diagnosis *found, tr_error *error) {
   tr_change same = {found->asked, found->answer};
   estimate(&s, &same);
   s.estimate_us = time_us(&same);
-  for (int axis = 0; axis < TR_LAYOUT_AXES; axis++) {
-    tr_field_id field = tr_layout_axis(axis);
-    if (field == TR_RECOMPUTE_LAYERS || tr_has_effect(&found->answer, axis))
-      try_values(&s, field, values_of(&s, field));
-  }
-  for (int i = 0; i < TR_COUNT(switches); i++)
-    try_values(&s, switches[i].field, only(&s, switches[i].field, switches[i].best));
+  add_single_changes(&s);
   if (!add_best_layout(&s, error))
     return false;
+  time_candidates(&s);
   if (found->changes.count)
     qsort(found->changes.items, (size_t)found->changes.count, sizeof(tr_change), by_gain);
   return true;

@@ -1,5 +1,6 @@
 #include "sim/study/diagnose/diagnosis.h"
 
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "sim/study/measure/prediction.h"
@@ -12,7 +13,7 @@ bool tr_ask_beside(tr_arena *arena, const tr_observed_run *run, const tr_row *as
     question = run->problem.question;
   question.row = *asked;
   question.row.values[TR_MACHINE] = run->problem.question.row.values[TR_MACHINE];
-  if (!tr_ask(run->problem.workspace, &question, (tr_ask_options){0}, &whole, error))
+  if (!tr_ask(run->problem.workspace, &question, tr_followed_options(arena), &whole, error))
     return false;
   *answer = whole.row;
   tr_keep_strings(arena, answer);
@@ -26,8 +27,10 @@ const char *tr_time_words(tr_arena *arena, double time_us) {
 /* dp is left to follow from the other sizes. */
 static bool predict_step(tr_arena *arena, tr_diagnosis *found, tr_error *error) {
   tr_question completed = found->run->problem.question;
-  if (!tr_ask_beside(arena, found->run, &completed.row, &found->answer, error) ||
-      !tr_complete(&completed, error))
+  tr_begin_task(arena, "simulating the run");
+  bool answered = tr_ask_beside(arena, found->run, &completed.row, &found->answer, error);
+  tr_end_task(arena);
+  if (!answered || !tr_complete(&completed, error))
     return tr_error_at(error, "the run's step");
   found->asked = completed.row;
   found->asked.values[TR_DP] = (tr_value){0};

@@ -1,6 +1,7 @@
 /* A trace beside the model: its kernels, its kinds of time, and its ranks beside one another. */
 #include "model/base/inputs.h"
 #include "model/base/integer.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "sim/study/diagnose/diagnosis.h"
@@ -44,6 +45,7 @@ static bool compare_kernels(tr_arena *arena, tr_diagnosis *found, tr_error *erro
     const tr_profile_entry *entry = profile->entries.items[i];
     tr_compared_kernel kernel = {entry, shape_words(arena, &entry->work), tr_entry_us(entry)};
     tr_row asked, answer;
+    tr_begin_part(arena, (double)i, 1, (double)profile->entries.count);
     if (!tr_asked_cells(arena, tr_entry_cells(profile, entry), &asked, error) ||
         !tr_ask_beside(arena, found->run, &asked, &answer, error)) {
       if (error->status == TR_FAILED)
@@ -155,7 +157,10 @@ bool tr_compare_trace(tr_arena *arena, tr_diagnosis *found, tr_error *error) {
     return tr_refuse(
         error, "the trace is of a job of %d ranks, and the step has %d; give the files of one job",
         profile->world, tr_int(&found->answer, TR_RANKS));
-  if (!compare_kernels(arena, found, error))
+  tr_begin_task(arena, "predicting the kernels");
+  bool compared = compare_kernels(arena, found, error);
+  tr_end_task(arena);
+  if (!compared)
     return false;
   if (tr_has_step(found))
     compare_with_step(arena, found);

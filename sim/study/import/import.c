@@ -1,10 +1,12 @@
 #include "sim/study/import/import.h"
 
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/import/cells.h"
 #include "sim/study/import/run/run.h"
 #include "sim/study/import/trace/events.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
@@ -28,13 +30,8 @@ static const char *as_typed(tr_arena *arena, const char *text) {
 /* A log comes first, as it may echo the script and the configuration that started it. */
 static bool read_text(importer *in, const char *path, const char *whole, tr_error *error) {
   const char *text = as_typed(in->arena, whole);
-  int64_t before = in->parts.count;
   bool is_script = strncmp(text, "#!", 2) == 0;
-  if (!is_script)
-    tr_read_megatron_log(in->arena, path, text, &in->parts);
-  if (!is_script && in->parts.count == before)
-    tr_read_titan_log(in->arena, path, text, &in->parts);
-  if (in->parts.count > before)
+  if (!is_script && tr_read_training_log(in->arena, path, text, &in->parts))
     return true;
   if (!is_script && tr_looks_like_toml(text))
     return tr_read_titan_toml(in->arena, path, text, &in->parts, error);
@@ -66,13 +63,27 @@ static bool read_file(importer *in, const char *path, tr_error *error) {
   return read;
 }
 
+/* A file's part of the task is its size as stored. */
+static bool read_files(importer *in, const char *const *paths, int64_t count, tr_error *error) {
+  double *bytes = TR_ARRAY(in->arena, double, count), total = 0, done = 0;
+  for (int64_t i = 0; i < count; i++)
+    total += bytes[i] = (double)tr_stored_bytes(paths[i]);
+  bool read = true;
+  tr_begin_task(in->arena, "reading %" PRId64 " file%s", count, count == 1 ? "" : "s");
+  for (int64_t i = 0; read && i < count; done += bytes[i++]) {
+    tr_begin_part(in->arena, done, bytes[i], total);
+    read = read_file(in, paths[i], error);
+  }
+  tr_end_task(in->arena);
+  return read;
+}
+
 bool tr_import_files(tr_arena *arena, const char *const *paths, int64_t count,
                      const tr_import_hints *hints, tr_imported *imported, tr_error *error) {
   importer in = {arena, hints, imported};
   *imported = (tr_imported){0};
-  for (int64_t i = 0; i < count; i++)
-    if (!read_file(&in, paths[i], error))
-      return false;
+  if (!read_files(&in, paths, count, error))
+    return false;
   if (imported->profile)
     tr_finish_profile(imported->profile);
   tr_runs runs = tr_merge_runs(arena, &in.parts);

@@ -3,16 +3,34 @@
 #include "model/base/concat.h"
 #include "model/base/file.h"
 #include "model/base/inputs.h"
+#include "model/base/task.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 enum { PIECE_BYTES = 1 << 20, MOST_TEXT_MEBIBYTES = 256 };
 
+static const char *file_of(const char *path) {
+  return strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+}
+
+int64_t tr_stored_bytes(const char *path) {
+  struct stat status;
+  return stat(file_of(path), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
+}
+
+void tr_advance_with_source(const tr_source *source) {
+  if (source->file)
+    tr_advance_task(source->arena, gzoffset(source->file), source->size_bytes);
+}
+
 bool tr_open_source(tr_arena *arena, const char *path, tr_source *source, tr_error *error) {
-  const char *file = strcmp(path, "-") == 0 ? "/dev/stdin" : path;
+  const char *file = file_of(path);
   source->path = path;
+  source->arena = arena;
+  source->size_bytes = tr_stored_bytes(path);
   if (!source->piece)
     source->piece = TR_ARRAY(arena, char, PIECE_BYTES + 1);
   tr_add_input(arena, file);

@@ -4,6 +4,7 @@
  *   ROWS COLS ENTRIES
  *   ROW COL [VALUE]        one line an entry, counting from 1 */
 #include "model/base/file.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "sim/ops/question/field.h"
@@ -104,6 +105,7 @@ static bool read_file(tr_arena *arena, scanner *in, tr_entries *pattern, tr_erro
       return tr_refuse(error, "more entries than the %" PRId64 " that the sizes declare", declared);
     if (!read_entry(arena, in, pattern, error))
       return false;
+    tr_advance_task(arena, found, declared);
   }
   return found == declared ||
          tr_refuse(error, "the file ends after %" PRId64 " of its %" PRId64 " entries", found,
@@ -120,8 +122,11 @@ const tr_entries *tr_parse_pattern(tr_arena *arena, const char *name, const char
                                    tr_error *error) {
   scanner in = {tr_copy_text(arena, text, strlen(text))};
   tr_entries *pattern = TR_NEW(arena, tr_entries);
-  if (!(is_smtx(text) ? tr_parse_smtx(arena, text, pattern, &in.line, error)
-                      : read_file(arena, &in, pattern, error))) {
+  tr_begin_task(arena, "reading the pattern");
+  bool read = is_smtx(text) ? tr_parse_smtx(arena, text, pattern, &in.line, error)
+                            : read_file(arena, &in, pattern, error);
+  tr_end_task(arena);
+  if (!read) {
     tr_error_prefix(error, "%s:%d", name, in.line ? in.line : 1);
     return NULL;
   }

@@ -3,6 +3,7 @@
  *   ROWS, COLS, ENTRIES
  *   OFFSET...              ROWS + 1 of them: where each row's entries start, then ENTRIES
  *   COL...                 one an entry, counting from 0 */
+#include "model/base/task.h"
 #include "model/base/units.h"
 #include "sim/ops/question/field.h"
 #include "sim/study/input/input.h"
@@ -60,6 +61,7 @@ static bool read_file(tr_arena *arena, scanner *in, tr_entries *pattern, tr_erro
       if (!read_number(in, "column", 0, pattern->cols - 1, &col, error))
         return false;
       *TR_PUSH(arena, &pattern->list) = (tr_entry){row, col};
+      tr_advance_task(arena, pattern->list.count, count);
     }
   return !has_more(in) ||
          tr_refuse(error, "more entries than the %" PRId64 " that the sizes declare", count);

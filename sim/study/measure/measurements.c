@@ -3,6 +3,7 @@
 #include "model/base/file.h"
 #include "model/base/map.h"
 #include "model/base/random.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/ops/question/op.h"
 
@@ -179,6 +180,7 @@ static bool read_rows(const reader *r, tr_measurements *all, tr_error *error) {
     row->source = table->rows.items[i];
     if (!read_row(r, row, error))
       return tr_error_in(row, error);
+    tr_advance_task(r->arena, i + 1, table->rows.count);
     float rounded_us = (float)tr_measured_us(row);
     if (r->timed && !row->measured[0].given) {
       untimed++;
@@ -222,7 +224,10 @@ static bool parse(reader r, const char *path, const char *text, tr_measurements 
   r.file = file;
   r.catalog = tr_catalog_new(arena);
   r.passed = TR_ARRAY(arena, passed_over, file->table.column_count);
-  return read_rows(&r, all, error);
+  tr_begin_task(arena, "reading %s", file->name);
+  bool read = read_rows(&r, all, error);
+  tr_end_task(arena);
+  return read;
 }
 
 bool tr_read_measurements(tr_arena *arena, const char *path, bool timed, tr_measurements *all,

@@ -8,6 +8,7 @@
 #include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 static tr_csv_record split(tr_arena *arena, const char *line, char delimiter) {
   tr_csv_records records = tr_split_csv(arena, line, delimiter, 1, 1);
@@ -57,10 +58,17 @@ static tr_nccl_columns columns_of(tr_arena *arena, const char *line, char delimi
   return found;
 }
 
+/* Spares the other lines of a long log the cost of being split. */
+static bool names_size(const char *line) {
+  while ((line = strpbrk(line, "sS")) && strncasecmp(line, "size", 4) != 0)
+    line++;
+  return line;
+}
+
 /* A whole table between tabs or bars is a log's, whose rows NCCL's messages may break. */
 bool tr_nccl_csv_header(tr_arena *arena, const char *line, tr_nccl_columns *columns) {
   for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
-    if (!strchr(line, *delimiter))
+    if (!strchr(line, *delimiter) || !names_size(line))
       continue;
     tr_nccl_columns found = columns_of(arena, line, *delimiter);
     bool as_logged = strchr("\t|", *delimiter) &&

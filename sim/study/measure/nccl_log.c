@@ -1,6 +1,7 @@
 #include "sim/study/measure/nccl_log.h"
 
 #include "model/base/integer.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/measure/nccl_csv.h"
 
@@ -125,16 +126,22 @@ static bool read_line(reader *r, char *text, int line, tr_error *error) {
   return is_row || read_words(r, text, line, error);
 }
 
-static bool read_lines(reader *r, const char *text, tr_error *error) {
-  for (int line = 1; *text; line++, text = tr_next_line(text)) {
+static bool read_lines(reader *r, const char *whole, tr_error *error) {
+  tr_arena *arena = r->tests.arena;
+  int64_t size = (int64_t)strlen(whole);
+  const char *text = whole;
+  bool read = true;
+  tr_begin_task(arena, "reading nccl-tests");
+  for (int line = 1; read && *text; line++, text = tr_next_line(text)) {
     size_t length = strcspn(text, "\r\n");
-    char *copy = tr_copy_text(r->tests.arena, text, length < MAX_LINE ? length : MAX_LINE);
-    if (!read_line(r, copy, line, error))
-      return false;
-    if (!text[length] && r->row.line == line)
+    read =
+        read_line(r, tr_copy_text(arena, text, length < MAX_LINE ? length : MAX_LINE), line, error);
+    if (read && !text[length] && r->row.line == line)
       close_row(r, true);
+    tr_advance_task(arena, text - whole, size);
   }
-  return true;
+  tr_end_task(arena);
+  return read;
 }
 
 static bool is_json(const char *text) {

@@ -1,7 +1,9 @@
 #include "sim/study/measure/prediction.h"
 
+#include "model/base/task.h"
 #include "model/base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 const char *const tr_predicted_names[] = {"predicted_us", "low_us", "high_us", "extrapolated",
@@ -14,7 +16,6 @@ typedef struct {
   tr_workspace *workspace;
   const tr_measurements *all;
   tr_prediction *predictions;
-  tr_prediction_watch watch;
 } batch;
 
 void tr_keep_strings(tr_arena *arena, tr_row *row) {
@@ -25,12 +26,18 @@ void tr_keep_strings(tr_arena *arena, tr_row *row) {
   }
 }
 
+tr_ask_options tr_followed_options(tr_arena *arena) {
+  return (tr_ask_options){.report = tr_is_followed(arena) ? tr_advance_task : NULL,
+                          .context = arena};
+}
+
 static bool predict_all(void *context, tr_error *error) {
   const batch *b = context;
   for (int64_t i = 0; i < b->all->rows.count; i++) {
     const tr_measurement *row = b->all->rows.items[i];
     tr_answer answer;
-    if (tr_ask(b->workspace, &row->question, (tr_ask_options){0}, &answer, error)) {
+    tr_begin_part(b->arena, (double)i, 1, (double)b->all->rows.count);
+    if (tr_ask(b->workspace, &row->question, tr_followed_options(b->arena), &answer, error)) {
       tr_keep_strings(b->arena, &answer.row);
       b->predictions[i] = (tr_prediction){answer.row, answer.level};
     } else if (error->status == TR_IMPOSSIBLE) {
@@ -38,24 +45,27 @@ static bool predict_all(void *context, tr_error *error) {
     } else {
       return tr_error_in(row, error);
     }
-    if (b->watch.report)
-      b->watch.report(b->watch.context, i + 1);
   }
   return true;
 }
 
 tr_prediction *tr_predict(tr_arena *arena, const tr_measurements *all, tr_error *error) {
-  return tr_predict_watched(arena, all, (tr_prediction_watch){0}, error);
+  return tr_predict_until(arena, all, NULL, error);
 }
 
-tr_prediction *tr_predict_watched(tr_arena *arena, const tr_measurements *all,
-                                  tr_prediction_watch watch, tr_error *error) {
+tr_prediction *tr_predict_until(tr_arena *arena, const tr_measurements *all,
+                                const _Atomic bool *stop, tr_error *error) {
   tr_prediction *predictions = TR_ARRAY(arena, tr_prediction, all->rows.count);
-  batch b = {arena, tr_workspace_new(), all, predictions, watch};
-  if (b.workspace)
-    tr_workspace_watch(b.workspace, watch.stop);
-  bool done =
-      b.workspace ? tr_guard(arena, predict_all, &b, error) : tr_fail(error, "out of memory");
+  batch b = {arena, tr_workspace_new(), all, predictions};
+  if (!b.workspace) {
+    tr_fail(error, "out of memory");
+    return NULL;
+  }
+  tr_workspace_watch(b.workspace, stop);
+  tr_begin_task(arena, "predicting %" PRId64 " row%s", all->rows.count,
+                all->rows.count == 1 ? "" : "s");
+  bool done = tr_guard(arena, predict_all, &b, error);
+  tr_end_task(arena);
   tr_workspace_free(b.workspace);
   return done ? predictions : NULL;
 }

@@ -12,15 +12,12 @@ typedef struct {
 /* One for each of the attached rows. A question that is bad input stops the work. */
 tr_prediction *tr_predict(tr_arena *arena, const tr_measurements *all, tr_error *error);
 
-/* Each part may be NULL. */
-typedef struct {
-  const _Atomic bool *stop; /* the work fails once it is set, as with tr_workspace_watch */
-  void (*report)(void *context, int64_t done); /* is told the count of rows after each */
-  void *context;
-} tr_prediction_watch;
+/* The same, but it fails once `stop` is set, as with tr_workspace_watch. */
+tr_prediction *tr_predict_until(tr_arena *arena, const tr_measurements *all,
+                                const _Atomic bool *stop, tr_error *error);
 
-tr_prediction *tr_predict_watched(tr_arena *arena, const tr_measurements *all,
-                                  tr_prediction_watch watch, tr_error *error);
+/* Options with which each run of the engine advances the arena's task. */
+tr_ask_options tr_followed_options(tr_arena *arena);
 
 /* Copies an answer's strings, which last only until the workspace's next question. */
 void tr_keep_strings(tr_arena *arena, tr_row *row);

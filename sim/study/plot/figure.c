@@ -3,6 +3,7 @@
 #include "model/base/file.h"
 #include "model/base/integer.h"
 #include "model/base/map.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/plot/gnuplot.h"
 #include "sim/study/plot/script.h"
@@ -84,8 +85,10 @@ bool tr_render_figure(const tr_figure *figure, const char *path, tr_string *pict
 bool tr_save_figure(const tr_figure *figure, const char *path, tr_error *error) {
   tr_string picture = {figure->arena};
   tr_output output;
-  if (!tr_render_figure(figure, path, &picture, error) ||
-      !tr_output_open(figure->arena, path, &output, error))
+  tr_begin_task(figure->arena, "drawing");
+  bool drawn = tr_render_figure(figure, path, &picture, error);
+  tr_end_task(figure->arena);
+  if (!drawn || !tr_output_open(figure->arena, path, &output, error))
     return false;
   fwrite(picture.bytes, 1, (size_t)picture.length, output.stream);
   return tr_output_commit(&output, error);

@@ -2,6 +2,7 @@
 
 #include "model/base/integer.h"
 #include "model/base/map.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/plot/axis.h"
 
@@ -68,7 +69,7 @@ static bool load_rows(void *context, tr_error *error) {
       if (sqlite3_column_type(l->query, column) != SQLITE_NULL)
         load_cell(l, rows->count, column);
     rows->items[rows->count] = rows->count;
-    rows->count++;
+    tr_advance_task(l->table->arena, ++rows->count, rows->capacity);
   }
   return status == SQLITE_DONE || tr_results_fail(l->table->results, error);
 }
@@ -117,7 +118,9 @@ bool tr_table_load(tr_arena *arena, const tr_results *results, tr_table *table, 
   table->rows.items = TR_ARRAY(arena, int64_t, table->rows.capacity);
   loader l = {table, .indices = TR_ARRAY(arena, tr_map, results->columns.count)};
   l.query = tr_results_prepare(results, "SELECT * FROM results", error);
+  tr_begin_task(arena, "reading the database");
   bool loaded = l.query && tr_guard(arena, load_rows, &l, error);
+  tr_end_task(arena);
   sqlite3_finalize(l.query);
   return loaded;
 }

@@ -1,5 +1,7 @@
 #include "sim/study/report/report.h"
 
+#include "model/base/integer.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/plot/parity.h"
 #include "sim/study/plot/words.h"
@@ -64,18 +66,20 @@ static void add_parity(tr_page *page, const tr_table *table) {
   tr_page_figure(page, &figure);
 }
 
-static void add_op(tr_page *page, const tr_subject *subject, int64_t index) {
+static void add_op(tr_page *page, const tr_subject *subjects, int64_t index, int64_t count) {
+  static void (*const sections[])(tr_page *, const tr_survey *) = {
+      tr_report_best_rows, tr_report_pareto_front, tr_report_heat_map, tr_report_breakdowns,
+      tr_report_scaling};
+  const tr_subject *subject = &subjects[index];
   const tr_survey *survey = &subject->survey;
   tr_arena *arena = survey->table->arena;
   tr_page_element(page, tr_format(arena, "h2 id=\"op%" PRId64 "\"", index),
                   tr_format(arena, "The rows of %s", subject->op));
   tr_report_fields(page, survey->table, subject->rows);
-  if (survey->rows.count) {
-    tr_report_best_rows(page, survey);
-    tr_report_pareto_front(page, survey);
-    tr_report_heat_map(page, survey);
-    tr_report_breakdowns(page, survey);
-    tr_report_scaling(page, survey);
+  tr_begin_part(arena, (double)index, 1, (double)count);
+  for (int i = 0; survey->rows.count && i < TR_COUNT(sections); i++) {
+    sections[i](page, survey);
+    tr_advance_task(arena, i + 1, TR_COUNT(sections));
   }
   tr_report_infeasible(page, survey->table, subject->rows);
 }
@@ -95,6 +99,7 @@ static bool write_page(void *context, tr_error *error) {
   tr_table table;
   if (!tr_table_load(own->arena, own->results, &table, error))
     return false;
+  tr_begin_task(own->arena, "writing the report");
   tr_page page = {{own->arena}, own->path};
   const char *slash = strrchr(own->results->path, '/');
   tr_row_groups ops = tr_group_rows_by(own->arena, table.rows, tr_table_field(&table, TR_OP));
@@ -112,7 +117,7 @@ static bool write_page(void *context, tr_error *error) {
     tr_report_budget(&page, &subjects[i]);
   add_parity(&page, &table);
   for (int64_t i = 0; i < ops.count; i++)
-    add_op(&page, &subjects[i], i);
+    add_op(&page, subjects, i, ops.count);
   return tr_report_sources(&page, own->results, error) && tr_page_save(&page, error);
 }
 
@@ -124,6 +129,7 @@ bool tr_write_report(tr_arena *arena, const char *database, const char *path, tr
   if (!tr_results_open(arena, database, &results, error))
     return false;
   bool written = tr_guard(arena, write_page, &(job){arena, &results, path}, error);
+  tr_end_task(arena);
   tr_results_close(&results);
   return written;
 }

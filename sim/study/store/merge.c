@@ -1,6 +1,7 @@
 #include "sim/study/store/merge.h"
 
 #include "model/base/file.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/store/schema.h"
 
@@ -197,6 +198,7 @@ static bool merge_into(tr_arena *arena, const tr_database *output, const char *c
   if (!tr_sql_run(output, count_rows, NULL, &before, error))
     return false;
   for (int64_t i = 0; i < count; i++) {
+    tr_advance_task(arena, i, count);
     tr_arena *scratch = tr_arena_new(arena);
     bool copied =
         tr_same_file(output->path, inputs[i]) || copy_file(scratch, output, inputs[i], error);

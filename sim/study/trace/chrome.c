@@ -2,6 +2,7 @@
 #include "sim/study/trace/trace_file.h"
 
 #include "model/base/file.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/plot/looks.h"
 #include "sim/study/trace/tracks.h"
@@ -132,6 +133,7 @@ static bool put_trace(void *context, tr_error *error) {
       put_rank(w, track->rank);
     put_track(w, track, thread);
     thread += track->lanes;
+    tr_advance_task(w->arena, i + 1, laid->tracks.count);
   }
   put_critical_path(w);
   fputs("\n]}\n", w->stream);
@@ -146,7 +148,10 @@ bool tr_write_chrome_trace(tr_arena *arena, const tr_trace *trace, const char *p
   if (!tr_output_open(arena, path, &output, error))
     return false;
   w.stream = output.stream;
-  if (tr_guard(arena, put_trace, &w, error))
+  tr_begin_task(arena, "writing the trace");
+  bool written = tr_guard(arena, put_trace, &w, error);
+  tr_end_task(arena);
+  if (written)
     return tr_output_commit(&output, error);
   tr_output_discard(&output);
   return tr_error_at(error, "%.400s", path);

@@ -1,5 +1,6 @@
 #include "sim/study/import/run/log_lines.h"
 
+#include "model/base/task.h"
 #include "model/base/text.h"
 
 #include <ctype.h>
@@ -7,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_LINE = 8191 }; /* the rest of a longer one is dropped */
 static const double LARGEST_NUMBER = 1e15;
 
 /* An escape, [, and parameters up to a letter. Pasted text has often lost the escape itself. */
@@ -19,30 +21,51 @@ static size_t colour_length(const char *text) {
   return is_colour ? end + 1 : escape;
 }
 
-bool tr_next_log_line(tr_log *log) {
-  if (!*log->rest)
-    return false;
+static void copy_plainly(const char *next, const char *end, char *line) {
   size_t length = 0;
-  for (const char *next = log->rest; !strchr("\r\n", *next) && length < sizeof log->text - 1;) {
+  while (next < end && length < LONGEST_LINE) {
     size_t colour = *next == '\x1b' || *next == '[' ? colour_length(next) : 0;
     bool is_space = *next == ' ' || *next == '\t';
-    if (!colour && !(is_space && (!length || log->text[length - 1] == ' ')))
-      log->text[length++] = (char)(is_space ? ' ' : *next);
+    if (!colour && !(is_space && (!length || line[length - 1] == ' ')))
+      line[length++] = (char)(is_space ? ' ' : *next);
     next += colour ? colour : 1;
   }
-  log->text[length - (length && log->text[length - 1] == ' ')] = 0;
-  log->is_cut = !strpbrk(log->rest, "\r\n");
-  log->rest = tr_next_line(log->rest);
+  line[length - (length && line[length - 1] == ' ')] = 0;
+}
+
+static void read_line(tr_log *log, void (*read)(tr_log *log), bool is_cut) {
+  const char *text = log->text;
   log->number++;
-  if (log->run && (strstr(log->text, "CUDA out of memory") ||
-                   strstr(log->text, "HIP out of memory") || strstr(log->text, "OutOfMemoryError")))
+  log->is_cut = is_cut;
+  if (log->run && (strstr(text, "CUDA out of memory") || strstr(text, "HIP out of memory") ||
+                   strstr(text, "OutOfMemoryError")))
     log->run->ran_out_of_memory = true;
-  return true;
+  read(log);
+}
+
+/* Both frameworks read each line, until one of Megatron-LM's settles whose log it is. */
+bool tr_read_training_log(tr_arena *arena, const char *path, const char *text, tr_runs *parts) {
+  char line[LONGEST_LINE + 1];
+  tr_log megatron = {arena, path, &tr_megatron_trainer, .text = line};
+  tr_log titan = {arena, path, &tr_titan_trainer, .text = line};
+  int64_t length = (int64_t)strlen(text);
+  for (const char *start = text, *end; *start; start = tr_next_line(end)) {
+    end = start + strcspn(start, "\r\n");
+    copy_plainly(start, end, line);
+    read_line(&megatron, tr_read_megatron_line, !*end);
+    if (!megatron.parts.count)
+      read_line(&titan, tr_read_titan_line, !*end);
+    tr_advance_task(arena, end - text, length);
+  }
+  tr_runs found = megatron.parts.count ? megatron.parts : titan.parts;
+  for (int64_t i = 0; i < found.count; i++)
+    *TR_PUSH(arena, parts) = found.items[i];
+  return found.count;
 }
 
 tr_run *tr_log_part(tr_log *log, bool is_of_start) {
   if (!log->run || (is_of_start && (log->run->reports.count || log->run->ran_out_of_memory)))
-    log->run = tr_add_run(log->arena, log->parts, log->trainer, log->path, TR_FROM_LOG);
+    log->run = tr_add_run(log->arena, &log->parts, log->trainer, log->path, TR_FROM_LOG);
   log->run->has_start |= is_of_start;
   return log->run;
 }

@@ -4,19 +4,21 @@
 
 #include "sim/study/import/run/run.h"
 
+/* One framework's reading of a log, at one line. */
 typedef struct {
   tr_arena *arena;
-  const char *path, *rest; /* the text that is still to come */
+  const char *path;
   const tr_trainer *trainer;
-  tr_runs *parts;
-  tr_run *run; /* the latest part of this file; NULL until the file has shown one */
-  int number;
-  bool is_cut;     /* the file ends within the line, and so perhaps within a number */
-  char text[8192]; /* without colours, and with one space for each run of them; perhaps cut */
+  tr_runs parts;     /* that it has found */
+  tr_run *run;       /* the latest of them; NULL before the first, and between two starts */
+  const char *text;  /* the line: without colours, and with one space for each run of them */
+  int number;        /* of the line, from 1 */
+  bool is_cut;       /* the file ends within the line, and so perhaps within a number */
+  bool in_arguments; /* the line lies in Megatron-LM's list of them */
 } tr_log;
 
-/* False at the end. */
-bool tr_next_log_line(tr_log *log);
+void tr_read_megatron_line(tr_log *log);
+void tr_read_titan_line(tr_log *log);
 
 /* The part that the line belongs to. A line of a job's start begins a new one, once the latest has
  * reported steps. */

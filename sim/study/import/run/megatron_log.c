@@ -20,7 +20,8 @@ static const char *name_ending_at(const tr_log *log, const char *end) {
 }
 
 /* Outside the list, only a line that names a setting of ours is taken for one. */
-static void read_argument(tr_log *log, bool in_list) {
+static void read_argument(tr_log *log) {
+  bool in_list = log->in_arguments;
   for (const char *end = log->text; (end = strchr(end, ' ')); end++) {
     const char *start = name_ending_at(log, end);
     size_t dots = strspn(end + 1, ".");
@@ -68,19 +69,15 @@ static void read_memory(tr_log *log) {
   }
 }
 
-void tr_read_megatron_log(tr_arena *arena, const char *path, const char *text, tr_runs *parts) {
-  tr_log log = {arena, path, text, &tr_megatron_trainer, parts};
-  bool in_list = false;
-  while (tr_next_log_line(&log)) {
-    if (strstr(log.text, "- arguments -") && log.run && log.run->has_start)
-      log.run = NULL;
-    in_list =
-        (in_list || strstr(log.text, "- arguments -")) && !strstr(log.text, "end of arguments");
-    read_argument(&log, in_list);
-    double vocab = tr_number_after(log.text, "padded vocab (size:");
-    if (vocab > 0 && log.run && !log.run->reports.count)
-      tr_log_setting(&log, "tokenizer_size", tr_format(arena, "%.0f", vocab));
-    read_steps(&log);
-    read_memory(&log);
-  }
+void tr_read_megatron_line(tr_log *log) {
+  bool opens_list = strstr(log->text, "- arguments -");
+  if (opens_list && log->run && log->run->has_start)
+    log->run = NULL;
+  log->in_arguments = (log->in_arguments || opens_list) && !strstr(log->text, "end of arguments");
+  read_argument(log);
+  double vocab = tr_number_after(log->text, "padded vocab (size:");
+  if (vocab > 0 && log->run && !log->run->reports.count)
+    tr_log_setting(log, "tokenizer_size", tr_format(log->arena, "%.0f", vocab));
+  read_steps(log);
+  read_memory(log);
 }

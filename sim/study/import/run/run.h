@@ -66,15 +66,15 @@ tr_node *tr_run_cells(const tr_run *run, const tr_node *given, tr_error *error);
 
 /* ---- The readers. Each adds a part for each start or launch that it finds, and perhaps none. */
 
-void tr_read_megatron_log(tr_arena *arena, const char *path, const char *text, tr_runs *parts);
-void tr_read_titan_log(tr_arena *arena, const char *path, const char *text, tr_runs *parts);
+/* False if the text is no log of Megatron-LM or torchtitan. It advances the arena's task. */
+bool tr_read_training_log(tr_arena *arena, const char *path, const char *text, tr_runs *parts);
 
 bool tr_looks_like_toml(const char *text);
 bool tr_read_titan_toml(tr_arena *arena, const char *path, const char *text, tr_runs *parts,
                         tr_error *error);
 
-/* `variables` is a map of those that the user sets. */
 bool tr_looks_like_launch(const char *text);
+/* `variables` is a map of those that the user sets. */
 bool tr_read_launches(tr_arena *arena, const char *path, const char *text, const tr_node *variables,
                       tr_runs *parts, tr_error *error);
 

@@ -159,12 +159,9 @@ static void read_steps(tr_log *log) {
   }
 }
 
-void tr_read_titan_log(tr_arena *arena, const char *path, const char *text, tr_runs *parts) {
-  tr_log log = {arena, path, text, &tr_titan_trainer, parts};
-  while (tr_next_log_line(&log)) {
-    read_mesh(&log);
-    read_model(&log);
-    read_start(&log);
-    read_steps(&log);
-  }
+void tr_read_titan_line(tr_log *log) {
+  read_mesh(log);
+  read_model(log);
+  read_start(log);
+  read_steps(log);
 }

@@ -218,6 +218,7 @@ static bool parse(void *context, tr_error *error) {
   for (const char *next = tr_after_byte_order_mark(source->piece); source->length;
        next = source->piece) {
     s->bytes += source->length;
+    tr_advance_with_source(source);
     if (!parse_piece(s, next, source->piece + source->length, error) || !check_growth(s, error) ||
         !tr_next_piece(source, error))
       return false;
