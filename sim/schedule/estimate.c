@@ -131,3 +131,11 @@ tr_summary tr_beside(tr_summary a, tr_summary b) {
   both.overhead_s = fmin(fmax(a.overhead_s, b.overhead_s), both.time_s - both.compute_s);
   return both;
 }
+
+tr_summary tr_overlapped(tr_summary in_sequence, double time_s) {
+  tr_summary summary = in_sequence;
+  summary.time_s = time_s;
+  summary.compute_s = fmin(summary.compute_s, time_s);
+  summary.overhead_s = fmin(summary.overhead_s, time_s - summary.compute_s);
+  return summary;
+}

@@ -34,3 +34,6 @@ tr_summary tr_repeated(tr_summary once, double times);
 
 /* Both at once, if they share nothing. At most one of them may compute. */
 tr_summary tr_beside(tr_summary a, tr_summary b);
+
+/* Parts that would take `in_sequence` one after the other, and overlap so as to take `time_s`. */
+tr_summary tr_overlapped(tr_summary in_sequence, double time_s);

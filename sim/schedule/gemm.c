@@ -1,21 +1,10 @@
 #include "sim/schedule/gemm.h"
 
 #include "model/cost/gpu_gemm.h"
-#include "sim/schedule/estimate.h"
+#include "sim/schedule/action_list.h"
 #include "sim/schedule/ipu/dense.h"
 
 #include <math.h>
-
-typedef struct {
-  tr_plan plan;
-  tr_kernel kernel;
-} one_kernel;
-
-static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
-  return at.step == 0 &&
-         tr_run(batch, &((const one_kernel *)plan)->kernel,
-                TR_ON(tr_whole(plan, TR_X), tr_whole(plan, TR_W), tr_whole(plan, TR_Y)));
-}
 
 static tr_buffer stored(const char *name, int64_t rows, int64_t cols, bool transposed,
                         tr_dtype dtype) {
@@ -47,27 +36,10 @@ const tr_plan *tr_plan_gemm(tr_site site, tr_gemm gemm, tr_error *error) {
     return NULL;
   if (machine->chip.kind == TR_CHIP_IPU && gemm.m && gemm.n && gemm.k)
     return tr_plan_gemm_on_tiles(site, gemm, error);
-  one_kernel *made = TR_NEW(site.arena, one_kernel);
-  made->plan = (tr_plan){"gemm", .ranks = 1, .streams = 1, .emit = emit};
-  made->kernel = tr_gemm_kernel(gemm);
-  tr_add_gemm_arguments(&made->plan, gemm);
-  made->plan.estimate = tr_estimate_kernel(site, &made->kernel);
-  return &made->plan;
-}
-
-enum { NARROW_X = TR_Y + 1 };
-
-typedef struct {
-  tr_plan plan;
-  tr_kernel cast;
-  const tr_callee *product;
-} cast_gemm;
-
-static bool emit_cast_gemm(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
-  const cast_gemm *self = (const cast_gemm *)plan;
-  tr_region narrow = tr_whole(plan, NARROW_X);
-  return at.step == 0 && tr_run(batch, &self->cast, TR_ON(tr_whole(plan, TR_X), narrow)) &&
-         tr_call(batch, self->product, TR_ON(narrow, tr_whole(plan, TR_W), tr_whole(plan, TR_Y)));
+  tr_action_list *list = tr_action_list_new(tr_site_within(site, TR_ALONE), "gemm");
+  tr_add_gemm_arguments(&list->plan, gemm);
+  tr_enqueue_kernel(list, tr_gemm_kernel(gemm), TR_WITH({TR_X}, {TR_W}, {TR_Y}));
+  return &list->plan;
 }
 
 const tr_plan *tr_plan_cast_gemm(tr_site site, tr_gemm gemm, tr_error *error) {
@@ -77,17 +49,19 @@ const tr_plan *tr_plan_cast_gemm(tr_site site, tr_gemm gemm, tr_error *error) {
     tr_impossible(error, "scaling: casts are not modelled on an IPU");
     return NULL;
   }
-  cast_gemm *made = TR_NEW(site.arena, cast_gemm);
-  tr_plan *plan = &made->plan;
-  *plan = (tr_plan){"cast and gemm", .ranks = 1, .streams = 1, .emit = emit_cast_gemm};
-  if (!tr_check_scaling(gemm.dtype, gemm.scaling, error) ||
-      !(made->product = tr_add_gemm(site, plan, gemm, error)))
+  if (!tr_check_scaling(gemm.dtype, gemm.scaling, error))
     return NULL;
-  made->cast = tr_cast_kernel((tr_cast){(double)gemm.m * (double)gemm.k, gemm.dtype, gemm.scaling});
+  const tr_plan *product = tr_plan_gemm(site, gemm, error);
+  if (!product)
+    return NULL;
+  tr_action_list *list = tr_action_list_new(tr_site_within(site, TR_ALONE), "cast and gemm");
+  tr_plan *plan = &list->plan;
   tr_add_gemm_arguments(plan, gemm);
   plan->buffers[TR_X].element_bytes = tr_dtype_bytes(TR_BF16);
-  tr_add_scratch(plan, stored("narrow X", gemm.m, gemm.k, gemm.trans_a, gemm.dtype));
-  plan->estimate = tr_then(tr_estimate_kernel(site, &made->cast), made->product->plan->estimate);
+  int narrow = tr_add_scratch(plan, stored("narrow X", gemm.m, gemm.k, gemm.trans_a, gemm.dtype));
+  tr_cast cast = {(double)gemm.m * (double)gemm.k, gemm.dtype, gemm.scaling};
+  tr_enqueue_kernel(list, tr_cast_kernel(cast), TR_WITH({TR_X}, {narrow}));
+  tr_enqueue_plan(list, product, TR_WITH({narrow}, {TR_W}, {TR_Y}));
   return plan;
 }
 

@@ -1,5 +1,5 @@
 /* The op `attention`: the fused core of an attention layer on one chip. */
-#include "sim/ops/answer/sequence.h"
+#include "sim/ops/answer/kernels.h"
 #include "sim/schedule/gemm.h"
 
 static tr_attention read_attention(tr_job *job) {
@@ -40,10 +40,11 @@ static bool check(const tr_job *job, const tr_attention *attention, tr_error *er
   return tr_check_peak(job->machine, attention->dtype, error);
 }
 
-static void add_pass(tr_job *job, tr_sequence *sequence, tr_attention attention) {
-  tr_sequence_add(tr_job_site(job), sequence, tr_attention_kernel(attention));
-  sequence->flops += (double)(attention.batch * attention.heads) * tr_attended_pairs(&attention) *
-                     tr_flops_per_pair(&attention);
+/* Returns its flops. */
+static double add_pass(tr_action_list *list, tr_attention attention) {
+  tr_enqueue_kernel(list, tr_attention_kernel(attention), NULL, 0);
+  return (double)(attention.batch * attention.heads) * tr_attended_pairs(&attention) *
+         tr_flops_per_pair(&attention);
 }
 
 static void note_flat_efficiency(tr_job *job) {
@@ -59,15 +60,16 @@ static bool answer(tr_job *job, tr_error *error) {
   tr_attention attention = read_attention(job);
   if (!check(job, &attention, error) || !tr_job_place(job, error))
     return false;
-  tr_sequence *sequence = tr_sequence_new(job->arena, "attention");
+  tr_action_list *list = tr_action_list_new(tr_job_site(job), "attention");
+  double flops = 0;
   if (!tr_is(job->row, TR_PASS, "backward"))
-    add_pass(job, sequence, attention);
+    flops += add_pass(list, attention);
   attention.backward = !tr_is(job->row, TR_PASS, "forward");
   if (attention.backward)
-    add_pass(job, sequence, attention);
-  tr_sequence_hold(sequence, "operands", tr_attention_bytes(&attention));
+    flops += add_pass(list, attention);
+  tr_hold_bytes(list, "operands", tr_attention_bytes(&attention));
   note_flat_efficiency(job);
-  return tr_answer_sequence(job, sequence, error);
+  return tr_answer_kernels(job, list, flops, error);
 }
 
 const tr_op tr_attention_op = {

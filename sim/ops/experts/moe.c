@@ -1,6 +1,6 @@
 /* The op `moe`: the experts of the busiest rank of an expert-parallel group. */
 #include "model/base/units.h"
-#include "sim/ops/answer/sequence.h"
+#include "sim/ops/answer/kernels.h"
 #include "sim/schedule/experts/dispatch.h"
 #include "sim/schedule/experts/expert_mlp.h"
 
@@ -19,7 +19,7 @@ static bool read_skew(const char *routing, double *skew, tr_error *error) {
                    routing);
 }
 
-static bool read_layer(const tr_job *job, tr_expert_mlp *mlp, tr_error *error) {
+static bool read_experts(const tr_job *job, tr_expert_mlp *mlp, tr_error *error) {
   const tr_row *row = job->row;
   int width = tr_int(row, TR_EXPERT_FFN), parts = tr_int(row, TR_EXPERT_TP);
   *mlp = (tr_expert_mlp){
@@ -56,12 +56,12 @@ static void explain(tr_job *job, const tr_expert_mlp *mlp) {
 
 static bool answer(tr_job *job, tr_error *error) {
   tr_expert_mlp mlp;
-  if (!read_layer(job, &mlp, error) || !tr_job_place(job, error))
+  if (!read_experts(job, &mlp, error) || !tr_job_place(job, error))
     return false;
-  const tr_sequence *sequence = tr_plan_expert_mlp(tr_job_site(job), &mlp, error);
-  if (sequence && job->options.explain)
+  const tr_action_list *list = tr_plan_expert_mlp(tr_job_site(job), &mlp, error);
+  if (list && job->options.explain)
     explain(job, &mlp);
-  return sequence && tr_answer_sequence(job, sequence, error);
+  return list && tr_answer_kernels(job, list, tr_expert_mlp_flops(&mlp), error);
 }
 
 const tr_op tr_moe_op = {

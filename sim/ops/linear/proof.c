@@ -53,7 +53,7 @@ static tr_matrix pose_backward(tr_arena *arena, setting s, const tr_matrix *valu
 }
 
 tr_proof *tr_stack_proof(tr_arena *arena, const tr_stack_plan *stack) {
-  tr_proof *proof = tr_proof_new(arena, &stack->script.plan);
+  tr_proof *proof = tr_proof_new(arena, &stack->plan);
   tr_matrix values[TR_MAX_STACK][TR_LINEAR_MATRICES] = {0};
   uint64_t seed = 0;
   tr_matrix flow = tr_random_matrix(arena, stack->spec.first.m, stack->spec.first.k, seed++);
@@ -82,7 +82,7 @@ static bool has_few_messages(const tr_plan *plan) {
 
 static bool is_small(const tr_stack_plan *stack) {
   const tr_linear *linear = &stack->spec.first;
-  const tr_plan *plan = &stack->script.plan;
+  const tr_plan *plan = &stack->plan;
   double cells = (double)tr_estimate_memory(plan) / (double)tr_dtype_bytes(linear->dtype);
   double flops = 3 * stack->count * tr_gemm_flops((tr_gemm){linear->m, linear->n, linear->k});
   return plan->ranks <= TR_PROOF_RANKS && has_few_messages(plan) &&
@@ -122,7 +122,7 @@ static const tr_stack_plan *plan_smaller(tr_job *job, const tr_stack_plan *timed
     const tr_stack_plan *small = tr_plan_stack(site, spec, timed, error);
     if (!small || is_small(small))
       return small;
-    if (!has_few_messages(&small->script.plan))
+    if (!has_few_messages(&small->plan))
       break;
   }
   tr_impossible(error, "verify: no shape on %d ranks is small enough", grid.size);
@@ -141,6 +141,6 @@ bool tr_verify_stack(tr_job *job, const tr_stack_plan *timed, tr_error *error) {
   const tr_linear *linear = &small->spec.first;
   return tr_job_prove(job, tr_stack_proof(job->arena, small),
                       tr_format(job->arena, "m=%" PRId64 " n=%" PRId64 " k=%" PRId64 " on %d ranks",
-                                linear->m, linear->n, linear->k, small->script.plan.ranks),
+                                linear->m, linear->n, linear->k, small->plan.ranks),
                       error);
 }

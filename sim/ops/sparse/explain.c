@@ -29,8 +29,8 @@ static void describe_cycles(const tr_job *job, const tr_sparse_schedule *schedul
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++)
     if (schedule->pass_cycles[pass])
       tr_add_integer(job->arena, passes, names[pass], schedule->pass_cycles[pass]);
-  for (int64_t i = 0; i < schedule->phases->steps.actions.count; i++) {
-    const tr_action *step = &schedule->phases->steps.actions.items[i];
+  for (int64_t i = 0; i < schedule->phases->list.entries.count; i++) {
+    const tr_list_entry *step = &schedule->phases->list.entries.items[i];
     bool is_call = step->kind == TR_DO_CALL;
     const char *name = is_call ? "dense" : step->kernel->name;
     int64_t cycles =

@@ -5,23 +5,22 @@
 #include <math.h>
 
 typedef struct {
-  tr_site site;
   const tr_expert_mlp *mlp;
-  tr_sequence *sequence;
+  tr_action_list *list;
   double operand_bytes, result_bytes; /* of an element that enters a GEMM, and that leaves one */
   double row_passes, token_passes;
   tr_grouped_gemm up, down;
 } writer;
 
 static void add_stream(writer *w, const char *name, double bytes) {
-  tr_sequence_add(w->site, w->sequence,
-                  (tr_kernel){TR_KERNEL_STREAM, name, TR_OTHER_KERNEL_TIME,
-                              .bytes = (int64_t)fmin(bytes, 0x1p62)});
+  tr_enqueue_kernel(w->list,
+                    (tr_kernel){TR_KERNEL_STREAM, name, TR_OTHER_KERNEL_TIME,
+                                .bytes = (int64_t)fmin(bytes, 0x1p62)},
+                    NULL, 0);
 }
 
 static void add_product(writer *w, tr_grouped_gemm linear, tr_product_of product) {
-  tr_sequence_add(w->site, w->sequence, tr_grouped_gemm_kernel(linear, product));
-  w->sequence->flops += 2 * linear.rows * (double)linear.n * (double)linear.k;
+  tr_enqueue_kernel(w->list, tr_grouped_gemm_kernel(linear, product), NULL, 0);
 }
 
 /* Of `width` elements in each of the rank's rows, at so many bytes each. */
@@ -45,10 +44,11 @@ static void add_sum(writer *w) {
 
 static void add_forward(writer *w) {
   const tr_routing *routing = &w->mlp->routing;
-  tr_sequence_add(
-      w->site, w->sequence,
+  tr_enqueue_kernel(
+      w->list,
       (tr_kernel){TR_KERNEL_ROUTING, "top k", TR_OTHER_KERNEL_TIME,
-                  .routing = {routing->tokens, routing->experts, routing->top_k, w->mlp->hidden}});
+                  .routing = {routing->tokens, routing->experts, routing->top_k, w->mlp->hidden}},
+      NULL, 0);
   add_gather(w);
   add_product(w, w->up, TR_OUTPUT_PRODUCT);
   add_stream(w, "gate", rows_bytes(w, w->mlp->ffn, 2 * w->result_bytes + w->operand_bytes));
@@ -75,13 +75,13 @@ static void hold_tensors(writer *w) {
   double operands = mlp->load.rows * (hidden + ffn) * w->operand_bytes;
   double results = mlp->load.rows * (2 * ffn + hidden) * w->result_bytes;
   double activations = 2 * tokens_bytes(w) + operands + results;
-  tr_sequence_hold(w->sequence, "weights", weights * w->operand_bytes);
-  tr_sequence_hold(w->sequence, "activations", activations);
+  tr_hold_bytes(w->list, "weights", weights * w->operand_bytes);
+  tr_hold_bytes(w->list, "activations", activations);
   if (mlp->backward)
-    tr_sequence_hold(w->sequence, "gradients", weights * w->result_bytes + activations);
+    tr_hold_bytes(w->list, "gradients", weights * w->result_bytes + activations);
 }
 
-const tr_sequence *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr_error *error) {
+const tr_action_list *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr_error *error) {
   const tr_machine *machine = tr_site_machine(site);
   if (!tr_check_peak(machine, mlp->dtype, error) ||
       !tr_check_scaling(mlp->dtype, mlp->scaling, error))
@@ -90,9 +90,8 @@ const tr_sequence *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr
   tr_gemm types = {.dtype = mlp->dtype, .scaling = mlp->scaling};
   int64_t groups = llround(mlp->load.active_experts);
   writer w = {
-      site,
       mlp,
-      tr_sequence_new(site.arena, "experts"),
+      tr_action_list_new(site, "experts"),
       tr_scaled_bytes(mlp->dtype, mlp->scaling),
       tr_packed_bytes(tr_result_dtype(&types)),
       fitted ? machine->chip.gpu.experts.row_passes : 1,
@@ -105,5 +104,9 @@ const tr_sequence *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr
     add_forward(&w);
   if (mlp->backward)
     add_backward(&w);
-  return w.sequence;
+  return w.list;
+}
+
+double tr_expert_mlp_flops(const tr_expert_mlp *mlp) {
+  return 6 * mlp->load.rows * (double)(mlp->hidden * mlp->ffn) * (mlp->forward + 2 * mlp->backward);
 }

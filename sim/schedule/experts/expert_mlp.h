@@ -3,8 +3,8 @@
  * and sums the results by token. The router's GEMM and the traffic are not in it. */
 #pragma once
 
+#include "sim/schedule/action_list.h"
 #include "sim/schedule/experts/load.h"
-#include "sim/schedule/sequence.h"
 
 typedef struct {
   tr_routing routing;
@@ -15,4 +15,8 @@ typedef struct {
   bool forward, backward;
 } tr_expert_mlp;
 
-const tr_sequence *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr_error *error);
+const tr_action_list *tr_plan_expert_mlp(tr_site site, const tr_expert_mlp *mlp, tr_error *error);
+
+/* Of its GEMMs. A row meets three matrices of hidden x ffn, and the backward pass has two products
+ * for each. */
+double tr_expert_mlp_flops(const tr_expert_mlp *mlp);

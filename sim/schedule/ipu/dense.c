@@ -75,18 +75,16 @@ static void sum_layers(const tr_kernel *kernel, tr_kernel_io *io) {
 }
 
 static void add_step(tr_phases *phases, step described) {
-  const tr_plan *plan = &phases->plan;
   const tr_ipu_gemm *cost = described.cost;
-  step *kept = TR_NEW(phases->site.arena, step);
+  step *kept = TR_NEW(phases->list.site.arena, step);
   *kept = described;
   tr_add_exchange(phases, "spread", cost->tiles, tr_whole_cycles(cost->spread));
   tr_phase_runs(phases, tr_add_compute(phases, "amp", cost->tiles, tr_whole_cycles(cost->amp)),
-                multiply_on_tiles, kept,
-                TR_ON(tr_whole(plan, TR_X), tr_whole(plan, TR_W), tr_whole(plan, PARTIALS)));
+                multiply_on_tiles, kept, TR_WITH({TR_X}, {TR_W}, {PARTIALS}));
   tr_add_exchange(phases, "gather", cost->tiles, tr_whole_cycles(cost->gather));
   tr_phase_runs(phases,
                 tr_add_compute(phases, "reduce", cost->tiles, tr_whole_cycles(cost->reduce)),
-                sum_layers, kept, TR_ON(tr_whole(plan, PARTIALS), tr_whole(plan, TR_Y)));
+                sum_layers, kept, TR_WITH({PARTIALS}, {TR_Y}));
 }
 
 /* The planner takes a millisecond, and a search over layouts meets the same products often. */
@@ -133,15 +131,15 @@ static const tr_plan *plan_product(tr_site site, tr_gemm gemm) {
 
 /* Points `operand` at its transposed copy. A batch's buffers stand for one of its products, so its
  * transposes become one plain phase. */
-static bool add_transpose(tr_phases *phases, tr_gemm gemm, tr_region *operand, tr_error *error) {
-  tr_site site = phases->site;
-  tr_buffer stored = phases->plan.buffers[operand->buffer];
+static bool add_transpose(tr_phases *phases, tr_gemm gemm, int *operand, tr_error *error) {
+  tr_site site = phases->list.site;
+  tr_buffer stored = phases->plan.buffers[*operand];
   tr_transpose spec = {stored.rows, stored.cols, tr_max(gemm.batch, 1), stored.element_bytes};
   const tr_plan *transpose = tr_plan_transpose(site, spec, error);
   if (!transpose)
     return false;
   tr_buffer turned = {"transposed operand", stored.cols, stored.rows, stored.element_bytes};
-  tr_region both[] = {*operand, tr_whole(&phases->plan, tr_add_scratch(&phases->plan, turned))};
+  tr_operand both[] = {{*operand}, {tr_add_scratch(&phases->plan, turned)}};
   if (spec.matrices == 1)
     tr_add_phase_call(phases, transpose, both, 2);
   else
@@ -149,7 +147,7 @@ static bool add_transpose(tr_phases *phases, tr_gemm gemm, tr_region *operand, t
                   tr_add_compute(phases, "transpose", tr_site_machine(site)->chip.ipu.tiles,
                                  tr_plan_cycles(site, transpose)),
                   tr_transpose_routine, NULL, both, 2);
-  *operand = both[1];
+  *operand = both[1].buffer;
   return true;
 }
 
@@ -165,10 +163,10 @@ const tr_plan *tr_plan_gemm_on_tiles(tr_site site, tr_gemm gemm, tr_error *error
   tr_phases *phases = tr_phases_new(site, "gemm", TR_GEMM_TIME);
   const tr_plan *plan = &phases->plan;
   tr_add_gemm_arguments(&phases->plan, gemm);
-  tr_region x = tr_whole(plan, TR_X), w = tr_whole(plan, TR_W);
+  int x = TR_X, w = TR_W;
   if ((gemm.trans_a && !add_transpose(phases, gemm, &x, error)) ||
       (gemm.trans_b && !add_transpose(phases, gemm, &w, error)))
     return NULL;
-  tr_add_phase_call(phases, product, TR_ON(x, w, tr_whole(plan, TR_Y)));
+  tr_add_phase_call(phases, product, TR_WITH({x}, {w}, {TR_Y}));
   return plan;
 }

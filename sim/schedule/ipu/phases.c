@@ -1,38 +1,26 @@
 #include "sim/schedule/ipu/phases.h"
 
-#include "sim/schedule/estimate.h"
-
 #include <assert.h>
 #include <math.h>
 
-static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
-  const tr_phases *phases = (const tr_phases *)plan;
-  if (at.step >= phases->steps.actions.count)
-    return false;
-  *TR_PUSH(batch->arena, &batch->actions) = phases->steps.actions.items[at.step];
-  return true;
-}
-
 tr_phases *tr_phases_new(tr_site site, const char *name, tr_account account) {
+  assert(tr_site_machine(site)->chip.kind == TR_CHIP_IPU);
   tr_phases *phases = TR_NEW(site.arena, tr_phases);
-  *phases = (tr_phases){{name, .ranks = 1, .streams = 1, .emit = emit}, site, account};
-  phases->steps.arena = site.arena;
+  tr_start_action_list(&phases->list, tr_site_within(site, TR_ALONE), name);
+  phases->account = account;
   return phases;
 }
 
 tr_kernel *tr_add_compute(tr_phases *phases, const char *name, int64_t tiles, int64_t cycles) {
-  assert(tiles > 0 && tiles <= tr_site_machine(phases->site)->chip.ipu.tiles);
-  tr_kernel *kernel = TR_NEW(phases->site.arena, tr_kernel);
-  *kernel = (tr_kernel){TR_KERNEL_TILES, name, phases->account,
-                        .tiles = {(int)tiles, TR_ALL_WORKERS, cycles}};
-  tr_run(&phases->steps, kernel, NULL, 0);
+  assert(tiles > 0 && tiles <= tr_site_machine(phases->list.site)->chip.ipu.tiles);
+  tr_kernel kernel = {TR_KERNEL_TILES, name, phases->account,
+                      .tiles = {(int)tiles, TR_ALL_WORKERS, cycles}};
   phases->cycles = tr_sum(phases->cycles, cycles);
-  phases->plan.estimate = tr_then(phases->plan.estimate, tr_estimate_kernel(phases->site, kernel));
-  return kernel;
+  return tr_enqueue_kernel(&phases->list, kernel, NULL, 0);
 }
 
 tr_kernel *tr_add_exchange(tr_phases *phases, const char *name, int64_t tiles, int64_t cycles) {
-  const tr_ipu *ipu = &tr_site_machine(phases->site)->chip.ipu;
+  const tr_ipu *ipu = &tr_site_machine(phases->list.site)->chip.ipu;
   if (cycles > 0)
     tr_add_compute(phases, "sync", ipu->tiles, ipu->sync_cycles)->tiles.exchanging = true;
   tr_kernel *exchange = tr_add_compute(phases, name, tiles, cycles);
@@ -42,20 +30,17 @@ tr_kernel *tr_add_exchange(tr_phases *phases, const char *name, int64_t tiles, i
 
 void tr_phase_runs(tr_phases *phases, tr_kernel *latest,
                    void (*routine)(const tr_kernel *, tr_kernel_io *), const void *data,
-                   const tr_region *operands, int count) {
-  phases->steps.actions.count--;
-  assert(phases->steps.actions.items[phases->steps.actions.count].kernel == latest);
+                   const tr_operand *operands, int count) {
+  assert(phases->list.entries.items[phases->list.entries.count - 1].kernel == latest);
   latest->routine = routine;
   latest->data = data;
-  tr_run(&phases->steps, latest, operands, count);
+  tr_set_last_operands(&phases->list, operands, count);
 }
 
-void tr_add_phase_call(tr_phases *phases, const tr_plan *called, const tr_region *operands,
+void tr_add_phase_call(tr_phases *phases, const tr_plan *called, const tr_operand *operands,
                        int count) {
-  tr_call(&phases->steps, tr_add_callee(phases->site.arena, &phases->plan, called, TR_ALONE),
-          operands, count);
-  phases->cycles = tr_sum(phases->cycles, tr_plan_cycles(phases->site, called));
-  phases->plan.estimate = tr_then(phases->plan.estimate, called->estimate);
+  tr_enqueue_plan(&phases->list, called, operands, count);
+  phases->cycles = tr_sum(phases->cycles, tr_plan_cycles(phases->list.site, called));
 }
 
 void tr_reserve_tile_memory(tr_plan *plan, int first, int64_t tiles, int64_t tile_bytes) {

@@ -3,19 +3,21 @@
  *
  *   tr_phases *phases = tr_phases_new(site, "gemm", TR_GEMM_TIME);
  *   tr_add_exchange(phases, "spread", tiles, tr_exchange_cycles(ipu, bytes, false));
- *   tr_phase_runs(phases, tr_add_compute(phases, "amp", tiles, cycles), routine, data, TR_ON(x));
+ *   tr_kernel *amp = tr_add_compute(phases, "amp", tiles, cycles);
+ *   tr_phase_runs(phases, amp, routine, data, TR_WITH({x}));
  *
  * Traffic between tiles is part of the kernel, as a GPU's memory traffic is. */
 #pragma once
 
-#include "sim/schedule/site.h"
+#include "sim/schedule/action_list.h"
 
 typedef struct {
-  tr_plan plan; /* the caller adds the buffers; the estimate keeps up with the phases */
-  tr_site site;
-  tr_account account;
-  tr_batch steps; /* one action each */
-  int64_t cycles; /* of all that has been added */
+  union {
+    tr_plan plan; /* the caller adds the buffers */
+    tr_action_list list;
+  };
+  tr_account account; /* of its kernels */
+  int64_t cycles;     /* of all that has been added */
 } tr_phases;
 
 tr_phases *tr_phases_new(tr_site site, const char *name, tr_account account);
@@ -26,13 +28,13 @@ tr_kernel *tr_add_compute(tr_phases *phases, const char *name, int64_t tiles, in
 /* The same for an exchange, after the sync of the whole chip. With no cycles, both are free. */
 tr_kernel *tr_add_exchange(tr_phases *phases, const char *name, int64_t tiles, int64_t cycles);
 
-/* Says what the latest phase computes, and on which regions. */
+/* Says what the latest phase computes, and on which buffers. */
 void tr_phase_runs(tr_phases *phases, tr_kernel *latest,
                    void (*routine)(const tr_kernel *, tr_kernel_io *), const void *data,
-                   const tr_region *operands, int count);
+                   const tr_operand *operands, int count);
 
 /* Runs another plan for one chip, such as a transpose. */
-void tr_add_phase_call(tr_phases *phases, const tr_plan *called, const tr_region *operands,
+void tr_add_phase_call(tr_phases *phases, const tr_plan *called, const tr_operand *operands,
                        int count);
 
 /* Memory is not shared, so the fullest tile decides what fits. This adds the scratch that brings

@@ -16,16 +16,17 @@ static bool gather(const tr_linear_pass *pass, int matrix, int whole) {
 }
 
 /* Sums the partial results that the main stream has just made. */
-static bool scatter(const tr_linear_pass *pass, int stream, int matrix, int partial, int result) {
+static bool scatter(const tr_linear_pass *pass, tr_list_stream stream, int matrix, int partial,
+                    int result) {
   tr_operand own = {partial, axis_of(pass, matrix)};
   if (stream != TR_MAIN)
-    tr_script_wait(pass->script, stream, TR_MAIN);
+    tr_wait_for_other_stream(pass->list, stream);
   if (!tr_pass_scatter(pass, stream, own.among, matrix, partial))
     return false;
   if (matrix == TR_W && pass->linear.accumulate)
-    tr_script_add(pass->script, own, result);
+    tr_enqueue_sum(pass->list, own, result);
   else
-    tr_script_move(pass->script, stream, own, (tr_operand){result});
+    tr_enqueue_alias(pass->list, stream, own, (tr_operand){result});
   return true;
 }
 

@@ -182,14 +182,7 @@ const tr_plan *tr_plan_linear(tr_site site, tr_linear linear, tr_error *error) {
     pass.linear.choices = &none_yet;
   if (!tr_shard_linear(&linear, site.group.size, &pass.shards, error))
     return NULL;
-  pass.script = TR_NEW(site.arena, tr_script);
-  tr_script_start(pass.script, site, linear.backward ? "backward" : "forward");
-  add_arguments(&pass.script->plan, &pass.shards, linear.backward);
-  return writers[linear.mode](&pass) ? &pass.script->plan : NULL;
-}
-
-const tr_callee *tr_add_linear_callee(tr_site site, tr_plan *plan, tr_group group, tr_linear linear,
-                                      tr_error *error) {
-  const tr_plan *called = tr_plan_linear(tr_site_within(site, group), linear, error);
-  return called ? tr_add_callee(site.arena, plan, called, group) : NULL;
+  pass.list = tr_action_list_new(site, linear.backward ? "backward" : "forward");
+  add_arguments(&pass.list->plan, &pass.shards, linear.backward);
+  return writers[linear.mode](&pass) ? &pass.list->plan : NULL;
 }

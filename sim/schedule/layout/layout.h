@@ -102,10 +102,6 @@ tr_shard_place tr_place_shard(const tr_linear *linear, const tr_tensor_grid *gri
  * 2.5d, do not fold: a broadcast's root is like no other rank. */
 const tr_plan *tr_plan_linear(tr_site site, tr_linear linear, tr_error *error);
 
-/* Builds it as a callee of `plan`, for these groups of the site's ranks. */
-const tr_callee *tr_add_linear_callee(tr_site site, tr_plan *plan, tr_group group, tr_linear linear,
-                                      tr_error *error);
-
 /* What one rank multiplies in the forward pass, as one GEMM. The backward pass has twice the flops.
  */
 tr_gemm tr_linear_gemm(const tr_linear *linear, const tr_tensor_grid *grid);

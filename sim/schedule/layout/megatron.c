@@ -17,7 +17,7 @@ static tr_group everyone(const tr_linear_pass *pass) {
 static bool run_overlapped(const tr_linear_pass *pass, tr_shape_op kind, int matrix,
                            const tr_operand *operands, int count) {
   const tr_linear *linear = &pass->linear;
-  tr_script *script = pass->script;
+  tr_action_list *list = pass->list;
   tr_overlap spec = linear->choices->overlap;
   if (spec.schedule == TR_SCHEDULE_BEST)
     spec = (tr_overlap){kind, .gather_out = count > TR_GATHERED, .schedule = linear->schedule,
@@ -25,10 +25,10 @@ static bool run_overlapped(const tr_linear_pass *pass, tr_shape_op kind, int mat
   spec.gemm = tr_product_for(matrix, (tr_gemm){linear->m, linear->n, linear->k, linear->dtype,
                                                .scaling = linear->scaling});
   const tr_callee *callee =
-      tr_add_overlap(script->site, &script->plan, everyone(pass), spec, pass->error);
+      tr_add_overlap(list->site, &list->plan, everyone(pass), spec, pass->error);
   if (callee)
     linear->choices->overlap = ((const tr_overlap_plan *)callee->plan)->spec;
-  return tr_script_call(script, TR_MAIN, callee, operands, count);
+  return tr_enqueue_call(list, TR_MAIN, callee, operands, count);
 }
 
 static bool write_forward(const tr_linear_pass *pass) {
@@ -46,7 +46,7 @@ static bool write_plain_dx(const tr_linear_pass *pass) {
   tr_group copies = pass->linear.style == TR_STYLE_COLUMN ? everyone(pass) : TR_ALONE;
   if (!tr_pass_multiply(pass, TR_X, TR_DY, TR_W, TR_DX))
     return false;
-  tr_script_wait(pass->script, TR_SIDE, TR_MAIN);
+  tr_wait_for_other_stream(pass->list, TR_SIDE);
   return tr_pass_all_reduce(pass, TR_SIDE, copies, TR_X, TR_DX);
 }
 
@@ -57,11 +57,11 @@ static bool write_sharded_column_dx(const tr_linear_pass *pass, int gathered) {
   if ((!frozen && !tr_pass_gather(pass, TR_SIDE, all, TR_X, TR_X, gathered)) ||
       !tr_pass_multiply(pass, TR_X, TR_DY, TR_W, dx))
     return false;
-  tr_script_wait(pass->script, TR_MAIN, TR_SIDE);
-  tr_script_wait(pass->script, TR_SIDE, TR_MAIN);
+  tr_wait_for_other_stream(pass->list, TR_MAIN);
+  tr_wait_for_other_stream(pass->list, TR_SIDE);
   if (!tr_pass_scatter(pass, TR_SIDE, all, TR_X, dx))
     return false;
-  tr_script_move(pass->script, TR_SIDE, (tr_operand){dx, all}, (tr_operand){TR_DX});
+  tr_enqueue_alias(pass->list, TR_SIDE, (tr_operand){dx, all}, (tr_operand){TR_DX});
   return true;
 }
 

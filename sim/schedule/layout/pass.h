@@ -1,14 +1,14 @@
-/* What the layouts share. Each is one file, and writes one pass of a layer into a script whose
+/* What the layouts share. Each is one file, and writes one pass into an action list whose
  * arguments are already declared. Every function here is false, or NULL, once a part declines. */
 #pragma once
 
+#include "sim/schedule/action_list.h"
 #include "sim/schedule/layout/layout.h"
-#include "sim/schedule/layout/script.h"
 
 typedef struct {
   tr_linear linear; /* `choices` is never NULL */
   tr_shards shards;
-  tr_script *script;
+  tr_action_list *list;
   tr_error *error;
 } tr_linear_pass;
 
@@ -39,11 +39,12 @@ const tr_callee *tr_pass_collective(const tr_linear_pass *pass, tr_plan *caller,
                                     int matrix, tr_collective spec);
 
 /* Each runs a collective in the groups. `whole` is the buffer with every member's block. */
-bool tr_pass_gather(const tr_linear_pass *pass, int stream, tr_group group, int matrix, int block,
-                    int whole);
-bool tr_pass_scatter(const tr_linear_pass *pass, int stream, tr_group group, int matrix, int whole);
-bool tr_pass_all_reduce(const tr_linear_pass *pass, int stream, tr_group group, int matrix,
-                        int whole);
+bool tr_pass_gather(const tr_linear_pass *pass, tr_list_stream stream, tr_group group, int matrix,
+                    int block, int whole);
+bool tr_pass_scatter(const tr_linear_pass *pass, tr_list_stream stream, tr_group group, int matrix,
+                     int whole);
+bool tr_pass_all_reduce(const tr_linear_pass *pass, tr_list_stream stream, tr_group group,
+                        int matrix, int whole);
 
 /* A buffer for the blocks of the whole group, each of them like this rank's shard of `matrix`. */
 int tr_pass_scratch(const tr_linear_pass *pass, const char *name, int matrix, tr_group group);

@@ -17,7 +17,7 @@ tr_grain tr_stack_grain(const tr_stack *spec, const tr_tensor_grid *grid) {
 
 /* A layer's X and dX are the Y and dY of the one before it. */
 static void add_buffers(tr_stack_plan *stack, int index) {
-  tr_plan *plan = &stack->script.plan;
+  tr_plan *plan = &stack->plan;
   tr_stacked_linear *l = &stack->linears[index];
   for (int matrix = 0; matrix < TR_LINEAR_MATRICES; matrix++) {
     if (matrix == TR_X && index > 0) {
@@ -40,22 +40,20 @@ static void add_buffers(tr_stack_plan *stack, int index) {
 
 static bool add_pass(tr_stack_plan *stack, tr_stacked_linear *l, bool backward, tr_gradients made,
                      tr_error *error) {
-  tr_script *script = &stack->script;
+  tr_action_list *list = &stack->list;
   tr_linear linear = l->linear;
   linear.backward = backward;
   linear.gradients = made;
   linear.choices = &l->choices[backward];
-  const tr_callee *callee = tr_add_linear_callee(script->site, &script->plan,
-                                                 (tr_group){1, script->plan.ranks}, linear, error);
-  if (!callee)
+  const tr_plan *pass = tr_plan_linear(list->site, linear, error);
+  if (!pass)
     return false;
-  stack->bound_s += tr_linear_bound_s(script->site, &linear, &l->shards.grid);
+  stack->bound_s += tr_linear_bound_s(list->site, &linear, &l->shards.grid);
   const int *held = l->held, *kept = l->kept, *gradients = l->gradients;
   tr_operand forward_on[] = {{held[TR_X]}, {held[TR_W]}, {held[TR_Y]}, {kept[TR_X]}, {kept[TR_W]}};
   tr_operand backward_on[] = {{kept[TR_X]},      {kept[TR_W]},      {gradients[TR_Y]},
                               {gradients[TR_X]}, {gradients[TR_W]}, {l->handed}};
-  return tr_script_call(script, TR_MAIN, callee, backward ? backward_on : forward_on,
-                        callee->plan->arguments);
+  return tr_enqueue_plan(list, pass, backward ? backward_on : forward_on, pass->arguments);
 }
 
 const tr_stack_plan *tr_plan_stack(tr_site site, tr_stack spec, const tr_stack_plan *like,
@@ -66,7 +64,7 @@ const tr_stack_plan *tr_plan_stack(tr_site site, tr_stack spec, const tr_stack_p
     return NULL;
   tr_stack_plan *stack = TR_NEW(site.arena, tr_stack_plan);
   *stack = (tr_stack_plan){.spec = spec, .count = spec.pair ? 2 : 1};
-  tr_script_start(&stack->script, site, "linear");
+  tr_start_action_list(&stack->list, site, "linear");
   for (int i = 0; i < stack->count; i++) {
     tr_stacked_linear *l = &stack->linears[i];
     if (like)

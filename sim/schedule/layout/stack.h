@@ -3,8 +3,8 @@
  * Every matrix and gradient stays in memory throughout. */
 #pragma once
 
+#include "sim/schedule/action_list.h"
 #include "sim/schedule/layout/layout.h"
-#include "sim/schedule/layout/script.h"
 
 enum { TR_MAX_STACK = 2, TR_NO_BUFFER = -1 };
 
@@ -23,7 +23,10 @@ typedef struct {
 } tr_stacked_linear;
 
 typedef struct {
-  tr_script script; /* which starts with the plan */
+  union {
+    tr_plan plan;
+    tr_action_list list;
+  };
   tr_stack spec;
   int count;
   tr_stacked_linear linears[TR_MAX_STACK];

@@ -95,7 +95,7 @@ static bool add_mover(const tr_linear_pass *pass, summa *self, int matrix) {
   m->first_spare = self->plan.buffer_count;
   for (int i = 0; i < IN_FLIGHT; i++)
     tr_add_scratch(&self->plan, block);
-  m->from_root = TR_ARRAY(pass->script->site.arena, const tr_callee *, self->side);
+  m->from_root = TR_ARRAY(pass->list->site.arena, const tr_callee *, self->side);
   tr_collective spec = {matrix == self->result ? TR_REDUCE : TR_BROADCAST, block.rows, block.cols,
                         block.element_bytes};
   for (int i = 0; i < self->side; i++) {
@@ -112,10 +112,10 @@ static bool add_gemms(const tr_linear_pass *pass, summa *self) {
   forward.k /= self->side;
   tr_gemm gemm = tr_product_for(self->result, forward);
   self->first_gemm = self->adding_gemm =
-      tr_add_gemm(pass->script->site, &self->plan, gemm, pass->error);
+      tr_add_gemm(pass->list->site, &self->plan, gemm, pass->error);
   gemm.accumulate = self->result == TR_Y || self->accumulate;
   if (self->first_gemm && gemm.accumulate)
-    self->adding_gemm = tr_add_gemm(pass->script->site, &self->plan, gemm, pass->error);
+    self->adding_gemm = tr_add_gemm(pass->list->site, &self->plan, gemm, pass->error);
   return self->adding_gemm;
 }
 
@@ -158,15 +158,15 @@ static tr_summary estimate(tr_site site, const summa *self) {
                  tr_repeated(step, self->side - 1));
 }
 
-/* `x` and `w` are the script's buffers for the two matrices that travel. */
+/* `x` and `w` are the list's buffers for the two matrices that travel. */
 static bool write_product(const tr_linear_pass *pass, int result, int x, int w) {
-  tr_script *script = pass->script;
+  tr_action_list *list = pass->list;
   const tr_tensor_grid *grid = &pass->shards.grid;
   int buffers[] = {x, w, TR_Y};
   if (grid->side == 1)
     return tr_pass_multiply(pass, result, buffers[factors[result][0]], buffers[factors[result][1]],
                             buffers[result]);
-  summa *self = TR_NEW(script->site.arena, summa);
+  summa *self = TR_NEW(list->site.arena, summa);
   *self = (summa){{"summa", grid->side * grid->side, MOVERS + 1, MOVERS + 1, emit},
                   result,
                   grid->side,
@@ -175,11 +175,11 @@ static bool write_product(const tr_linear_pass *pass, int result, int x, int w) 
     tr_add_argument(&self->plan, pass->shards.held[matrix]);
   if (!add_gemms(pass, self) || !add_mover(pass, self, TR_X) || !add_mover(pass, self, TR_W))
     return false;
-  self->plan.estimate = estimate(script->site, self);
+  self->plan.estimate = estimate(list->site, self);
   tr_group plane = {1, self->plan.ranks};
-  return tr_script_call(script, TR_MAIN,
-                        tr_add_callee(script->site.arena, &script->plan, &self->plan, plane),
-                        TR_WITH({x}, {w}, {TR_Y}));
+  return tr_enqueue_call(list, TR_MAIN,
+                         tr_add_callee(list->site.arena, &list->plan, &self->plan, plane),
+                         TR_WITH({x}, {w}, {TR_Y}));
 }
 
 bool tr_write_summa(const tr_linear_pass *pass) {

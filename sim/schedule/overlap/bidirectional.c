@@ -3,10 +3,10 @@
 #include "sim/schedule/overlap/peers.h"
 #include "sim/schedule/overlap/ring.h"
 
-bool tr_build_bidirectional(tr_draft *draft, tr_error *error) {
-  int rings = (int)tr_round_up(tr_max(draft->base.spec.rings, 1), 2);
-  tr_ring_order *orders = tr_order_rings(draft->site, tr_count_places(draft->site), rings);
+bool tr_build_bidirectional(tr_overlap_builder *builder, tr_error *error) {
+  int rings = (int)tr_round_up(tr_max(builder->base.spec.rings, 1), 2);
+  tr_ring_order *orders = tr_order_rings(builder->site, tr_count_places(builder->site), rings);
   for (int ring = 1; ring < rings; ring += 2)
     orders[ring].stride = -orders[ring - 1].stride;
-  return tr_build_on_rings(draft, orders, rings, error);
+  return tr_build_on_rings(builder, orders, rings, error);
 }

@@ -67,15 +67,15 @@ static bool emit_scatter(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 
 /* One whole GEMM is exposed, the first or the last. The others follow at their interval. */
 static tr_summary estimate(tr_site site, const decomposed *self) {
-  const tr_peer_plan *core = &self->base;
+  const tr_peer_plan *loop = &self->base;
   bool scatters = self->barrier;
   /* The peers in the node come first, and then the others. */
-  const int firsts[] = {1, core->places, core->plan.ranks};
+  const int firsts[] = {1, loop->places, loop->plan.ranks};
   tr_summary alone = tr_sub_gemm_alone(&self->sub_gemm), all = alone;
   double interval_s = tr_sub_gemm_interval_s(site, &self->sub_gemm), gemms_s = 0, copies_s = 0;
   for (int far = 0; far < 2; far++) {
     tr_summary copy =
-        tr_estimate_put(site, core, firsts[far], 1, firsts[far + 1], core->block_bytes);
+        tr_estimate_put(site, loop, firsts[far], 1, firsts[far + 1], loop->block_bytes);
     tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, copy, 0);
     double gemm_s = interval_s * gemm.time_s / alone.time_s;
     if (scatters)
@@ -89,47 +89,49 @@ static tr_summary estimate(tr_site site, const decomposed *self) {
   return tr_overlapped(all, alone.time_s + fmax(gemms_s, copies_s));
 }
 
-static void add_scatter_steps(tr_draft *draft, const tr_plan *core) {
-  tr_region received = tr_draft_scratch(draft, "received", draft->local.m, draft->local.n);
+static void enqueue_scatter(tr_overlap_builder *builder, const tr_plan *loop) {
+  int received = tr_overlap_scratch(builder, "received", builder->local.m, builder->local.n);
   tr_kernel sum = {TR_KERNEL_STAGING, "sum", TR_OTHER_KERNEL_TIME,
-                   .bytes = tr_travelling_bytes(draft, draft->local.m + draft->block_rows),
+                   .bytes = tr_travelling_bytes(builder, builder->local.m + builder->block_rows),
                    .routine = tr_reduce_routine};
-  tr_draft_call(draft, core, TR_ON(draft->x, draft->w, received));
-  tr_draft_barrier(draft);
-  tr_draft_run(draft, sum, TR_ON(received, draft->y));
+  tr_enqueue_plan(&builder->base.list, loop, TR_WITH({builder->x}, {builder->w}, {received}));
+  tr_enqueue_barrier(builder);
+  tr_enqueue_kernel(&builder->base.list, sum, TR_WITH({received}, {builder->y}));
 }
 
-bool tr_build_decomposed(tr_draft *draft, tr_error *error) {
-  int ranks = draft->base.plan.ranks;
-  int64_t rows = draft->block_rows;
-  bool gathers = tr_gathers(draft);
-  tr_draft_barrier(draft);
+bool tr_build_decomposed(tr_overlap_builder *builder, tr_error *error) {
+  int ranks = builder->base.plan.ranks;
+  int64_t rows = builder->block_rows;
+  bool gathers = tr_gathers(builder);
+  tr_enqueue_barrier(builder);
   if (gathers) {
-    tr_draft_gather(draft, TR_GATHER_STAGED);
-    tr_draft_barrier(draft);
+    tr_prepare_gather(builder, TR_GATHER_STAGED);
+    tr_enqueue_barrier(builder);
   }
-  decomposed *self = TR_NEW(draft->site.arena, decomposed);
-  self->base = tr_among_peers(tr_start_core(draft, TR_BY_COPY_ENGINE), tr_count_places(draft->site),
-                              rows, tr_travelling_bytes(draft, rows));
-  tr_plan *core = &self->base.plan;
-  core->streams = FIRST_GEMMS + (tr_site_machine(draft->site)->chip.kind == TR_CHIP_IPU ? 1 : 2);
-  core->counters = ranks;
-  core->emit = gathers ? emit_gather : emit_scatter;
+  decomposed *self = TR_NEW(builder->site.arena, decomposed);
+  self->base =
+      tr_among_peers(tr_start_loop(builder, TR_BY_COPY_ENGINE), tr_count_places(builder->site),
+                     rows, tr_travelling_bytes(builder, rows));
+  tr_plan *loop = &self->base.plan;
+  loop->streams = FIRST_GEMMS + (tr_site_machine(builder->site)->chip.kind == TR_CHIP_IPU ? 1 : 2);
+  loop->counters = ranks;
+  loop->emit = gathers ? emit_gather : emit_scatter;
   if (!gathers) {
-    core->buffers[TR_Y].rows = draft->local.m;
-    tr_add_scratch(core, tr_partials(draft, "partial Y", (ranks - 1) * rows));
+    loop->buffers[TR_Y].rows = builder->local.m;
+    tr_add_scratch(loop, tr_partials(builder, "partial Y", (ranks - 1) * rows));
     self->barrier =
-        tr_add_callee(draft->site.arena, core, draft->barrier->plan, draft->barrier->group);
+        tr_add_callee(builder->site.arena, loop, builder->barrier->plan, builder->barrier->group);
   }
-  if (!tr_add_sub_gemm(draft, core, tr_separate_gemm(draft, rows, ranks), &self->sub_gemm, error))
+  if (!tr_add_sub_gemm(builder, loop, tr_separate_gemm(builder, rows, ranks), &self->sub_gemm,
+                       error))
     return false;
-  core->estimate = estimate(draft->site, self);
+  loop->estimate = estimate(builder->site, self);
   if (gathers) {
-    tr_draft_call_core(draft, core);
-    tr_draft_barrier(draft);
+    tr_enqueue_loop(builder, loop);
+    tr_enqueue_barrier(builder);
   } else {
-    add_scatter_steps(draft, core);
+    enqueue_scatter(builder, loop);
   }
-  tr_draft_queue(draft, gathers ? 2 * ranks + 3 : 4 * ranks);
+  tr_count_host_calls(builder, gathers ? 2 * ranks + 3 : 4 * ranks);
   return true;
 }

@@ -11,18 +11,18 @@ tr_fused_node tr_describe_node(tr_site site) {
   return (tr_fused_node){places, links == TR_SWITCH || places <= 2 ? TR_IN_TURN : TR_RELAYED};
 }
 
-tr_peer_plan tr_start_fused(tr_draft *draft, int places, tr_carrier carrier) {
-  tr_draft_barrier(draft);
-  tr_draft_launch(draft, "fused");
-  tr_plan core = tr_start_core(draft, carrier);
-  core.streams = TR_FUSED_STREAMS;
-  return tr_among_peers(core, places, draft->block_rows,
-                        tr_travelling_bytes(draft, draft->block_rows));
+tr_peer_plan tr_start_fused(tr_overlap_builder *builder, int places, tr_carrier carrier) {
+  tr_enqueue_barrier(builder);
+  tr_enqueue_launch(builder, "fused");
+  tr_plan loop = tr_start_loop(builder, carrier);
+  loop.streams = TR_FUSED_STREAMS;
+  return tr_among_peers(loop, places, builder->block_rows,
+                        tr_travelling_bytes(builder, builder->block_rows));
 }
 
-bool tr_build_fused(tr_draft *draft, tr_error *error) {
-  if (draft->base.spec.kind != TR_SHAPE_MATMUL_AR)
-    return (tr_gathers(draft) ? tr_build_fused_gather : tr_build_fused_scatter)(draft, error);
-  tr_draft_launch(draft, "fused");
-  return tr_build_pipelined(draft, error);
+bool tr_build_fused(tr_overlap_builder *builder, tr_error *error) {
+  if (builder->base.spec.kind != TR_SHAPE_MATMUL_AR)
+    return (tr_gathers(builder) ? tr_build_fused_gather : tr_build_fused_scatter)(builder, error);
+  tr_enqueue_launch(builder, "fused");
+  return tr_build_pipelined(builder, error);
 }

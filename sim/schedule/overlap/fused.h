@@ -6,7 +6,7 @@
 #include "sim/schedule/overlap/peers.h"
 #include "sim/schedule/overlap/sub_gemm.h"
 
-enum { TR_BETWEEN_NODES, TR_WITHIN_NODE, TR_SLICES, TR_FUSED_STREAMS };
+enum { TR_BETWEEN_NODES, TR_WITHIN_NODE, TR_SUB_GEMMS, TR_FUSED_STREAMS };
 
 /* How blocks travel within a node. */
 typedef enum {
@@ -23,11 +23,11 @@ typedef struct {
 /* Nodes whose rank counts have no common factor count as one, with a ring through all. */
 tr_fused_node tr_describe_node(tr_site site);
 
-/* Appends the barrier and the launch that come before the kernel, and starts the core. */
-tr_peer_plan tr_start_fused(tr_draft *draft, int places, tr_carrier carrier);
+/* Appends the barrier and the launch that come before the kernel, and starts the loop. */
+tr_peer_plan tr_start_fused(tr_overlap_builder *builder, int places, tr_carrier carrier);
 
 static inline tr_summary tr_put_between_nodes(tr_site site, const tr_peer_plan *of) {
   return tr_estimate_put(site, of, of->places, of->places, of->plan.ranks, of->block_bytes);
 }
 
-tr_schedule_builder tr_build_fused_gather, tr_build_fused_scatter;
+tr_schedule_function tr_build_fused_gather, tr_build_fused_scatter;

@@ -12,14 +12,14 @@ typedef struct {
   tr_sub_gemm sub_gemm;
 } fused_gather;
 
-static tr_region shard(const tr_peer_plan *core, int buffer, int rank, int64_t number) {
-  return tr_nth_block(&core->plan, buffer, core->block_rows, tr_peer(core, rank, -number));
+static tr_region shard(const tr_peer_plan *loop, int buffer, int rank, int64_t number) {
+  return tr_nth_block(&loop->plan, buffer, loop->block_rows, tr_peer(loop, rank, -number));
 }
 
 /* Sends the rank's shard number `held` to peer `number`. */
-static tr_action *send(const tr_peer_plan *core, int rank, int held, int number, tr_batch *batch) {
-  tr_region rows = shard(core, TR_X, rank, held);
-  return tr_put(batch, tr_peer(core, rank, number), held + number, (double)core->block_bytes, rows,
+static tr_action *send(const tr_peer_plan *loop, int rank, int held, int number, tr_batch *batch) {
+  tr_region rows = shard(loop, TR_X, rank, held);
+  return tr_put(batch, tr_peer(loop, rank, number), held + number, (double)loop->block_bytes, rows,
                 rows);
 }
 
@@ -36,10 +36,10 @@ static bool spread_in_node(const fused_gather *self, tr_cursor at, tr_batch *bat
 }
 
 /* Each waits for the last arrival, since a rank that ran ahead would crowd its peers' ports. */
-static bool send_between_nodes(const tr_peer_plan *core, tr_cursor at, tr_batch *batch) {
-  int last = (int)at.step * core->places;
-  return at.step + 1 < core->nodes &&
-         tr_after(send(core, at.rank, 0, last + core->places, batch), last, last > 0);
+static bool send_between_nodes(const tr_peer_plan *loop, tr_cursor at, tr_batch *batch) {
+  int last = (int)at.step * loop->places;
+  return at.step + 1 < loop->nodes &&
+         tr_after(send(loop, at.rank, 0, last + loop->places, batch), last, last > 0);
 }
 
 static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
@@ -56,39 +56,39 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 }
 
 static tr_summary estimate(tr_site site, const fused_gather *self) {
-  const tr_peer_plan *core = &self->base;
+  const tr_peer_plan *loop = &self->base;
   tr_summary within = tr_estimate_put(
-      site, core, 1, 1, self->delivery == TR_RELAYED ? 2 : core->places, core->block_bytes);
-  tr_summary between = tr_put_between_nodes(site, core);
+      site, loop, 1, 1, self->delivery == TR_RELAYED ? 2 : loop->places, loop->block_bytes);
+  tr_summary between = tr_put_between_nodes(site, loop);
   tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, within, 0);
   double spread_s = 0, end_s = 0;
-  for (int node = 0; node < core->nodes; node++) {
+  for (int node = 0; node < loop->nodes; node++) {
     spread_s = fmax(spread_s, node * between.time_s);
     end_s = fmax(end_s, node * between.time_s) + gemm.time_s;
-    for (int place = 1; place < core->places; place++) {
+    for (int place = 1; place < loop->places; place++) {
       spread_s += place == 1 || self->delivery != TR_AT_ONCE ? within.time_s : 0;
       end_s = fmax(end_s, spread_s) + gemm.time_s;
     }
   }
-  tr_summary puts = tr_then(tr_repeated(within, core->plan.ranks - core->nodes),
-                            tr_repeated(between, core->nodes - 1));
-  return tr_overlapped(tr_then(tr_repeated(gemm, core->plan.ranks), puts), end_s);
+  tr_summary puts = tr_then(tr_repeated(within, loop->plan.ranks - loop->nodes),
+                            tr_repeated(between, loop->nodes - 1));
+  return tr_overlapped(tr_then(tr_repeated(gemm, loop->plan.ranks), puts), end_s);
 }
 
-bool tr_build_fused_gather(tr_draft *draft, tr_error *error) {
-  int ranks = draft->base.plan.ranks;
-  tr_draft_gather(draft, TR_GATHER_STAGED);
-  fused_gather *self = TR_NEW(draft->site.arena, fused_gather);
-  tr_fused_node node = tr_describe_node(draft->site);
-  *self = (fused_gather){tr_start_fused(draft, node.places, TR_BY_COPY_ENGINE), node.delivery};
-  tr_plan *core = &self->base.plan;
-  core->counters = ranks;
-  core->emit = emit;
-  tr_gemm gemm = tr_fused_gemm(draft, draft->block_rows, ranks);
-  if (!tr_add_sub_gemm(draft, core, gemm, &self->sub_gemm, error))
+bool tr_build_fused_gather(tr_overlap_builder *builder, tr_error *error) {
+  int ranks = builder->base.plan.ranks;
+  tr_prepare_gather(builder, TR_GATHER_STAGED);
+  fused_gather *self = TR_NEW(builder->site.arena, fused_gather);
+  tr_fused_node node = tr_describe_node(builder->site);
+  *self = (fused_gather){tr_start_fused(builder, node.places, TR_BY_COPY_ENGINE), node.delivery};
+  tr_plan *loop = &self->base.plan;
+  loop->counters = ranks;
+  loop->emit = emit;
+  tr_gemm gemm = tr_fused_gemm(builder, builder->block_rows, ranks);
+  if (!tr_add_sub_gemm(builder, loop, gemm, &self->sub_gemm, error))
     return false;
-  core->estimate = estimate(draft->site, self);
-  tr_draft_call_core(draft, core);
-  tr_draft_queue(draft, ranks);
+  loop->estimate = estimate(builder->site, self);
+  tr_enqueue_loop(builder, loop);
+  tr_count_host_calls(builder, ranks);
   return true;
 }

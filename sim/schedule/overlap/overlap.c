@@ -1,5 +1,5 @@
 /* The table of schedules, and the choice among them. */
-#include "sim/schedule/overlap/draft.h"
+#include "sim/schedule/overlap/builder.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,7 +8,7 @@ const char *const tr_schedule_names[] = {"best",       "serial",    "ring",  "bi
                                          "decomposed", "pipelined", "fused", NULL};
 
 static const struct {
-  tr_schedule_builder *build;
+  tr_schedule_function *build;
   bool needs_shards; /* it passes whole shards between ranks, and matmul_ar has none */
 } schedules[TR_SCHEDULE_COUNT] = {
     [TR_SCHEDULE_SERIAL] = {tr_build_serial},
@@ -23,18 +23,18 @@ bool tr_has_schedule(tr_shape_op kind, tr_schedule schedule) {
   return kind != TR_SHAPE_MATMUL_AR || !schedules[schedule].needs_shards;
 }
 
-/* A user's own schedule is the whole core. Its copies and its host cost what the ring's do. */
-static bool build_custom(tr_draft *draft, tr_error *error) {
-  const tr_overlap *spec = &draft->base.spec;
+/* A user's own schedule is the whole loop. Its copies and its host cost what the ring's do. */
+static bool build_custom(tr_overlap_builder *builder, tr_error *error) {
+  const tr_overlap *spec = &builder->base.spec;
   if (spec->gemm.trans_a || spec->gemm.trans_b || spec->gather_out)
     return tr_refuse(error, "a schedule of your own takes no trans_a, trans_b or gather_out");
-  tr_plan *core = TR_NEW(draft->site.arena, tr_plan);
-  *core = tr_start_core(draft, TR_BY_COPY_ENGINE);
-  core->preserved_by = NULL;
-  if (!tr_fill_custom(draft->site, spec->custom, core, spec->gemm.dtype, error))
+  tr_plan *loop = TR_NEW(builder->site.arena, tr_plan);
+  *loop = tr_start_loop(builder, TR_BY_COPY_ENGINE);
+  loop->preserved_by = NULL;
+  if (!tr_fill_custom(builder->site, spec->custom, loop, spec->gemm.dtype, error))
     return false;
-  tr_draft_call_core(draft, core);
-  tr_draft_queue(draft, 2 * core->ranks - 1);
+  tr_enqueue_loop(builder, loop);
+  tr_count_host_calls(builder, 2 * loop->ranks - 1);
   return true;
 }
 
@@ -46,20 +46,20 @@ static const tr_overlap_plan *build(tr_site site, tr_overlap asked, tr_error *er
                   tr_schedule_names[asked.schedule]);
     return NULL;
   }
-  tr_draft *draft = tr_draft_new(site, asked);
-  tr_schedule_builder *builder = asked.custom          ? build_custom
-                                 : site.group.size > 1 ? schedules[asked.schedule].build
-                                                       : tr_build_serial;
-  bool sub_gemms = builder != tr_build_serial && !asked.custom;
-  if ((sub_gemms && !tr_draft_untranspose_w(draft, error)) || !builder(draft, error))
+  tr_overlap_builder *builder = tr_start_overlap(site, asked);
+  tr_schedule_function *enqueue = asked.custom          ? build_custom
+                                  : site.group.size > 1 ? schedules[asked.schedule].build
+                                                        : tr_build_serial;
+  bool sub_gemms = enqueue != tr_build_serial && !asked.custom;
+  if ((sub_gemms && !tr_untranspose_w(builder, error)) || !enqueue(builder, error))
     return NULL;
-  tr_overlap *spec = &draft->base.spec;
-  spec->chunks = draft->base.tiles.count;
-  if (!draft->calls_library) {
+  tr_overlap *spec = &builder->base.spec;
+  spec->chunks = builder->base.tiles.count;
+  if (!builder->calls_library) {
     spec->algorithm = TR_ALGORITHM_AUTO;
     spec->protocol = NULL;
   }
-  return tr_draft_finish(draft);
+  return tr_finish_overlap(builder);
 }
 
 static const tr_overlap_plan *build_fastest(tr_site site, tr_overlap spec, tr_error *error) {

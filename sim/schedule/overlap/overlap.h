@@ -11,6 +11,7 @@
 #pragma once
 
 #include "model/layout/shape.h"
+#include "sim/schedule/action_list.h"
 #include "sim/schedule/collective/collective.h"
 #include "sim/schedule/gemm.h"
 #include "sim/schedule/overlap/tiles.h"
@@ -50,7 +51,10 @@ typedef struct {
 } tr_overlap;
 
 typedef struct {
-  tr_plan plan;
+  union {
+    tr_plan plan;
+    tr_action_list list;
+  };
   /* With the choices made. `chunks` is 0 unless it runs in tiles, and `algorithm` is
    * TR_ALGORITHM_AUTO unless it calls the library. */
   tr_overlap spec;

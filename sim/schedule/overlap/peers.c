@@ -16,9 +16,9 @@ static bool preserved_by(const tr_plan *plan, tr_group axis) {
          (axis.stride % places == 0 && tr_any_rotation(plan, axis));
 }
 
-tr_peer_plan tr_among_peers(tr_plan core, int places, int64_t block_rows, int64_t block_bytes) {
-  core.preserved_by = preserved_by;
-  return (tr_peer_plan){core, places, core.ranks / places, block_rows, block_bytes};
+tr_peer_plan tr_among_peers(tr_plan loop, int places, int64_t block_rows, int64_t block_bytes) {
+  loop.preserved_by = preserved_by;
+  return (tr_peer_plan){loop, places, loop.ranks / places, block_rows, block_bytes};
 }
 
 /* The step is the peer's number. */

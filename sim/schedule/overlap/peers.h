@@ -15,8 +15,8 @@ typedef struct {
 /* L. Where the nodes are unevenly filled, the largest count that divides them all. */
 int tr_count_places(tr_site site);
 
-/* Completes a core with the digits of its ranks and their symmetry. */
-tr_peer_plan tr_among_peers(tr_plan core, int places, int64_t block_rows, int64_t block_bytes);
+/* Completes a loop with the digits of its ranks and their symmetry. */
+tr_peer_plan tr_among_peers(tr_plan loop, int places, int64_t block_rows, int64_t block_bytes);
 
 /* A negative number leads back by as many nodes and places. */
 static inline int tr_peer(const tr_peer_plan *of, int rank, int64_t number) {

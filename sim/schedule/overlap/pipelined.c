@@ -144,55 +144,57 @@ static tr_summary estimate(tr_site site, const pipeline *self) {
 /* ---- One candidate */
 
 /* The run of long tiles goes first, and settles the algorithm for the other. */
-static bool add_run(const tr_draft *draft, pipeline *self, int run, tr_error *error) {
+static bool add_run(const tr_overlap_builder *builder, pipeline *self, int run, tr_error *error) {
   int64_t rows = self->tiles.rows[run];
-  bool gathers = tr_gathers(draft);
+  bool gathers = tr_gathers(builder);
   const tr_callee *earlier = self->collectives[!run];
   if (earlier && rows == self->tiles.rows[!run]) {
     self->collectives[run] = earlier;
     self->sub_gemms[run] = self->sub_gemms[!run];
     return true;
   }
-  tr_collective collective = tr_draft_collective(draft, rows * self->blocks);
+  tr_collective collective = tr_library_collective(builder, rows * self->blocks);
   if (earlier)
     collective.algorithm = ((const tr_collective_plan *)earlier->plan)->spec.algorithm;
-  self->collectives[run] = tr_add_collective(draft->site, &self->plan,
+  self->collectives[run] = tr_add_collective(builder->site, &self->plan,
                                              (tr_group){1, self->plan.ranks}, collective, error);
   tr_gemm gemm = (self->spec.schedule == TR_SCHEDULE_FUSED ? tr_fused_gemm : tr_separate_gemm)(
-      draft, rows * (self->blocks - gathers), self->tiles.count + gathers);
+      builder, rows * (self->blocks - gathers), self->tiles.count + gathers);
   return self->collectives[run] &&
-         tr_add_sub_gemm(draft, &self->plan, gemm, &self->sub_gemms[run], error);
+         tr_add_sub_gemm(builder, &self->plan, gemm, &self->sub_gemms[run], error);
 }
 
 static int long_run(const pipeline *self) {
   return self->tiles.rows[1] > self->tiles.rows[0];
 }
 
-static pipeline *build(const tr_draft *draft, tr_overlap spec, tr_error *error) {
-  int blocks = (int)(draft->local.m / draft->block_rows);
-  bool gathers = tr_gathers(draft);
+static pipeline *build(const tr_overlap_builder *builder, tr_overlap spec, tr_error *error) {
+  int blocks = (int)(builder->local.m / builder->block_rows);
+  bool gathers = tr_gathers(builder);
   int64_t grain = GEMM_TILE_ROWS / tr_gcd(GEMM_TILE_ROWS, blocks);
-  pipeline *self = TR_NEW(draft->site.arena, pipeline);
+  pipeline *self = TR_NEW(builder->site.arena, pipeline);
   *self = (pipeline){
-      tr_start_core(draft, TR_BY_LIBRARY), spec, blocks, draft->block_rows,
-      tr_cut_tiles(draft->block_rows, grain, spec.chunks, spec.short_pct, spec.short_first)};
-  tr_plan *core = &self->plan;
-  core->streams = STREAMS;
-  core->counters = TILES_DONE + 1;
-  core->emit = gathers ? emit_gather : emit_reduce;
-  core->preserved_by = tr_any_shift;
+      tr_start_loop(builder, TR_BY_LIBRARY), spec, blocks, builder->block_rows,
+      tr_cut_tiles(builder->block_rows, grain, spec.chunks, spec.short_pct, spec.short_first)};
+  tr_plan *loop = &self->plan;
+  loop->streams = STREAMS;
+  loop->counters = TILES_DONE + 1;
+  loop->emit = gathers ? emit_gather : emit_reduce;
+  loop->preserved_by = tr_any_shift;
   if (gathers)
-    tr_add_argument(core, (tr_buffer){"own X", draft->block_rows, draft->local.k,
-                                      tr_dtype_bytes(draft->local.dtype)});
+    tr_add_argument(loop, (tr_buffer){"own X", builder->block_rows, builder->local.k,
+                                      tr_dtype_bytes(builder->local.dtype)});
   if (spec.kind == TR_SHAPE_MATMUL_RS)
-    tr_add_scratch(core, tr_partials(draft, "partial Y", draft->local.m));
-  tr_gemm own = tr_separate_gemm(draft, draft->block_rows, spec.chunks + 1);
-  if ((gathers && !tr_add_sub_gemm(draft, core, own, &self->own, error)) ||
-      !add_run(draft, self, long_run(self), error) || !add_run(draft, self, !long_run(self), error))
+    tr_add_scratch(loop, tr_partials(builder, "partial Y", builder->local.m));
+  tr_gemm own = tr_separate_gemm(builder, builder->block_rows, spec.chunks + 1);
+  if ((gathers && !tr_add_sub_gemm(builder, loop, own, &self->own, error)) ||
+      !add_run(builder, self, long_run(self), error) ||
+      !add_run(builder, self, !long_run(self), error))
     return NULL;
-  core->estimate = estimate(draft->site, self);
+  loop->estimate = estimate(builder->site, self);
   self->host_calls = 2 * spec.chunks + gathers;
-  self->time_s = fmax(core->estimate.time_s, tr_plan_host(draft, self->host_calls).estimate.time_s);
+  self->time_s =
+      fmax(loop->estimate.time_s, tr_plan_host(builder, self->host_calls).estimate.time_s);
   return self;
 }
 
@@ -203,55 +205,58 @@ static pipeline *faster(pipeline *first, pipeline *second) {
 }
 
 /* What the last tile does second is exposed, and so is what the first does first. */
-static pipeline *search_short_tile(const tr_draft *draft, tr_overlap spec, tr_error *error) {
+static pipeline *search_short_tile(const tr_overlap_builder *builder, tr_overlap spec,
+                                   tr_error *error) {
   if (spec.short_pct)
-    return build(draft, spec, error);
+    return build(builder, spec, error);
   spec.short_pct = 100;
-  pipeline *best = build(draft, spec, error);
+  pipeline *best = build(builder, spec, error);
   if (!best || spec.chunks == 1)
     return best;
-  spec.short_first = !tr_gathers(draft) && collective_of(best, 0)->estimate.time_s >
-                                               tr_sub_gemm_alone(best->sub_gemms).time_s;
+  spec.short_first = !tr_gathers(builder) && collective_of(best, 0)->estimate.time_s >
+                                                 tr_sub_gemm_alone(best->sub_gemms).time_s;
   for (spec.short_pct = 50; spec.short_pct >= 25; spec.short_pct /= 2)
-    best = faster(best, build(draft, spec, error));
+    best = faster(best, build(builder, spec, error));
   return best;
 }
 
 /* More tiles expose less, until their launches and their passes over W cost more than that. */
-static pipeline *search_chunks(const tr_draft *draft, tr_overlap spec, tr_error *error) {
+static pipeline *search_chunks(const tr_overlap_builder *builder, tr_overlap spec,
+                               tr_error *error) {
   pipeline *best = NULL;
-  for (spec.chunks = 1; spec.chunks <= tr_min(draft->block_rows, MOST_CHUNKS);
+  for (spec.chunks = 1; spec.chunks <= tr_min(builder->block_rows, MOST_CHUNKS);
        spec.chunks += 1 + spec.chunks / 8 * 2) {
-    best = faster(best, search_short_tile(draft, spec, error));
+    best = faster(best, search_short_tile(builder, spec, error));
     if (best && spec.chunks >= 2 * best->spec.chunks + 2)
       break;
   }
   return best;
 }
 
-bool tr_build_pipelined(tr_draft *draft, tr_error *error) {
-  tr_overlap spec = draft->base.spec;
-  if (spec.chunks > draft->block_rows)
+bool tr_build_pipelined(tr_overlap_builder *builder, tr_error *error) {
+  tr_overlap spec = builder->base.spec;
+  if (spec.chunks > builder->block_rows)
     return tr_impossible(error, "chunks: %d tiles need as many rows, and %s is only %" PRId64,
                          spec.chunks, spec.kind == TR_SHAPE_MATMUL_AR ? "m" : "m / ranks",
-                         draft->block_rows);
+                         builder->block_rows);
   if (spec.kind != TR_SHAPE_MATMUL_AR)
-    tr_draft_untranspose_x(draft);
-  tr_region own_x = draft->x;
-  if (tr_gathers(draft))
-    tr_draft_gather(draft, TR_GATHER_TO_BUFFER);
-  pipeline *self = (spec.chunks ? search_short_tile : search_chunks)(draft, spec, error);
+    tr_untranspose_x(builder);
+  int own_x = builder->x;
+  if (tr_gathers(builder))
+    tr_prepare_gather(builder, TR_GATHER_TO_BUFFER);
+  pipeline *self = (spec.chunks ? search_short_tile : search_chunks)(builder, spec, error);
   if (!self)
     return false;
-  self->orders = TR_ARRAY(draft->site.arena, tile_order, self->blocks);
+  self->orders = TR_ARRAY(builder->site.arena, tile_order, self->blocks);
   for (int block = 0; block < self->blocks; block++)
     self->orders[block] = (tile_order){{row_at}, self, block};
-  draft->base.spec = self->spec;
-  draft->base.tiles = self->tiles;
-  tr_draft_chose(draft, self->collectives[long_run(self)]->plan);
-  tr_draft_call(draft, &self->plan, (tr_region[]){draft->x, draft->w, draft->y, own_x},
-                self->plan.arguments);
-  tr_draft_launch(draft, "join"); /* of the two streams */
-  tr_draft_queue(draft, self->host_calls);
+  builder->base.spec = self->spec;
+  builder->base.tiles = self->tiles;
+  tr_record_choices(builder, self->collectives[long_run(self)]->plan);
+  tr_enqueue_plan(&builder->base.list, &self->plan,
+                  (tr_operand[]){{builder->x}, {builder->w}, {builder->y}, {own_x}},
+                  self->plan.arguments);
+  tr_enqueue_launch(builder, "join"); /* of the two streams */
+  tr_count_host_calls(builder, self->host_calls);
   return true;
 }

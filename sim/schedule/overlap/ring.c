@@ -125,46 +125,48 @@ static void add_itineraries(tr_arena *arena, ring *self) {
     self->itineraries[rank] = (itinerary){{row_at}, self, rank};
 }
 
-bool tr_build_on_rings(tr_draft *draft, const tr_ring_order *orders, int rings, tr_error *error) {
-  int ranks = draft->base.plan.ranks;
-  int64_t rows = draft->block_rows, bytes = tr_travelling_bytes(draft, rows);
-  bool gathers = tr_gathers(draft);
+bool tr_build_on_rings(tr_overlap_builder *builder, const tr_ring_order *orders, int rings,
+                       tr_error *error) {
+  int ranks = builder->base.plan.ranks;
+  int64_t rows = builder->block_rows, bytes = tr_travelling_bytes(builder, rows);
+  bool gathers = tr_gathers(builder);
   if (rows < rings)
     return tr_impossible(error,
                          "schedule: %s cuts each shard in %d, and m / ranks is only %" PRId64,
-                         tr_schedule_names[draft->base.spec.schedule], rings, rows);
+                         tr_schedule_names[builder->base.spec.schedule], rings, rows);
   if (gathers)
-    tr_draft_gather(draft, TR_GATHER_TO_BUFFER);
+    tr_prepare_gather(builder, TR_GATHER_TO_BUFFER);
   else if (rings > 1)
-    tr_draft_untranspose_x(draft);
-  ring *self = TR_NEW(draft->site.arena, ring);
-  *self = (ring){tr_start_core(draft, TR_BY_COPY_ENGINE),
+    tr_untranspose_x(builder);
+  ring *self = TR_NEW(builder->site.arena, ring);
+  *self = (ring){tr_start_loop(builder, TR_BY_COPY_ENGINE),
                  orders,
                  rings,
                  !gathers,
                  rows,
                  (double)bytes / rings,
                  .sum = tr_sum_kernel(bytes)};
-  tr_plan *core = &self->plan;
-  core->streams = core->counters = rings + 1;
-  core->emit = gathers ? emit_gather : emit_scatter;
-  core->preserved_by = preserved_by;
+  tr_plan *loop = &self->plan;
+  loop->streams = loop->counters = rings + 1;
+  loop->emit = gathers ? emit_gather : emit_scatter;
+  loop->preserved_by = preserved_by;
   if (!gathers) {
-    tr_add_scratch(core, tr_partials(draft, "partial Y", (ranks - 1) * rows));
-    tr_add_scratch(core, tr_partials(draft, "received", (ranks - 1) * rows));
+    tr_add_scratch(loop, tr_partials(builder, "partial Y", (ranks - 1) * rows));
+    tr_add_scratch(loop, tr_partials(builder, "received", (ranks - 1) * rows));
   }
   if (rings > 1)
-    add_itineraries(draft->site.arena, self);
-  if (!tr_add_sub_gemm(draft, core, tr_separate_gemm(draft, rows, ranks), &self->sub_gemm, error))
+    add_itineraries(builder->site.arena, self);
+  if (!tr_add_sub_gemm(builder, loop, tr_separate_gemm(builder, rows, ranks), &self->sub_gemm,
+                       error))
     return false;
-  core->estimate = estimate(draft->site, self);
-  tr_draft_call_core(draft, core);
-  tr_draft_queue(draft, ranks + (ranks - 1) * (rings + !gathers));
+  loop->estimate = estimate(builder->site, self);
+  tr_enqueue_loop(builder, loop);
+  tr_count_host_calls(builder, ranks + (ranks - 1) * (rings + !gathers));
   return true;
 }
 
-bool tr_build_ring_matmul(tr_draft *draft, tr_error *error) {
-  int rings = (int)tr_max(draft->base.spec.rings, 1);
-  return tr_build_on_rings(draft, tr_order_rings(draft->site, tr_count_places(draft->site), rings),
-                           rings, error);
+bool tr_build_ring_matmul(tr_overlap_builder *builder, tr_error *error) {
+  int rings = (int)tr_max(builder->base.spec.rings, 1);
+  return tr_build_on_rings(
+      builder, tr_order_rings(builder->site, tr_count_places(builder->site), rings), rings, error);
 }

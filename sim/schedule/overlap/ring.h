@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/schedule/collective/ring_order.h"
-#include "sim/schedule/overlap/draft.h"
+#include "sim/schedule/overlap/builder.h"
 
-bool tr_build_on_rings(tr_draft *draft, const tr_ring_order *orders, int rings, tr_error *error);
+bool tr_build_on_rings(tr_overlap_builder *builder, const tr_ring_order *orders, int rings,
+                       tr_error *error);

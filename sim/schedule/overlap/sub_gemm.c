@@ -4,32 +4,32 @@
 
 #include <math.h>
 
-tr_gemm tr_separate_gemm(const tr_draft *draft, int64_t rows, int64_t passes) {
-  tr_gemm gemm = draft->local;
+tr_gemm tr_separate_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes) {
+  tr_gemm gemm = builder->local;
   gemm.m = rows;
   gemm.passes = passes;
   return gemm;
 }
 
-tr_gemm tr_fused_gemm(const tr_draft *draft, int64_t rows, int64_t passes) {
-  tr_gemm gemm = tr_separate_gemm(draft, rows, passes);
-  if (tr_site_machine(draft->site)->chip.kind != TR_CHIP_IPU)
-    gemm.fused_m = draft->local.m;
+tr_gemm tr_fused_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes) {
+  tr_gemm gemm = tr_separate_gemm(builder, rows, passes);
+  if (tr_site_machine(builder->site)->chip.kind != TR_CHIP_IPU)
+    gemm.fused_m = builder->local.m;
   return gemm;
 }
 
-bool tr_add_sub_gemm(const tr_draft *draft, tr_plan *core, tr_gemm gemm, tr_sub_gemm *sub_gemm,
-                     tr_error *error) {
-  *sub_gemm = (tr_sub_gemm){gemm, tr_add_gemm(draft->site, core, gemm, error)};
+bool tr_add_sub_gemm(const tr_overlap_builder *builder, tr_plan *loop, tr_gemm gemm,
+                     tr_sub_gemm *sub_gemm, tr_error *error) {
+  *sub_gemm = (tr_sub_gemm){gemm, tr_add_gemm(builder->site, loop, gemm, error)};
   return sub_gemm->callee;
 }
 
-tr_action *tr_call_sub_gemm(tr_batch *batch, const tr_plan *core, const tr_sub_gemm *sub_gemm,
+tr_action *tr_call_sub_gemm(tr_batch *batch, const tr_plan *loop, const tr_sub_gemm *sub_gemm,
                             int64_t first, const tr_row_order *order, tr_region y) {
   const tr_gemm *gemm = &sub_gemm->gemm;
   tr_region x = gemm->trans_a ? (tr_region){TR_X, 0, first, gemm->k, gemm->m}
                               : (tr_region){TR_X, first, 0, gemm->m, gemm->k, order};
-  return tr_call(batch, sub_gemm->callee, TR_ON(x, tr_whole(core, TR_W), y));
+  return tr_call(batch, sub_gemm->callee, TR_ON(x, tr_whole(loop, TR_W), y));
 }
 
 /* ---- Estimates */
@@ -67,12 +67,4 @@ double tr_sub_gemm_interval_s(tr_site site, const tr_sub_gemm *sub_gemm) {
   double share = fmax((double)demand.units / chip->gpu.sms, 0.5);
   double shared_s = body_s(site, &kernel, &demand, demand.units, share * chip->memory_bandwidth);
   return fmax(share * shared_s, (demand.launch_s + shared_s) / 2);
-}
-
-tr_summary tr_overlapped(tr_summary in_sequence, double time_s) {
-  tr_summary summary = in_sequence;
-  summary.time_s = time_s;
-  summary.compute_s = fmin(summary.compute_s, time_s);
-  summary.overhead_s = fmin(summary.overhead_s, time_s - summary.compute_s);
-  return summary;
 }

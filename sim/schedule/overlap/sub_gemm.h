@@ -1,8 +1,8 @@
-/* A sub-GEMM is the GEMM on some of the rank's rows. With it come the parts of a core's estimate.
+/* A sub-GEMM is the GEMM on some of the rank's rows. With it come the parts of a loop's estimate.
  */
 #pragma once
 
-#include "sim/schedule/overlap/draft.h"
+#include "sim/schedule/overlap/builder.h"
 
 typedef struct {
   tr_gemm gemm;
@@ -10,16 +10,16 @@ typedef struct {
 } tr_sub_gemm;
 
 /* A kernel of its own, one of `passes` that each walk over all of W. */
-tr_gemm tr_separate_gemm(const tr_draft *draft, int64_t rows, int64_t passes);
+tr_gemm tr_separate_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes);
 
 /* A part of one kernel. An IPU has no such kernel, and runs a program for each part. */
-tr_gemm tr_fused_gemm(const tr_draft *draft, int64_t rows, int64_t passes);
+tr_gemm tr_fused_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes);
 
-bool tr_add_sub_gemm(const tr_draft *draft, tr_plan *core, tr_gemm gemm, tr_sub_gemm *sub_gemm,
-                     tr_error *error);
+bool tr_add_sub_gemm(const tr_overlap_builder *builder, tr_plan *loop, tr_gemm gemm,
+                     tr_sub_gemm *sub_gemm, tr_error *error);
 
 /* Multiplies the rows of X from `first` on, counted in `order` unless that is NULL, into `y`. */
-tr_action *tr_call_sub_gemm(tr_batch *batch, const tr_plan *core, const tr_sub_gemm *sub_gemm,
+tr_action *tr_call_sub_gemm(tr_batch *batch, const tr_plan *loop, const tr_sub_gemm *sub_gemm,
                             int64_t first, const tr_row_order *order, tr_region y);
 
 static inline tr_summary tr_sub_gemm_alone(const tr_sub_gemm *sub_gemm) {
@@ -34,6 +34,3 @@ tr_summary tr_sub_gemm_beside(tr_site site, const tr_sub_gemm *sub_gemm, tr_summ
 /* What each of many sub-GEMMs adds when they alternate between two streams: launches are hidden,
  * and one fills the cores that the other leaves idle. */
 double tr_sub_gemm_interval_s(tr_site site, const tr_sub_gemm *sub_gemm);
-
-/* Parts that would take `in_sequence` one after the other, and overlap so as to take `time_s`. */
-tr_summary tr_overlapped(tr_summary in_sequence, double time_s);

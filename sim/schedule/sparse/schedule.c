@@ -19,7 +19,7 @@ typedef struct {
   const tr_sparse_task *task;
   tr_pass_costs costs;
   tr_load load;
-  tr_region left, right, partials, visitors, result;
+  tr_operand left, right, partials, visitors, result;
 } builder;
 
 static tr_kernel *compute(const builder *pass, const char *name, int64_t cycles) {
@@ -47,22 +47,22 @@ static void test_conditions(const builder *pass, int64_t count) {
 }
 
 static void shift(const builder *pass, const char *name, tr_xyz by) {
-  tr_ring_shift *data = TR_NEW(pass->phases->site.arena, tr_ring_shift);
+  tr_ring_shift *data = TR_NEW(pass->phases->list.site.arena, tr_ring_shift);
   *data = (tr_ring_shift){pass->layout->choice.split, by};
   tr_xyz along = pass->costs.shift;
   int64_t cycles = by.x * along.x + by.y * along.y + by.z * along.z;
   tr_phase_runs(pass->phases, exchange(pass, name, cycles), tr_shift_routine, data,
-                TR_ON(pass->visitors));
+                TR_WITH(pass->visitors));
 }
 
 static void visit(const builder *pass, const char *name, int64_t distance) {
   tr_phase_runs(pass->phases, compute(pass, name, pass->load.single[distance]), tr_visit_routine,
-                pass->task, TR_ON(pass->left, pass->right, pass->partials, pass->visitors));
+                pass->task, TR_WITH(pass->left, pass->right, pass->partials, pass->visitors));
 }
 
 static void start(const builder *pass) {
   tr_phase_runs(pass->phases, compute(pass, "zero", pass->costs.zero), tr_start_routine, NULL,
-                TR_ON(pass->partials, pass->visitors));
+                TR_WITH(pass->partials, pass->visitors));
 }
 
 /* The program cannot know the pattern, so it always asks whether anything has spilled. */
@@ -79,7 +79,7 @@ static void propagate(const builder *pass, tr_itinerary steps) {
 static void finish(const builder *pass) {
   exchange(pass, "gather", pass->costs.gather);
   tr_phase_runs(pass->phases, compute(pass, "reduce", pass->costs.finish), tr_reduce_routine, NULL,
-                TR_ON(pass->partials, pass->result));
+                TR_WITH(pass->partials, pass->result));
 }
 
 static void add_product(const builder *pass, tr_itinerary steps) {
@@ -89,7 +89,7 @@ static void add_product(const builder *pass, tr_itinerary steps) {
   start(pass);
   tr_phase_runs(pass->phases, compute(pass, "multiply", pass->load.distribution),
                 tr_distribution_routine, pass->task,
-                TR_ON(pass->left, pass->right, pass->partials));
+                TR_WITH(pass->left, pass->right, pass->partials));
   propagate(pass, steps);
   finish(pass);
 }
@@ -100,7 +100,7 @@ static int64_t rearrange_cycles(const builder *pass, int64_t blocks) {
   tr_transpose turn = {layout->grain.z, layout->kernel.block, blocks * layout->per_tile.z,
                        layout->element_bytes};
   return layout->linear->options.structured_rearrangements
-             ? tr_tile_transpose_cycles(pass->phases->site, turn)
+             ? tr_tile_transpose_cycles(pass->phases->list.site, turn)
              : tr_copy_rearrange_cycles(layout->kernel, turn.matrices, turn.rows);
 }
 
@@ -130,8 +130,7 @@ static const int operands[TR_SPARSE_PASSES][3] = {
 };
 
 static void add_sparse_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_itinerary steps) {
-  tr_arena *arena = made->phases->site.arena;
-  const tr_plan *plan = &made->phases->plan;
+  tr_arena *arena = made->phases->list.site.arena;
   const tr_sparse_layout *layout = &made->buckets->layout;
   tr_sparse_task *task = TR_NEW(arena, tr_sparse_task);
   *task = (tr_sparse_task){made->buckets, which};
@@ -140,11 +139,11 @@ static void add_sparse_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_i
                   task,
                   tr_cost_pass(layout, which),
                   tr_measure_load(arena, made->buckets, which),
-                  .left = tr_whole(plan, operands[which][0]),
-                  .right = tr_whole(plan, operands[which][1]),
-                  .partials = tr_whole(plan, PARTIALS + (int)which),
-                  .visitors = tr_whole(plan, VISITORS),
-                  .result = tr_whole(plan, operands[which][2])};
+                  .left = {operands[which][0]},
+                  .right = {operands[which][1]},
+                  .partials = {PARTIALS + (int)which},
+                  .visitors = {VISITORS},
+                  .result = {operands[which][2]}};
   regroup(&pass, pass.costs.operand_bytes, pass.costs.operand_rows);
   (which == TR_GRAD_W ? add_sampling : add_product)(&pass, steps);
   regroup(&pass, pass.costs.result_bytes, pass.costs.result_rows);
@@ -169,14 +168,13 @@ static tr_xyz padded_size(const tr_sparse_layout *layout) {
 }
 
 static bool add_dense_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_error *error) {
-  const tr_plan *plan = &made->phases->plan;
   const tr_sparse_layout *layout = &made->buckets->layout;
-  const tr_plan *dense = tr_plan_gemm(
-      made->phases->site, tr_dense_equivalent(layout->linear, padded_size(layout), which), error);
+  const tr_plan *dense =
+      tr_plan_gemm(made->phases->list.site,
+                   tr_dense_equivalent(layout->linear, padded_size(layout), which), error);
   if (dense)
     tr_add_phase_call(made->phases, dense,
-                      TR_ON(tr_whole(plan, TR_DENSE_WEIGHTS), tr_whole(plan, operands[which][1]),
-                            tr_whole(plan, operands[which][2])));
+                      TR_WITH({TR_DENSE_WEIGHTS}, {operands[which][1]}, {operands[which][2]}));
   return dense;
 }
 

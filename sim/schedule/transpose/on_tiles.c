@@ -4,7 +4,6 @@
 #include "sim/schedule/transpose/on_tiles.h"
 
 #include "model/base/text.h"
-#include "sim/schedule/estimate.h"
 #include "sim/schedule/ipu/phases.h"
 
 #include <inttypes.h>
@@ -25,8 +24,9 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   if (at.step > 0)
     return false;
   if (at.stream == 0) {
-    while (self->supervisor->plan.emit(&self->supervisor->plan, at, batch))
-      at.step++;
+    const tr_action_list *phases = &self->supervisor->list;
+    for (int64_t i = 0; i < phases->entries.count; i++)
+      tr_emit_entry(plan, &phases->entries.items[i], at.rank, batch);
     tr_append(batch, TR_DO_NOTHING)->signal = STARTED;
     return true;
   }
@@ -99,8 +99,7 @@ static void add_supervisor(tr_site site, on_tiles *self) {
     self->held = tr_add_scratch(plan, (tr_buffer){"pieces", rows, shape.cols, shape.element_bytes});
     tr_kernel *exchange =
         tr_add_exchange(phases, "exchange", mapping->tiles, mapping->exchange_cycles);
-    tr_phase_runs(phases, exchange, deliver_pieces, self,
-                  TR_ON(tr_whole(plan, TR_SOURCE), tr_whole(plan, self->held)));
+    tr_phase_runs(phases, exchange, deliver_pieces, self, TR_WITH({TR_SOURCE}, {self->held}));
   }
   tr_add_compute(phases, "start workers", mapping->tiles, mapping->worklist.start_cycles);
   self->supervisor = phases;
@@ -144,8 +143,8 @@ const tr_plan *tr_plan_transpose_on_tiles(tr_site site, tr_transpose spec, tr_er
   if (!tr_map_transpose(site, spec, &self->mapping, error))
     return NULL;
   self->base = (tr_transpose_plan){
-      {"transpose", 1, 1 + self->mapping.worklist.busy_workers, .counters = 1, emit},
-      &self->mapping};
+      .plan = {"transpose", 1, 1 + self->mapping.worklist.busy_workers, .counters = 1, emit},
+      .mapping = &self->mapping};
   tr_plan *plan = &self->base.plan;
   tr_add_transpose_arguments(plan, spec);
   add_supervisor(site, self);

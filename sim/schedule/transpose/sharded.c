@@ -1,28 +1,16 @@
 /* A transpose over P ranks. Each transposes its rows of all the matrices as one matrix, which puts
  * what each peer needs in one block. An all-to-all delivers the blocks, and a copy sets them side
  * by side. Costs the three in sequence. */
-#include "sim/schedule/estimate.h"
 #include "sim/schedule/transpose/transpose.h"
 
 #include <inttypes.h>
 
+enum { SENT = TR_RESULT + 1, RECEIVED }; /* the scratch */
+
 typedef struct {
   tr_transpose_plan base;
   tr_transpose spec;
-  const tr_callee *local, *transfer;
-  int sent, received;
-  tr_kernel unpack;
 } sharded;
-
-static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
-  const sharded *self = (const sharded *)plan;
-  if (at.step > 0)
-    return false;
-  tr_region sent = tr_whole(plan, self->sent), received = tr_whole(plan, self->received);
-  tr_call(batch, self->local, TR_ON(tr_whole(plan, TR_SOURCE), sent));
-  tr_call(batch, self->transfer, TR_ON(sent, received));
-  return tr_run(batch, &self->unpack, TR_ON(received, tr_whole(plan, TR_RESULT)));
-}
 
 static void unpack(const tr_kernel *kernel, tr_kernel_io *io) {
   const sharded *self = kernel->data;
@@ -37,15 +25,22 @@ static void unpack(const tr_kernel *kernel, tr_kernel_io *io) {
   }
 }
 
+static tr_kernel unpack_kernel(const sharded *self, tr_transpose own) {
+  tr_kernel kernel = tr_copy_kernel(tr_transpose_elements(own) * own.element_bytes);
+  kernel.name = "unpack";
+  kernel.routine = unpack;
+  kernel.data = self;
+  return kernel;
+}
+
 static void add_buffers(sharded *self, tr_transpose own) {
   tr_plan *plan = &self->base.plan;
   tr_transpose spec = self->spec;
   int64_t height = tr_ceil_div(spec.cols, plan->ranks), size = spec.element_bytes;
   tr_add_argument(plan, (tr_buffer){"source", own.rows, own.cols, size});
   tr_add_argument(plan, (tr_buffer){"result", spec.matrices * height, spec.rows, size});
-  self->sent = tr_add_scratch(plan, (tr_buffer){"sent", own.cols, own.rows, size});
-  self->received =
-      tr_add_scratch(plan, (tr_buffer){"received", plan->ranks * height, own.rows, size});
+  tr_add_scratch(plan, (tr_buffer){"sent", own.cols, own.rows, size});
+  tr_add_scratch(plan, (tr_buffer){"received", plan->ranks * height, own.rows, size});
 }
 
 const tr_plan *tr_plan_sharded_transpose(tr_site site, tr_transpose spec, tr_collective transfer,
@@ -73,19 +68,14 @@ const tr_plan *tr_plan_sharded_transpose(tr_site site, tr_transpose spec, tr_col
     return NULL;
 
   sharded *self = TR_NEW(site.arena, sharded);
-  tr_plan *plan = &self->base.plan;
-  *plan = (tr_plan){"transpose", ranks, .streams = 1, .emit = emit, tr_any_shift};
+  tr_action_list *list = &self->base.list;
+  tr_start_action_list(list, site, "transpose");
   self->base.mapping = ((const tr_transpose_plan *)local)->mapping;
   self->base.all_to_all = all_to_all;
   self->spec = spec;
   add_buffers(self, own);
-  self->local = tr_add_callee(site.arena, plan, local, TR_ALONE);
-  self->transfer = tr_add_callee(site.arena, plan, &all_to_all->plan, (tr_group){1, ranks});
-  self->unpack = tr_copy_kernel(tr_transpose_elements(own) * spec.element_bytes);
-  self->unpack.name = "unpack";
-  self->unpack.routine = unpack;
-  self->unpack.data = self;
-  plan->estimate = tr_then(tr_then(local->estimate, all_to_all->plan.estimate),
-                           tr_estimate_kernel(site, &self->unpack));
-  return plan;
+  tr_enqueue_plan(list, local, TR_WITH({TR_SOURCE}, {SENT}));
+  tr_enqueue_plan(list, &all_to_all->plan, TR_WITH({SENT}, {RECEIVED}));
+  tr_enqueue_kernel(list, unpack_kernel(self, own), TR_WITH({RECEIVED}, {TR_RESULT}));
+  return &list->plan;
 }

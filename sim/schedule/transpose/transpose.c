@@ -2,18 +2,7 @@
  * the cores' own storage so that it both reads and writes whole lines: 2 x bytes / bandwidth. */
 #include "sim/schedule/transpose/transpose.h"
 
-#include "sim/schedule/estimate.h"
 #include "sim/schedule/transpose/on_tiles.h"
-
-typedef struct {
-  tr_transpose_plan base;
-  tr_kernel kernel;
-} one_kernel;
-
-static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
-  return at.step == 0 && tr_run(batch, &((const one_kernel *)plan)->kernel,
-                                TR_ON(tr_whole(plan, TR_SOURCE), tr_whole(plan, TR_RESULT)));
-}
 
 void tr_transpose_routine(const tr_kernel *kernel, tr_kernel_io *io) {
   (void)kernel;
@@ -34,14 +23,13 @@ void tr_add_transpose_arguments(tr_plan *plan, tr_transpose spec) {
 const tr_plan *tr_plan_transpose(tr_site site, tr_transpose spec, tr_error *error) {
   if (tr_site_machine(site)->chip.kind == TR_CHIP_IPU)
     return tr_plan_transpose_on_tiles(site, spec, error);
-  one_kernel *made = TR_NEW(site.arena, one_kernel);
-  tr_plan *plan = &made->base.plan;
-  *plan = (tr_plan){"transpose", .ranks = 1, .streams = 1, .emit = emit};
-  tr_add_transpose_arguments(plan, spec);
-  made->kernel = (tr_kernel){TR_KERNEL_STREAM, "transpose", TR_OTHER_KERNEL_TIME,
-                             .bytes = tr_buffer_bytes(plan, 0), .routine = tr_transpose_routine};
-  plan->estimate = tr_estimate_kernel(site, &made->kernel);
-  return plan;
+  tr_transpose_plan *made = TR_NEW(site.arena, tr_transpose_plan);
+  tr_start_action_list(&made->list, tr_site_within(site, TR_ALONE), "transpose");
+  tr_add_transpose_arguments(&made->plan, spec);
+  tr_kernel kernel = {TR_KERNEL_STREAM, "transpose", TR_OTHER_KERNEL_TIME,
+                      .bytes = tr_buffer_bytes(&made->plan, 0), .routine = tr_transpose_routine};
+  tr_enqueue_kernel(&made->list, kernel, TR_WITH({TR_SOURCE}, {TR_RESULT}));
+  return &made->plan;
 }
 
 int64_t tr_tile_transpose_cycles(tr_site site, tr_transpose spec) {

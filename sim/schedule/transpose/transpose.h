@@ -2,6 +2,7 @@
  * the result likewise, (matrices x cols) by rows. */
 #pragma once
 
+#include "sim/schedule/action_list.h"
 #include "sim/schedule/collective/collective.h"
 #include "sim/schedule/transpose/worklist.h"
 
@@ -23,7 +24,10 @@ typedef struct {
 } tr_tile_mapping;
 
 typedef struct {
-  tr_plan plan;
+  union {
+    tr_plan plan;
+    tr_action_list list; /* unless it runs on an IPU's tiles */
+  };
   const tr_tile_mapping *mapping;       /* NULL on other chips than an IPU */
   const tr_collective_plan *all_to_all; /* NULL on one chip */
 } tr_transpose_plan;

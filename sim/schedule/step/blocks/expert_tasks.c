@@ -1,6 +1,6 @@
 #include "sim/schedule/step/blocks/expert_tasks.h"
 
-#include "sim/schedule/sequence.h"
+#include "sim/schedule/action_list.h"
 
 #include <string.h>
 
@@ -12,14 +12,14 @@ typedef struct {
 static const tr_plan *plan_grouped(tr_site site, const void *spec, tr_error *error) {
   (void)error;
   const grouped_spec *own = spec;
-  tr_sequence *sequence = tr_sequence_new(site.arena, "experts");
+  tr_action_list *list = tr_action_list_new(site, "experts");
   for (tr_product_of product = 0; product <= TR_WEIGHT_GRADIENT_PRODUCT; product++) {
     tr_kernel kernel = tr_grouped_gemm_kernel(own->linear, product);
     kernel.gemm.accumulate = product == TR_WEIGHT_GRADIENT_PRODUCT;
     if (own->products >> product & 1)
-      tr_sequence_add(site, sequence, kernel);
+      tr_enqueue_kernel(list, kernel, NULL, 0);
   }
-  return &sequence->plan;
+  return &list->plan;
 }
 
 tr_step_task tr_grouped_task(tr_arena *arena, tr_grouped_gemm linear, unsigned products) {

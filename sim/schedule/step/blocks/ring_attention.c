@@ -1,6 +1,6 @@
 #include "sim/schedule/step/blocks/ring_attention.h"
 
-#include "sim/schedule/layout/script.h"
+#include "sim/schedule/action_list.h"
 
 #include <math.h>
 
@@ -28,7 +28,7 @@ typedef struct {
 } ring_spec;
 
 typedef struct {
-  tr_script *script;
+  tr_action_list *list;
   const tr_attention *own;
   double imbalance;
   const tr_callee *shift;
@@ -58,41 +58,42 @@ static double query_bytes(const tr_attention *own, int64_t width) {
 }
 
 static void shift(const ring *r, int from, int to) {
-  tr_script_call(r->script, TR_SIDE, r->shift, TR_WITH({from}, {to}));
+  tr_enqueue_call(r->list, TR_SIDE, r->shift, TR_WITH({from}, {to}));
 }
 
 static void write_forward_step(const ring *r, int step) {
   int block = r->blocks[step % 2];
-  if (step + 1 < r->script->plan.ranks)
+  if (step + 1 < r->list->plan.ranks)
     shift(r, block, r->blocks[(step + 1) % 2]);
-  tr_script_run(r->script, step_kernel(r, step == 0), TR_WITH({TR_RING_Q}, {block}, {TR_RING_OUT}));
+  tr_enqueue_kernel(r->list, step_kernel(r, step == 0),
+                    TR_WITH({TR_RING_Q}, {block}, {TR_RING_OUT}));
   if (step)
-    tr_script_run(r->script, merge_kernel(query_bytes(r->own, r->own->v_head_dim), false), NULL, 0);
-  tr_script_wait(r->script, TR_MAIN, TR_SIDE);
+    tr_enqueue_kernel(r->list, merge_kernel(query_bytes(r->own, r->own->v_head_dim), false), NULL,
+                      0);
+  tr_wait_for_other_stream(r->list, TR_MAIN);
 }
 
 static void write_backward_step(const ring *r, int step, int arrived) {
-  bool is_last = step + 1 == r->script->plan.ranks;
+  bool is_last = step + 1 == r->list->plan.ranks;
   int block = r->blocks[step % 2],
       gradient = is_last ? TR_RING_KV_GRADIENT : r->gradients[step % 2];
   if (!is_last)
     shift(r, block, r->blocks[(step + 1) % 2]);
   if (step)
     shift(r, r->gradients[(step + 1) % 2], arrived);
-  tr_script_run(r->script, step_kernel(r, is_last),
-                TR_WITH({TR_RING_Q}, {block}, {TR_RING_OUT}, {gradient}));
-  tr_script_wait(r->script, TR_MAIN, TR_SIDE);
+  tr_enqueue_kernel(r->list, step_kernel(r, is_last),
+                    TR_WITH({TR_RING_Q}, {block}, {TR_RING_OUT}, {gradient}));
+  tr_wait_for_other_stream(r->list, TR_MAIN);
   double merged_bytes = query_bytes(r->own, r->own->head_dim) + tr_ring_block_bytes(r->own);
   if (step)
-    tr_script_run(r->script, merge_kernel(merged_bytes, true), TR_WITH({arrived}, {gradient}));
+    tr_enqueue_kernel(r->list, merge_kernel(merged_bytes, true), TR_WITH({arrived}, {gradient}));
 }
 
 static const tr_plan *plan_ring(tr_site site, const void *spec, tr_error *error) {
   static const char *const names[] = {"queries", "keys", "output", "keys' gradient"};
   const ring_spec *asked = spec;
-  ring r = {TR_NEW(site.arena, tr_script), &asked->own, asked->imbalance};
-  tr_plan *plan = &r.script->plan;
-  tr_script_start(r.script, site, "ring attention");
+  ring r = {tr_action_list_new(site, "ring attention"), &asked->own, asked->imbalance};
+  tr_plan *plan = &r.list->plan;
   for (int i = 0; i < TR_COUNT(names); i++)
     tr_add_argument(plan, (tr_buffer){names[i], 1, 1});
   r.blocks[0] = TR_RING_KV;
@@ -104,7 +105,7 @@ static const tr_plan *plan_ring(tr_site site, const void *spec, tr_error *error)
       tr_add_collective(site, plan, (tr_group){1, plan->ranks},
                         tr_step_collective(TR_SENDRECV, 1, tr_ring_block_bytes(r.own)), error);
   for (int step = 0; r.shift && step < plan->ranks; step++) {
-    tr_script_wait(r.script, TR_SIDE, TR_MAIN);
+    tr_wait_for_other_stream(r.list, TR_SIDE);
     if (r.own->backward)
       write_backward_step(&r, step, arrived);
     else
