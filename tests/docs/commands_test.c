@@ -1,8 +1,10 @@
-/* The manual's commands work, and print what it says that they print. */
+/* The manual's commands work and print what it says that they print, and its links are sound. */
 #include "model/base/file.h"
 #include "model/base/text.h"
 #include "tests/support/support.h"
 
+#include <ctype.h>
+#include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -29,11 +31,16 @@ static void expect_lines(const char *output, char *shown) {
     assert_holds(output, line);
 }
 
-/* Runs each ```sh block in a folder that looks like the checkout. A ```text block that follows at
- * once is an excerpt of its output. */
-static void run_page(const char *page) {
+/* Makes the scratch folder look like the checkout. */
+static void link_checkout(void) {
   cr_assert_eq(symlink(TR_CHECKOUT "/data", scratch_path("data")), 0);
+  cr_assert_eq(symlink(TR_CHECKOUT "/docs", scratch_path("docs")), 0);
   cr_assert_eq(symlink(dirname(tr_format(test_arena(), TR_PROGRAM)), scratch_path("build")), 0);
+}
+
+/* Runs each ```sh block, and returns their number. A ```text block that follows at once is an
+ * excerpt of its output. */
+static int run_page(const char *page) {
   const char opening[] = "```sh\n", excerpt[] = "```\n```text\n";
   int blocks = 0;
   for (const char *at = read_file(page); (at = strstr(at, opening)); blocks++) {
@@ -45,19 +52,68 @@ static void run_page(const char *page) {
       expect_lines(output, tr_copy_text(test_arena(), start, strstr(start, "```") - start));
     }
   }
-  cr_assert_gt(blocks, 0);
+  return blocks;
 }
 
 Test(manual, the_readme_runs) {
-  run_page(TR_CHECKOUT "/README.md");
+  link_checkout();
+  cr_assert_geq(run_page(TR_CHECKOUT "/README.md"), 3);
 }
 
-Test(manual, the_tutorial_runs) {
-  run_page(TR_CHECKOUT "/docs/tutorial.md");
+Test(manual, the_pages_run) {
+  link_checkout();
+  glob_t pages;
+  cr_assert_eq(glob(TR_CHECKOUT "/docs/*.md", 0, NULL, &pages), 0);
+  int blocks = 0;
+  for (size_t i = 0; i < pages.gl_pathc; i++)
+    blocks += run_page(pages.gl_pathv[i]);
+  globfree(&pages);
+  cr_assert_gt(blocks, 10);
 }
 
-Test(manual, planning_runs) {
-  run_page(TR_CHECKOUT "/docs/planning.md");
+/* What GitHub makes of a heading: "## Days, cost" has the anchor "days-cost". */
+static const char *anchor_of(const char *heading) {
+  heading += strspn(heading, "# ");
+  char *anchor = tr_copy_text(test_arena(), heading, strcspn(heading, "\n")), *end = anchor;
+  for (const char *c = anchor; *c; c++)
+    if (isalnum((unsigned char)*c) || strchr(" -_", *c))
+      *end++ = (char)(*c == ' ' ? '-' : tolower((unsigned char)*c));
+  *end = '\0';
+  return anchor;
+}
+
+static bool has_anchor(const char *page, const char *anchor) {
+  for (const char *at = read_file(page); (at = strstr(at, "\n#")); at++)
+    if (strcmp(anchor_of(at + 1), anchor) == 0)
+      return true;
+  return false;
+}
+
+static void expect_link(const char *page, const char *link) {
+  int length = (int)strcspn(link, "#");
+  const char *folder = dirname(tr_format(test_arena(), "%s", page));
+  const char *file = length ? tr_format(test_arena(), "%s/%.*s", folder, length, link) : page;
+  cr_assert_eq(access(file, R_OK), 0, "%s links to the missing %s", page, link);
+  cr_assert(!link[length] || has_anchor(file, link + length + 1), "%s: no heading for %s", page,
+            link);
+}
+
+static void expect_links(const char *page) {
+  for (const char *at = read_file(page); (at = strstr(at, "]("));) {
+    at += strlen("](");
+    const char *link = tr_copy_text(test_arena(), at, strcspn(at, ")"));
+    if (!strstr(link, "://"))
+      expect_link(page, link);
+  }
+}
+
+Test(manual, every_link_leads_somewhere) {
+  expect_links(TR_CHECKOUT "/README.md");
+  glob_t pages;
+  cr_assert_eq(glob(TR_CHECKOUT "/docs/*.md", 0, NULL, &pages), 0);
+  for (size_t i = 0; i < pages.gl_pathc; i++)
+    expect_links(pages.gl_pathv[i]);
+  globfree(&pages);
 }
 
 Test(manual, the_demo_runs) {
