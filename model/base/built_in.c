@@ -14,7 +14,7 @@ const char *tr_built_in_text(const char *path) {
 const char *const *tr_built_in_names(tr_arena *arena, const char *folder) {
   TR_LIST(const char *) names = {0};
   for (const tr_built_in *file = tr_built_in_files; file->path; file++) {
-    if (strncmp(file->path, folder, strlen(folder)) != 0)
+    if (!tr_starts_with(file->path, folder))
       continue;
     const char *name = file->path + strlen(folder), *dot = strrchr(name, '.');
     *TR_PUSH(arena, &names) = dot ? tr_copy_text(arena, name, (size_t)(dot - name)) : name;

@@ -26,7 +26,7 @@ static inline bool tr_is_narrow(tr_dtype dtype) {
 typedef enum {
   TR_UNSCALED,           /* the operands come in the narrow type, and so does the result */
   TR_SCALING_DELAYED,    /* one scale a tensor, from earlier steps' maxima */
-  TR_SCALING_TENSORWISE, /* one a tensor, from a pass of its own for the maximum */
+  TR_SCALING_TENSORWISE, /* one a tensor, from a kernel of its own that finds the maximum */
   TR_SCALING_ROWWISE,    /* one a row */
   TR_SCALING_BLOCKWISE,  /* one for 128 values, applied outside the matrix cores */
   TR_SCALING_MX,         /* one for 32 values (16 in fp4), which the matrix cores apply */

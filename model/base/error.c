@@ -5,6 +5,8 @@
 #include <string.h>
 
 void tr_error_set(tr_error *error, tr_status status, const char *format, ...) {
+  if (!error)
+    return;
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(error->message, sizeof error->message, format, arguments);
@@ -13,6 +15,8 @@ void tr_error_set(tr_error *error, tr_status status, const char *format, ...) {
 }
 
 void tr_error_prefix(tr_error *error, const char *format, ...) {
+  if (!error)
+    return;
   char place[sizeof error->message / 2], cause[sizeof error->message];
   va_list arguments;
   va_start(arguments, format);

@@ -1,4 +1,7 @@
-/* Raising the errors of tilerank/error.h. Assertions are for bugs only. */
+/* Raising the errors of tilerank/error.h. Assertions are for bugs only.
+ *
+ * These, and so the parsers of model/base, take a NULL error from a caller that wants no message.
+ */
 #pragma once
 
 #include "tilerank/error.h"

@@ -69,7 +69,7 @@ static const char *with_python_words_quoted(tr_arena *arena, const char *text) {
   for (const char *next = text; *next; next += 1 + (*next == '\\' && next[1])) {
     in_string ^= *next == '"';
     for (int i = 0; !in_string && next >= copied && i < TR_COUNT(words); i++) {
-      if (*next != *words[i] || strncmp(next, words[i], strlen(words[i])) != 0)
+      if (*next != *words[i] || !tr_starts_with(next, words[i]))
         continue;
       tr_concat(&quoted, "%.*s\"%s\"", (int)(next - copied), copied, words[i]);
       copied = next + strlen(words[i]);

@@ -24,27 +24,27 @@ uint64_t tr_hash(uint64_t seed, const void *bytes, size_t size) {
   return tr_scramble(hash ^ word);
 }
 
-static entry **bucket_of(const tr_map *map, uint64_t hash) {
-  return &map->buckets[hash & (uint64_t)(map->capacity - 1)];
+static entry **chain_of(const tr_map *map, uint64_t hash) {
+  return &map->chains[hash & (uint64_t)(map->capacity - 1)];
 }
 
 static void grow(tr_map *map) {
-  entry **old = map->buckets;
+  entry **old = map->chains;
   int64_t old_capacity = map->capacity, capacity = old_capacity ? 4 * old_capacity : 16;
-  map->buckets = TR_ARRAY(map->arena, entry *, capacity);
+  map->chains = TR_ARRAY(map->arena, entry *, capacity);
   map->capacity = capacity;
   for (int64_t i = 0; i < old_capacity; i++)
     for (entry *moved = old[i], *next; moved; moved = next) {
-      entry **bucket = bucket_of(map, moved->hash);
+      entry **chain = chain_of(map, moved->hash);
       next = moved->next;
-      moved->next = *bucket;
-      *bucket = moved;
+      moved->next = *chain;
+      *chain = moved;
     }
 }
 
-/* The link that points to the key's entry, or the NULL link that ends its bucket. */
+/* The link that points to the key's entry, or the NULL link that ends its chain. */
 static entry **find(const tr_map *map, uint64_t hash, const void *key, size_t size) {
-  entry **link = bucket_of(map, hash);
+  entry **link = chain_of(map, hash);
   while (*link &&
          ((*link)->hash != hash || (*link)->size != size || memcmp((*link)->key, key, size) != 0))
     link = &(*link)->next;

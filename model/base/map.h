@@ -6,7 +6,7 @@
 
 typedef struct {
   tr_arena *arena;
-  struct tr_map_entry **buckets;
+  struct tr_map_entry **chains;
   struct tr_map_entry *spare; /* removed entries, for reuse */
   int64_t count, capacity;
 } tr_map;

@@ -30,6 +30,23 @@ char *tr_copy_text(tr_arena *arena, const char *text, size_t length) {
   return memcpy(TR_ARRAY(arena, char, (int64_t)length + 1), text, length);
 }
 
+bool tr_ends_with(const char *text, const char *ending) {
+  size_t length = strlen(text), tail = strlen(ending);
+  return length >= tail && strcmp(text + length - tail, ending) == 0;
+}
+
+size_t tr_name_length(const char *text) {
+  size_t length = 0;
+  while (isalnum((unsigned char)text[length]) || text[length] == '_')
+    length++;
+  return length;
+}
+
+const char *tr_file_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
 const char *tr_next_line(const char *text) {
   text += strcspn(text, "\r\n");
   return text + (strncmp(text, "\r\n", 2) == 0 ? 2 : *text != 0);
@@ -115,6 +132,8 @@ const char *tr_meant_name(const tr_nearest *nearest) {
 }
 
 bool tr_suggest(const tr_nearest *nearest, const char *otherwise, tr_error *error) {
+  if (!error)
+    return false;
   const char *meant = tr_meant_name(nearest);
   size_t used = strlen(error->message), room = sizeof error->message - used;
   if (meant)

@@ -3,8 +3,22 @@
 
 #include "model/base/arena.h"
 
+#include <string.h>
+
 char *tr_format(tr_arena *arena, const char *format, ...) TR_PRINTF(2);
 char *tr_copy_text(tr_arena *arena, const char *text, size_t length);
+
+static inline bool tr_starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+bool tr_ends_with(const char *text, const char *ending);
+
+/* The length of the run of letters, digits and _ that the text starts with. */
+size_t tr_name_length(const char *text);
+
+/* What follows a path's last slash. */
+const char *tr_file_name(const char *path);
 
 /* The start of the next line, after LF, CR LF or CR; or the end of the text. */
 const char *tr_next_line(const char *text);

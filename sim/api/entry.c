@@ -30,7 +30,7 @@ bool tr_api_run(tr_arena *arena, tr_api_work *work, void *context, tr_error *err
 bool tr_api_make(tr_api_work *work, void *context, tr_error *error) {
   tr_arena *arena = tr_arena_new(NULL);
   if (!arena)
-    return error && tr_fail(error, "out of memory");
+    return tr_fail(error, "out of memory");
   bool done = tr_api_run(arena, work, context, error);
   if (!done)
     tr_arena_free(arena);
@@ -38,7 +38,7 @@ bool tr_api_make(tr_api_work *work, void *context, tr_error *error) {
 }
 
 bool tr_api_given(const void *argument, const char *name, tr_error *error) {
-  return argument || (error && tr_refuse(error, "the %s is NULL", name));
+  return argument || tr_refuse(error, "the %s is NULL", name);
 }
 
 const char *tr_version(void) {

@@ -35,7 +35,7 @@ static bool refuse_unknown(const parser *p, const char *word, const char *name, 
 }
 
 static const char *next_value(parser *p, const char *name, tr_error *error) {
-  if (*p->words && strncmp(*p->words, "--", 2) != 0)
+  if (*p->words && !tr_starts_with(*p->words, "--"))
     return *p->words++;
   tr_refuse(error, "%s needs a value", tr_flag_spelling(p->arena, name));
   return NULL;

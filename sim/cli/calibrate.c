@@ -8,7 +8,7 @@
 #include <string.h>
 
 static const char *stem_of(tr_arena *arena, const char *path) {
-  const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path, *dot = strrchr(name, '.');
+  const char *name = tr_file_name(path), *dot = strrchr(name, '.');
   return dot && dot > name ? tr_copy_text(arena, name, (size_t)(dot - name)) : name;
 }
 

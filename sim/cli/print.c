@@ -18,18 +18,13 @@ enum { LINE_WIDTH = 100, GAP = 2, ITEMS_ON_A_LINE = 16 };
 
 /* ---- Labels and values */
 
-static bool ends_with(const char *text, const char *ending) {
-  size_t length = strlen(text), tail = strlen(ending);
-  return length >= tail && strcmp(text + length - tail, ending) == 0;
-}
-
 const char *tr_label(tr_arena *arena, const char *key) {
   static const char *const units[] = {"_us", "_bytes", "_pct", "_gbps"};
-  if (strncmp(key, "chosen_", strlen("chosen_")) == 0)
+  if (tr_starts_with(key, "chosen_"))
     key += strlen("chosen_");
   size_t length = strlen(key);
   for (int i = 0; i < TR_COUNT(units); i++)
-    if (ends_with(key, units[i]))
+    if (tr_ends_with(key, units[i]))
       length -= strlen(units[i]);
   char *label = tr_copy_text(arena, key, length);
   for (char *letter = label; (letter = strchr(letter, '_'));)
@@ -45,20 +40,20 @@ static const char *four_digits(tr_arena *arena, double value) {
 
 static const char *describe_number(tr_arena *arena, const char *key, const tr_node *node) {
   double value = node->kind == TR_NODE_REAL ? node->real : (double)node->integer;
-  if (ends_with(key, "_us"))
+  if (tr_ends_with(key, "_us"))
     return tr_format_rounded(arena, value * 1e-6, TR_IN_SECONDS);
-  if (ends_with(key, "bytes") || strcmp(key, "bytes_per_rank") == 0)
+  if (tr_ends_with(key, "bytes") || strcmp(key, "bytes_per_rank") == 0)
     return tr_format_rounded(arena, value, TR_IN_BYTES);
-  if (ends_with(key, "_gbps"))
+  if (tr_ends_with(key, "_gbps"))
     return tr_format(arena, "%s GB/s", four_digits(arena, value));
-  if (ends_with(key, "_pct"))
+  if (tr_ends_with(key, "_pct"))
     return tr_format(arena, "%.1f%%", value);
   int field = tr_find_field(key);
   if (field >= 0 && tr_fields[field].is_share)
     return tr_format(arena, "%.1f%%", 100 * value);
   if (field >= 0 && (tr_fields[field].roles & TR_ROLE_RUN))
     return tr_amount(arena, value, tr_fields[field].unit, 4);
-  if (ends_with(key, "speedup"))
+  if (tr_ends_with(key, "speedup"))
     return tr_format(arena, "%.2fx", value);
   return node->kind == TR_NODE_REAL ? four_digits(arena, value)
                                     : tr_format(arena, "%" PRId64, node->integer);

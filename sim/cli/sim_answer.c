@@ -105,7 +105,7 @@ static void add_memory(summary *s) {
 
 const char *tr_describe_evidence(tr_arena *arena, const tr_row *answer) {
   const char *evidence = tr_text(answer, TR_EVIDENCE), none[] = "none: ";
-  if (evidence && strncmp(evidence, none, strlen(none)) == 0)
+  if (evidence && tr_starts_with(evidence, none))
     return tr_format(arena, "none; %s", evidence + strlen(none));
   return evidence && tr_flag(answer, TR_EXTRAPOLATED)
              ? tr_format(arena, "EXTRAPOLATED; %s", evidence)

@@ -137,13 +137,6 @@ typedef struct {
   tr_error *error;
 } parser;
 
-static size_t name_length(const char *text) {
-  size_t length = 0;
-  while (isalnum((unsigned char)text[length]) || text[length] == '_')
-    length++;
-  return length;
-}
-
 static const tr_fact *find_fact(const char *name) {
   for (const tr_fact *fact = tr_facts; fact->name; fact++)
     if (tr_same_name(fact->name, name))
@@ -159,7 +152,7 @@ bool tr_check_new_name(const char *name, tr_error *error) {
   bool is_taken = tr_find_field(name) >= 0 || find_fact(name) || find_truth(name) >= 0;
   for (int i = 0; i < TR_COUNT(operators); i++)
     is_taken |= tr_same_name(operators[i].spelling, name);
-  if (!isalpha((unsigned char)*name) || name[name_length(name)])
+  if (!isalpha((unsigned char)*name) || name[tr_name_length(name)])
     return tr_refuse(error, "a name is a letter, then letters, digits and _");
   return !is_taken || tr_refuse(error, "the name has a meaning already; choose another");
 }
@@ -278,7 +271,7 @@ static bool take(parser *p, const char *spelling) {
   p->next += strspn(p->next, " \t\r\n");
   size_t length = strlen(spelling);
   bool is_next = !strncmp(p->next, spelling, length) &&
-                 (!name_length(spelling) || name_length(p->next) == length);
+                 (!tr_name_length(spelling) || tr_name_length(p->next) == length);
   p->next += is_next ? length : 0;
   return is_next;
 }
@@ -302,7 +295,7 @@ static const tr_expression *read_operand(parser *p) {
     return !inner || take(p, ")") ? inner : expected(p, "')'");
   }
   bool is_quoted = take(p, "'");
-  size_t length = is_quoted ? strcspn(p->next, "'") : name_length(p->next);
+  size_t length = is_quoted ? strcspn(p->next, "'") : tr_name_length(p->next);
   const char *text = tr_copy_text(p->scope->arena, p->next, length);
   p->next += length;
   if (!is_quoted)

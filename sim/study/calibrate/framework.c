@@ -19,7 +19,7 @@ typedef struct {
 } learner;
 
 static bool is_of_allocator(const tr_parameter *parameter) {
-  return strncmp(parameter->path, TR_ALLOCATOR_KEYS, strlen(TR_ALLOCATOR_KEYS)) == 0;
+  return tr_starts_with(parameter->path, TR_ALLOCATOR_KEYS);
 }
 
 static bool is_one_question(const tr_problem *problem) {

@@ -53,7 +53,7 @@ static bool load_base(poser *p, tr_error *error) {
   p->problem->parameters = tr_framework_parameters(p->arena, base);
   for (int i = 0; i < p->options.setting_count; i++) {
     tr_setting setting = p->options.settings[i];
-    if (strncmp(setting.path, "fitted.", strlen("fitted.")) != 0)
+    if (!tr_starts_with(setting.path, "fitted."))
       *TR_PUSH(p->arena, &p->of_machines) = setting;
     else if (!correct(&p->problem->parameters, setting, error))
       return false;

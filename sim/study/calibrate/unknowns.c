@@ -1,6 +1,7 @@
 #include "sim/study/calibrate/unknowns.h"
 
 #include "model/base/task.h"
+#include "model/base/text.h"
 #include "sim/ops/answer/bearing.h"
 
 #include <math.h>
@@ -50,9 +51,9 @@ double tr_unknown_at(const tr_problem *problem, const tr_unknown *unknown, doubl
 }
 
 static int section_of(const char *path) {
-  if (strncmp(path, "fabric.", strlen("fabric.")) == 0)
+  if (tr_starts_with(path, "fabric."))
     return FIRST_LEVEL + (int)strtol(path + strlen("fabric."), NULL, 10);
-  return strncmp(path, "library.", strlen("library.")) == 0 ? LIBRARY : CHIP;
+  return tr_starts_with(path, "library.") ? LIBRARY : CHIP;
 }
 
 static int slowing_of(const tr_parameter *parameter) {

@@ -8,7 +8,7 @@
 typedef TR_LIST(const char *) pieces;
 
 static bool unsets(const char *piece) {
-  return strncmp(piece, "unset ", strlen("unset ")) == 0;
+  return tr_starts_with(piece, "unset ");
 }
 
 /* Its "NAME=VALUE" and "unset NAME", which come before the launcher. */
@@ -24,7 +24,7 @@ static void add_environment(tr_arena *arena, const char *command, pieces *all) {
 }
 
 static bool has_flags(const tr_launch_line *launch) {
-  return strncmp(launch->setup, "--", 2) == 0;
+  return tr_starts_with(launch->setup, "--");
 }
 
 /* A piece is a variable of the environment, a flag with its values, or a line of a file. */

@@ -39,7 +39,7 @@ static tr_node *evaluate_token(tr_map *names, const tr_token *token) {
     if (*letter != '_')
       *end++ = *letter;
   double value;
-  return number(names, token, tr_parse_real(digits, &value, &(tr_error){0}) ? value : NAN);
+  return number(names, token, tr_parse_real(digits, &value, NULL) ? value : NAN);
 }
 
 /* `mark` parts a key from its value: = in dict(), : in braces, and NULL in a list. A later key

@@ -25,7 +25,7 @@ const char *tr_column_name(tr_arena *arena, const char *typed) {
     if (gap)
       *end++ = '_';
     gap = false;
-    bool micro = strncmp(typed, "µ", 2) == 0 || strncmp(typed, "μ", 2) == 0;
+    bool micro = tr_starts_with(typed, "µ") || tr_starts_with(typed, "μ");
     *end++ = (char)(micro ? 'u' : tolower((unsigned char)*typed));
     typed += micro;
   }

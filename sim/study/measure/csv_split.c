@@ -60,7 +60,7 @@ bool tr_is_csv_comment(const char *line) {
   if (*line != '#')
     return false;
   char after_capitals = line[1 + strspn(line + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0")];
-  return !isdigit((unsigned char)line[1]) && strncmp(line, "#N/A", 4) != 0 &&
+  return !isdigit((unsigned char)line[1]) && !tr_starts_with(line, "#N/A") &&
          after_capitals != '!' && after_capitals != '?';
 }
 

@@ -108,8 +108,7 @@ static bool read_asked(const reader *r, tr_measured_column column, const char *t
 
 static void add_setting(tr_arena *arena, tr_measured_column column, const char *text,
                         tr_measurement *row) {
-  tr_error has_unit;
-  if (*column.unit && tr_parse_real(text, &(double){0}, &has_unit))
+  if (*column.unit && tr_parse_real(text, &(double){0}, NULL))
     text = tr_format(arena, "%s %s", text, column.unit);
   *TR_PUSH(arena, &row->settings) = (tr_setting){column.path, text};
 }
@@ -219,7 +218,7 @@ static bool parse(reader r, const char *path, const char *text, tr_measurements 
                      path, file->table.header.line);
   if (all->rows.count + file->table.rows.count > TR_MAX_MEASUREMENTS)
     return tr_refuse(error, "%s: too many rows: at most %d at a time", path, TR_MAX_MEASUREMENTS);
-  file->name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+  file->name = tr_file_name(path);
   note_carried(arena, file, all);
   r.file = file;
   r.catalog = tr_catalog_new(arena);

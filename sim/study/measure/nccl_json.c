@@ -4,6 +4,7 @@
  *    "results": [{"size", "out_of_place": {"time", "alg_bw", "bus_bw", "nwrong"}, "in_place"}],
  *    "out_of_bounds": {"count"}} */
 #include "model/base/document.h"
+#include "model/base/text.h"
 #include "model/base/units.h"
 #include "model/machine/machine.h"
 #include "sim/study/measure/nccl_test.h"
@@ -14,7 +15,7 @@
 static double number_at(const tr_node *map, const char *key) {
   const char *text = tr_node_text(tr_node_get(map, key));
   double number;
-  return text && tr_parse_real(text, &number, &(tr_error){0}) ? number : NAN;
+  return text && tr_parse_real(text, &number, NULL) ? number : NAN;
 }
 
 /* It lists only the first device of each process, unless the ranks that it gives follow on. */
@@ -56,7 +57,7 @@ bool tr_nccl_read_json(tr_nccl_reader *r, const char *text, tr_error *error) {
     return false;
   const tr_node *results = tr_node_get(root, "results");
   const char *program = tr_node_text(tr_node_item(tr_node_get(root, "args"), 0));
-  program = program && strrchr(program, '/') ? strrchr(program, '/') + 1 : program;
+  program = program ? tr_file_name(program) : NULL;
   r->test.program = program && strstr(program, "_perf") ? program : NULL;
   add_devices(r, tr_node_get(root, "config"));
   for (int i = 0; i < tr_node_length(results); i++)

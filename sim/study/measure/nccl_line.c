@@ -79,7 +79,7 @@ static const char *cell_before_host(char *word, const tr_words *hosts) {
   char *end = word;
   if (is_type(word))
     return word;
-  if (strncmp(word, "N/A", 3) == 0)
+  if (tr_starts_with(word, "N/A"))
     end += 3;
   else if (!isalpha((unsigned char)*word))
     (void)strtod(word, &end);

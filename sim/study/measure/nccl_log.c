@@ -45,7 +45,7 @@ static const char *word_after(const tr_words *words, const char *word) {
 static const char *program_in(const tr_words *words) {
   const char *program = NULL;
   for (int64_t i = 0; i < words->count; i++) {
-    const char *slash = strrchr(words->items[i], '/'), *word = slash ? slash + 1 : words->items[i];
+    const char *word = tr_file_name(words->items[i]);
     const char *ending = strstr(word, "_perf");
     if (!ending || (ending[5] && strcmp(ending, "_perf_mpi") != 0))
       continue;

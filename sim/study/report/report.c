@@ -101,7 +101,6 @@ static bool write_page(void *context, tr_error *error) {
     return false;
   tr_begin_task(own->arena, "writing the report");
   tr_page page = {{own->arena}, own->path};
-  const char *slash = strrchr(own->results->path, '/');
   tr_row_groups ops = tr_group_rows_by(own->arena, table.rows, tr_table_field(&table, TR_OP));
   const tr_subject *subjects = study_ops(&table, ops);
   tr_page_begin(&page, tr_report_question(&table, subjects, ops.count));
@@ -111,7 +110,7 @@ static bool write_page(void *context, tr_error *error) {
   tr_concat(&page.html, "</div>\n");
   if (!tr_report_unfinished_sweeps(&page, own->results, error))
     return false;
-  add_summary(&page, &table, slash ? slash + 1 : own->results->path, ops);
+  add_summary(&page, &table, tr_file_name(own->results->path), ops);
   tr_report_evidence(&page, subjects, ops.count);
   for (int64_t i = 0; i < ops.count; i++)
     tr_report_budget(&page, &subjects[i]);

@@ -173,7 +173,7 @@ static const char *question_words(tr_arena *arena, const tr_row *asked, const tr
   tr_string words = {arena};
   for (tr_field_id id = TR_MACHINE + 1; id < TR_FIELD_COUNT; id++) {
     const char *name = tr_fields[id].name;
-    bool is_choice = strncmp(name, "chosen_", strlen("chosen_")) == 0;
+    bool is_choice = tr_starts_with(name, "chosen_");
     name += is_choice ? strlen("chosen_") : 0;
     int asked_as = tr_find_field(name);
     if (is_choice ? tr_has(answer, id) && !(asked_as >= 0 && tr_has(asked, (tr_field_id)asked_as))

@@ -21,11 +21,7 @@ bool tr_looks_like_launch(const char *text) {
 }
 
 static bool is_flag(const tr_script_word *word) {
-  return strncmp(word->text, "--", 2) == 0 && isalpha((unsigned char)word->text[2]);
-}
-
-static bool ends_with(const char *text, const char *ending) {
-  return strlen(text) >= strlen(ending) && !strcmp(text + strlen(text) - strlen(ending), ending);
+  return tr_starts_with(word->text, "--") && isalpha((unsigned char)word->text[2]);
 }
 
 static char *flag_name(tr_arena *arena, const tr_script_word *word) {
@@ -40,8 +36,8 @@ static int64_t program_of(const tr_script_command *command) {
   for (int64_t i = 0; i < command->count; i++) {
     const char *word = command->items[i].text;
     if (!strchr(word, '=') &&
-        (ends_with(word, "torchtitan.train") || ends_with(word, "run_train.sh") ||
-         (ends_with(word, ".py") && !ends_with(word, "launch.py"))))
+        (tr_ends_with(word, "torchtitan.train") || tr_ends_with(word, "run_train.sh") ||
+         (tr_ends_with(word, ".py") && !tr_ends_with(word, "launch.py"))))
       return i;
   }
   return -1;
@@ -54,7 +50,7 @@ static const tr_trainer *trainer_of(tr_arena *arena, const tr_script_command *co
     const tr_script_word *w = &command->items[i];
     const char *name = is_flag(w) ? flag_name(arena, w) : "";
     if (tr_titan_trainer.bears(tr_titan_name(arena, name)) ||
-        !strcmp(w->text, "torchtitan.train") || (ends_with(w->text, "run_train.sh") && i > 0))
+        !strcmp(w->text, "torchtitan.train") || (tr_ends_with(w->text, "run_train.sh") && i > 0))
       return &tr_titan_trainer;
     sizes += *name && tr_megatron_trainer.bears(name);
   }
@@ -63,7 +59,7 @@ static const tr_trainer *trainer_of(tr_arena *arena, const tr_script_command *co
 
 static tr_run_setting titan_setting(tr_arena *arena, const char *flag, const char *value) {
   const char *key = strrchr(flag, '.');
-  if (key && !*value && strncmp(key, ".no_", 4) == 0)
+  if (key && !*value && tr_starts_with(key, ".no_"))
     return (tr_run_setting){
         tr_titan_name(arena, tr_format(arena, "%.*s.%s", (int)(key - flag), flag, key + 4)),
         "False"};

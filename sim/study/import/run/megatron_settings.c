@@ -142,7 +142,7 @@ tr_run_setting tr_megatron_setting(const char *flag, const char *value) {
     flag = strcmp(pair[0], flag) == 0 ? pair[1] : flag;
   if (strcmp(flag, "disable_bias_linear") == 0)
     flag = "no_add_bias_linear";
-  bool is_negated = !*value && strncmp(flag, "no_", 3) == 0;
+  bool is_negated = !*value && tr_starts_with(flag, "no_");
   return (tr_run_setting){flag + (is_negated ? 3 : 0), *value       ? value
                                                        : is_negated ? "False"
                                                                     : "True"};

@@ -26,10 +26,10 @@ const char *tr_titan_name(tr_arena *arena, const char *name) {
     if (strcmp(pair[0], name) == 0)
       return pair[1];
   const char *key = strchr(name, '.');
-  bool was_elsewhere = !strncmp(name, "training.", 9) || !strncmp(name, "experimental.", 13);
+  bool was_elsewhere = tr_starts_with(name, "training.") || tr_starts_with(name, "experimental.");
   if (was_elsewhere && (strstr(key, "_parallel") || strstr(key, "fsdp_reshard")))
     return tr_format(arena, PARALLEL "%s", key + 1);
-  return strncmp(name, "float8.", 7) == 0 ? tr_format(arena, FLOAT8 "%s", key + 1) : name;
+  return tr_starts_with(name, "float8.") ? tr_format(arena, FLOAT8 "%s", key + 1) : name;
 }
 
 static bool bears(const char *setting) {
@@ -50,7 +50,7 @@ static bool bears(const char *setting) {
                                        "training.enable_cpu",
                                        "job.config_file"};
   for (int i = 0; i < TR_COUNT(starts); i++)
-    if (strncmp(setting, starts[i], strlen(starts[i])) == 0)
+    if (tr_starts_with(setting, starts[i]))
       return true;
   return false;
 }

@@ -91,7 +91,7 @@ static void read_mesh(tr_log *log) {
 
 static void read_flavor(tr_log *log, const char *text) {
   const char *name = word_at(log, text), *flavor = tr_after(text, name);
-  if (!*flavor || strncmp(flavor, "size:", 5) == 0)
+  if (!*flavor || tr_starts_with(flavor, "size:"))
     return;
   tr_log_setting(log, "model.name", name);
   tr_log_setting(log, "model.flavor", word_at(log, flavor));

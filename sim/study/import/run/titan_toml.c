@@ -17,7 +17,7 @@ bool tr_looks_like_toml(const char *text) {
   static const char *const tables[] = {"[model]", "[training]", "[parallelism]", "[job]"};
   for (; *text; text = tr_next_line(text))
     for (int i = 0; i < TR_COUNT(tables); i++)
-      if (strncmp(text + strspn(text, " \t"), tables[i], strlen(tables[i])) == 0)
+      if (tr_starts_with(text + strspn(text, " \t"), tables[i]))
         return true;
   return false;
 }

@@ -64,7 +64,7 @@ static double read_expression(calculation *c, int least_precedence) {
   double value = read_operand(c);
   for (int i = 0; i < TR_COUNT(operators) && !isnan(value); i++) {
     c->next += strspn(c->next, " \t\n");
-    if (strncmp(c->next, operators[i].sign, strlen(operators[i].sign)) != 0)
+    if (!tr_starts_with(c->next, operators[i].sign))
       continue;
     if (operators[i].precedence < least_precedence)
       break;

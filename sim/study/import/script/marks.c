@@ -88,7 +88,7 @@ void tr_split_words(const tr_shell *shell, const char *text, int line, tr_script
     tr_script_word word = {.line = line};
     text = read_marked_word(shell, text, &word);
     line = word.line;
-    is_hidden = (is_hidden && strncmp(word.text, "--", 2) != 0) ||
+    is_hidden = (is_hidden && !tr_starts_with(word.text, "--")) ||
                 (*word.text && strchr("|&;>", word.text[*word.text == '2' && word.text[1]]));
     if (*word.text == '#')
       text += strcspn(text, "\n");

@@ -56,7 +56,7 @@ static bool is_one_of(const char *word, const char *const *texts) {
 #define IS_ONE_OF(word, ...) is_one_of(word, (const char *const[]){__VA_ARGS__, NULL})
 
 static bool accept(tr_shell *shell, const char *text) {
-  bool found = strncmp(shell->next, text, strlen(text)) == 0;
+  bool found = tr_starts_with(shell->next, text);
   shell->next += found ? strlen(text) : 0;
   return found;
 }
@@ -117,7 +117,7 @@ static void read_patterns(reader *r) {
   tr_shell *shell = &r->shell;
   int64_t holds = TR_NO;
   skip_blank(shell, true);
-  if (strncmp(shell->next, "esac", 4) == 0 || !top(r)->subject)
+  if (tr_starts_with(shell->next, "esac") || !top(r)->subject)
     return;
   accept(shell, "(");
   do {
@@ -244,7 +244,7 @@ static void keep_command(reader *r, const words *all, int line) {
     tr_split_words(shell, strchr(word, '$') ? tr_expand_again(shell, word) : word, line, &command);
   }
   int64_t count = r->script->commands.count;
-  if (!count || !command.count || strncmp(command.items->text, "--", 2) != 0) {
+  if (!count || !command.count || !tr_starts_with(command.items->text, "--")) {
     *TR_PUSH(shell->arena, &r->script->commands) = command;
     return;
   }
@@ -383,7 +383,7 @@ static void read_statement(reader *r) {
   } else if (accept(shell, ";;")) {
     r->joiner = 0;
     read_patterns(r);
-  } else if (strchr("\n;&|()", *shell->next) && strncmp(shell->next, "((", 2) != 0) {
+  } else if (strchr("\n;&|()", *shell->next) && !tr_starts_with(shell->next, "((")) {
     bool ends_line = *shell->next == '\n';
     r->joiner = 0;
     r->assumed = top(r)->in_condition ? r->assumed : (tr_string){shell->arena};
@@ -420,12 +420,12 @@ static void read_directives(tr_shell *shell, const char *text) {
                                       "SLURM_NTASKS",
                                       NULL};
   for (; *text; text = tr_next_line(text))
-    for (const char *const *pair = given; *pair && strncmp(text, "#SBATCH", 7) == 0; pair += 2) {
+    for (const char *const *pair = given; *pair && tr_starts_with(text, "#SBATCH"); pair += 2) {
       const char *option = text + 7 + strspn(text + 7, " \t");
       const char *value = option + strnlen(option, strlen(pair[0]));
       value += strspn(value, "=: ");
       size_t digits = strspn(value, "0123456789");
-      if (!strncmp(option, pair[0], strlen(pair[0])) && digits && strchr(" \t\n", value[digits]))
+      if (tr_starts_with(option, pair[0]) && digits && strchr(" \t\n", value[digits]))
         tr_variable_named(shell, pair[1])->value = tr_copy_text(shell->arena, value, digits);
     }
 }

@@ -53,9 +53,6 @@ void tr_split_words(const tr_shell *shell, const char *text, int line, tr_script
 /* It is made if it is new. */
 tr_variable *tr_variable_named(tr_shell *shell, const char *name);
 
-/* The length of the name that the text starts with. */
-size_t tr_name_length(const char *text);
-
 /* Passes one character. */
 void tr_advance(tr_shell *shell);
 

@@ -1,4 +1,5 @@
 /* Quotes, variables and substitutions. An array is its items between spaces. */
+#include "model/base/integer.h"
 #include "model/base/text.h"
 #include "sim/study/import/script/shell.h"
 
@@ -15,13 +16,6 @@ tr_variable *tr_variable_named(tr_shell *shell, const char *name) {
     (*own)->name = name;
   }
   return *own;
-}
-
-size_t tr_name_length(const char *text) {
-  size_t length = 0;
-  while (isalnum((unsigned char)text[length]) || text[length] == '_')
-    length++;
-  return length;
 }
 
 void tr_advance(tr_shell *shell) {
@@ -89,7 +83,7 @@ static const char *with_default(tr_shell *shell, const char *name, const char *r
 static const char *expand_braces(tr_shell *shell, const char *inside) {
   size_t length = *inside && strchr("@*", *inside) ? 1 : tr_name_length(inside);
   const char *name = tr_copy_text(shell->arena, inside, length), *rest = inside + length;
-  if (!strncmp(rest, "[@]", 3) || !strncmp(rest, "[*]", 3))
+  if (tr_starts_with(rest, "[@]") || tr_starts_with(rest, "[*]"))
     rest += 3;
   if (length && (!*rest || strchr("@*", *name)))
     return value_of(shell, name);
@@ -103,10 +97,10 @@ static const char *substitute(tr_shell *shell, const char *command) {
   command += strspn(command, " ");
   if (*command == '#')
     return "";
-  if (strncmp(command, "expr ", 5) == 0)
+  if (tr_starts_with(command, "expr "))
     return tr_calculate(shell, command + 5);
   return tr_mark(shell, TR_IS_UNKNOWN, "$(%.*s) would have to be run",
-                 (int)strcspn(command, "\n") % 60, command);
+                 (int)tr_min((int64_t)strcspn(command, "\n"), 60), command);
 }
 
 /* After the dollar sign. */
@@ -141,7 +135,7 @@ const char *tr_read_word(tr_shell *shell, const char *stops) {
   char quote = 0;
   while (*shell->next && (quote || !strchr(stops, *shell->next))) {
     char letter = *shell->next;
-    if (strncmp(shell->next, "--", 2) == 0 && !shell->depth &&
+    if (tr_starts_with(shell->next, "--") && !shell->depth &&
         (!word.length || isspace((unsigned char)word.bytes[word.length - 1])))
       tr_concat(&word, "%s", tr_mark(shell, TR_IS_LINE, "a flag"));
     tr_advance(shell);

@@ -17,8 +17,8 @@ static int64_t end_ns(const tr_traced_kernel *kernel) {
 const char *tr_short_kernel_name(tr_arena *arena, const char *name) {
   static const char *const noise[] = {"void ", "at::native::", "(anonymous namespace)::"};
   for (int i = 0; i < TR_COUNT(noise); i++)
-    name += strncmp(name, noise[i], strlen(noise[i])) == 0 ? strlen(noise[i]) : 0;
-  size_t length = strcspn(name, strncmp(name, "Mem", 3) == 0 ? "" : "(");
+    name += tr_starts_with(name, noise[i]) ? strlen(noise[i]) : 0;
+  size_t length = strcspn(name, tr_starts_with(name, "Mem") ? "" : "(");
   char *copy = tr_copy_text(arena, name, length < LONGEST_NAME ? length : LONGEST_NAME);
   for (char *letter = copy; *letter; letter++)
     if (*letter < ' ' || *letter > '~')

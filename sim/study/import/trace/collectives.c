@@ -1,5 +1,6 @@
 /* What a trace records of a collective. */
 #include "model/base/integer.h"
+#include "model/base/text.h"
 #include "model/machine/machine.h"
 #include "sim/ops/question/field.h"
 #include "sim/study/import/trace/events.h"
@@ -97,7 +98,7 @@ bool tr_read_collective(const tr_node *arguments, tr_call_shape *shape) {
 }
 
 bool tr_read_collective_range(const char *name, const tr_node *arguments, tr_call_shape *shape) {
-  if (strncmp(name, "nccl:", 5) != 0)
+  if (!tr_starts_with(name, "nccl:"))
     return false;
   tr_tensor_shape input = tr_argument_shape(arguments, 0);
   *shape = (tr_call_shape){.form = TR_EXCHANGES};

@@ -2,6 +2,7 @@
 
 #include "model/base/document.h"
 #include "model/base/file.h"
+#include "model/base/integer.h"
 #include "model/base/text.h"
 
 #include <inttypes.h>
@@ -195,7 +196,8 @@ static bool parse_piece(stream *s, const char *next, const char *end, tr_error *
     next += yajl_get_bytes_consumed(s->parser);
     if (!s->in_frame)
       return tr_refuse(error, "the JSON is broken at byte %" PRId64 ", before '%.*s'",
-                       s->bytes - (end - next), (int)strcspn(next, "\r\n") % 40, next);
+                       s->bytes - (end - next), (int)tr_min((int64_t)strcspn(next, "\r\n"), 40),
+                       next);
     s->sought = EVENT_START;
   }
   return true;

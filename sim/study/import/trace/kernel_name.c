@@ -1,5 +1,7 @@
 #include "sim/study/import/trace/kernel_name.h"
 
+#include "model/base/text.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -27,8 +29,8 @@ static tr_kernel_class kind_of(const char *name) {
 
 /* cuBLAS's nvjet kernels give each operand's type a letter: q and r are fp8, and o is fp4. */
 static tr_dtype narrow_type(const char *name) {
-  const char *types = strncmp(name, "nvjet_", 6) == 0 ? name + 6 : "";
-  if (strncmp(types, "sm", 2) == 0 && strchr(types, '_'))
+  const char *types = tr_starts_with(name, "nvjet_") ? name + 6 : "";
+  if (tr_starts_with(types, "sm") && strchr(types, '_'))
     types = strchr(types, '_') + 1;
   if (*types == 'o' || HOLDS(name, "e2m1"))
     return TR_FP4;

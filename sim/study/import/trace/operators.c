@@ -1,5 +1,6 @@
 /* The operators that multiply or attend, and where each keeps its shapes. */
 #include "model/base/integer.h"
+#include "model/base/text.h"
 #include "sim/ops/question/field.h"
 #include "sim/study/import/trace/events.h"
 #include "sim/study/import/trace/work.h"
@@ -70,7 +71,7 @@ static tr_omission read_type(const tr_node *arguments, int index, tr_work *work)
                {"c10::Float4", TR_FP4}};
   const char *type = tr_argument_type(arguments, index);
   for (int i = 0; i < TR_COUNT(types); i++)
-    if (strncmp(type, types[i].start, strlen(types[i].start)) == 0)
+    if (tr_starts_with(type, types[i].start))
       work->dtype = tr_dtype_names[types[i].dtype];
   return work->dtype ? TR_STATED : TR_ODD_TYPE;
 }

@@ -110,7 +110,7 @@ static bool add_host_call(tr_recording *r, const interval *in) {
 }
 
 static bool add_operator(tr_recording *r, const interval *in) {
-  if (strncmp(in->name, "ProfilerStep#", strlen("ProfilerStep#")) == 0)
+  if (tr_starts_with(in->name, "ProfilerStep#"))
     *TR_PUSH(r->arena, &r->steps) = (tr_traced_step){in->start_ns, in->start_ns + in->duration_ns};
   tr_call_shape call;
   int shape = tr_read_operator(in->name, in->arguments, &call) ||
