@@ -1,133 +1,28 @@
-#include "sim/ops/launch/expression.h"
-
 #include "model/base/integer.h"
-#include "model/base/shell.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
+#include "sim/ops/launch/tree.h"
 
+#include <assert.h>
 #include <ctype.h>
-#include <inttypes.h>
-#include <string.h>
 
 /* A definition counts in full wherever it is used, so these bound the stack and the time. */
 enum { MOST_DEPTH = 64, MOST_TERMS = 1000 };
 
-// clang-format off
-typedef enum {
-  OR, AND, NOT, EQUAL, UNEQUAL, AT_MOST, AT_LEAST, LESS, MORE, IN,
-  PLUS, MINUS, TIMES, OVER, MODULO, ELSE, HAS, CONSTANT, FIELD, FACT
-} operation;
-
-/* The higher rank binds the tighter. */
-static const struct { const char *spelling; int rank; } operators[CONSTANT] = {
-    [OR] = {"or", 1}, [AND] = {"and", 2}, [NOT] = {"not", 3},
-    [EQUAL] = {"==", 4}, [UNEQUAL] = {"!=", 4}, [AT_MOST] = {"<=", 4}, [AT_LEAST] = {">=", 4},
-    [LESS] = {"<", 4}, [MORE] = {">", 4}, [IN] = {"in", 4},
-    [PLUS] = {"+", 5}, [MINUS] = {"-", 5}, [TIMES] = {"*", 6}, [OVER] = {"/", 6},
-    [MODULO] = {"%", 6}, [ELSE] = {"else", 7}, [HAS] = {"has", 8},
+/* The higher precedence binds the tighter. Of two that start alike, the longer comes first. */
+static const struct {
+  const char *spelling;
+  int precedence;
+} operators[TR_EXPR_CONSTANT] = {
+    [TR_EXPR_OR] = {"or", 1},       [TR_EXPR_AND] = {"and", 2},    [TR_EXPR_NOT] = {"not", 3},
+    [TR_EXPR_EQUAL] = {"==", 4},    [TR_EXPR_UNEQUAL] = {"!=", 4}, [TR_EXPR_AT_MOST] = {"<=", 4},
+    [TR_EXPR_AT_LEAST] = {">=", 4}, [TR_EXPR_LESS] = {"<", 4},     [TR_EXPR_MORE] = {">", 4},
+    [TR_EXPR_IN] = {"in", 4},       [TR_EXPR_PLUS] = {"+", 5},     [TR_EXPR_MINUS] = {"-", 5},
+    [TR_EXPR_TIMES] = {"*", 6},     [TR_EXPR_OVER] = {"/", 6},     [TR_EXPR_MODULO] = {"%", 6},
+    [TR_EXPR_ELSE] = {"else", 7},   [TR_EXPR_HAS] = {"has", 8},
 };
-// clang-format on
-
-struct tr_expression {
-  operation does;
-  bool is_text;
-  const tr_expression *left, *right; /* `not` and `has` have only the left */
-  tr_value constant;
-  tr_field_id field, chosen; /* an answer's choice stands in for a question's best or auto */
-  const tr_fact *fact;
-  const char *const *choices; /* of a text, or NULL */
-  int terms;
-};
-
-/* ---- Evaluating */
-
-static const tr_value open_value;
-
-static tr_value number(int64_t value) {
-  return (tr_value){true, .integer = value};
-}
-
-static bool is_among(const char *word, const char *list) {
-  for (size_t length = strlen(word);; list++) {
-    size_t own = strcspn(list, "+,");
-    if (own == length && !strncmp(list, word, length))
-      return true;
-    if (!*(list += own))
-      return false;
-  }
-}
-
-static tr_value combine(operation does, int64_t a, int64_t b) {
-  int64_t result;
-  switch (does) {
-  case PLUS:
-    return __builtin_add_overflow(a, b, &result) ? open_value : number(result);
-  case MINUS:
-    return __builtin_sub_overflow(a, b, &result) ? open_value : number(result);
-  case TIMES:
-    return __builtin_mul_overflow(a, b, &result) ? open_value : number(result);
-  case OVER:
-  case MODULO:
-    return b <= 0 ? open_value : number(does == OVER ? a / b : a % b);
-  case LESS:
-  case AT_LEAST:
-    return number((a < b) == (does == LESS));
-  case MORE:
-  case AT_MOST:
-    return number((a > b) == (does == MORE));
-  default:
-    return number((a == b) == (does == EQUAL));
-  }
-}
-
-static tr_value connect(const tr_expression *e, tr_value left, const tr_subject *subject) {
-  bool decisive = e->does == OR;
-  if (left.given && (left.integer != 0) == decisive)
-    return number(decisive);
-  tr_value right = tr_evaluate(e->right, subject);
-  if (right.given && (right.integer != 0) == decisive)
-    return number(decisive);
-  return left.given && right.given ? number(!decisive) : open_value;
-}
-
-tr_value tr_evaluate(const tr_expression *e, const tr_subject *subject) {
-  if (e->does == FIELD)
-    return subject->row->values[tr_has(subject->row, e->chosen) ? e->chosen : e->field];
-  if (e->does >= CONSTANT)
-    return e->fact ? e->fact->of(subject) : e->constant;
-  tr_value left = tr_evaluate(e->left, subject);
-  if (e->does == OR || e->does == AND)
-    return connect(e, left, subject);
-  if (e->does == HAS)
-    return number(left.given);
-  if (e->does == ELSE)
-    return left.given ? left : tr_evaluate(e->right, subject);
-  tr_value right = left.given && e->right ? tr_evaluate(e->right, subject) : left;
-  if (!right.given)
-    return open_value;
-  if (e->does == NOT)
-    return number(!left.integer);
-  if (e->does == IN)
-    return number(is_among(left.text, right.text));
-  return e->left->is_text ? combine(e->does, strcmp(left.text, right.text), 0)
-                          : combine(e->does, left.integer, right.integer);
-}
-
-bool tr_holds(const tr_expression *condition, const tr_subject *subject) {
-  tr_value value = tr_evaluate(condition, subject);
-  return value.given && value.integer;
-}
-
-const char *tr_spell(const tr_expression *e, const tr_subject *subject) {
-  if (e->does == ELSE)
-    return tr_spell(tr_evaluate(e->left, subject).given ? e->left : e->right, subject);
-  tr_value value = tr_evaluate(e, subject);
-  if (!value.given)
-    return NULL;
-  if (!e->is_text)
-    return tr_format(subject->arena, "%" PRId64, value.integer);
-  return e->does == FIELD ? tr_shell_word(subject->arena, value.text) : value.text;
-}
+_Static_assert(TR_EXPR_AT_MOST < TR_EXPR_LESS && TR_EXPR_AT_LEAST < TR_EXPR_MORE,
+               "<= is tried before <");
 
 /* ---- Names */
 
@@ -171,7 +66,7 @@ static const tr_expression *read_field(const parser *p, tr_field_id id) {
     tr_refuse(p->error, "%s is no whole number, and expressions have no others", field->name);
     return NULL;
   }
-  return leaf(p, (tr_expression){FIELD, field->type == TR_TYPE_TEXT, .field = id,
+  return leaf(p, (tr_expression){TR_EXPR_FIELD, field->type == TR_TYPE_TEXT, .field = id,
                                  .chosen = chosen < 0 ? id : (tr_field_id)chosen,
                                  .choices = field->choices});
 }
@@ -209,10 +104,11 @@ static const tr_expression *read_name(const parser *p, const char *name) {
   int64_t value = find_truth(name);
   if (value >= 0 || isdigit((unsigned char)*name))
     return value >= 0 || tr_parse_integer(name, 0, INT64_MAX, &value, p->error)
-               ? leaf(p, (tr_expression){CONSTANT, .constant = number(value)})
+               ? leaf(p, (tr_expression){TR_EXPR_CONSTANT, .constant = {true, .integer = value}})
                : NULL;
   if (fact)
-    return leaf(p, (tr_expression){FACT, fact->is_text, .fact = fact, .choices = fact->choices});
+    return leaf(
+        p, (tr_expression){TR_EXPR_FACT, fact->is_text, .fact = fact, .choices = fact->choices});
   return field >= 0 ? read_field(p, (tr_field_id)field)
          : defined  ? read_definition(p, defined)
                     : refuse_name(p, name);
@@ -222,7 +118,7 @@ static const tr_expression *read_name(const parser *p, const char *name) {
 
 /* A misspelt choice would never be equal. */
 static bool check_choices(const parser *p, const tr_expression *named, const tr_expression *typed) {
-  if (!named->choices || typed->does != CONSTANT)
+  if (!named->choices || typed->kind != TR_EXPR_CONSTANT)
     return true;
   for (const char *next = typed->constant.text;; next++) {
     const char *word = tr_copy_text(p->scope->arena, next, strcspn(next, "+"));
@@ -237,26 +133,28 @@ static bool check_choices(const parser *p, const tr_expression *named, const tr_
 }
 
 static bool check_types(const parser *p, const tr_expression *e) {
-  const char *spelling = operators[e->does].spelling;
+  const char *spelling = operators[e->kind].spelling;
   bool left = e->left->is_text, right = e->right && e->right->is_text;
-  if (e->does == IN && !(left && right))
+  if (e->kind == TR_EXPR_IN && !(left && right))
     return tr_refuse(p->error, "'in' takes a text and a list, as in dtype in 'fp8+fp4'");
-  if (e->does != EQUAL && e->does != UNEQUAL && e->does != IN && e->does != ELSE)
-    return e->does == HAS || !(left || right) ||
+  if (e->kind != TR_EXPR_EQUAL && e->kind != TR_EXPR_UNEQUAL && e->kind != TR_EXPR_IN &&
+      e->kind != TR_EXPR_ELSE)
+    return e->kind == TR_EXPR_HAS || !(left || right) ||
            tr_refuse(p->error, "'%s' does not take a text; compare it with ==", spelling);
   if (left != right)
     return tr_refuse(p->error, "'%s' has a text on one side and a number on the other", spelling);
   return check_choices(p, e->left, e->right) && check_choices(p, e->right, e->left);
 }
 
-static const tr_expression *apply(const parser *p, operation does, const tr_expression *left,
-                                  const tr_expression *right) {
+static const tr_expression *apply(const parser *p, tr_expression_kind kind,
+                                  const tr_expression *left, const tr_expression *right) {
+  assert(kind < TR_EXPR_CONSTANT && !right == (kind == TR_EXPR_NOT || kind == TR_EXPR_HAS));
   tr_expression *e = TR_NEW(p->scope->arena, tr_expression);
-  *e = (tr_expression){does,
-                       does == ELSE && left->is_text,
+  *e = (tr_expression){kind,
+                       kind == TR_EXPR_ELSE && left->is_text,
                        left,
                        right,
-                       .choices = does == ELSE ? left->choices : NULL,
+                       .choices = kind == TR_EXPR_ELSE ? left->choices : NULL,
                        .terms = 1 + left->terms + (right ? right->terms : 0)};
   if (e->terms > MOST_TERMS) {
     tr_refuse(p->error, "with its definitions it has over %d terms", MOST_TERMS);
@@ -282,16 +180,19 @@ static const tr_expression *expected(const parser *p, const char *what) {
   return NULL;
 }
 
-static const tr_expression *read_from_rank(parser *p, int rank);
+/* Reads on while the operators have at least this precedence. */
+static const tr_expression *read_binding(parser *p, int precedence);
 
 static const tr_expression *read_operand(parser *p) {
-  operation prefix = take(p, "not") ? NOT : take(p, "has") ? HAS : CONSTANT;
-  if (prefix != CONSTANT) {
-    const tr_expression *operand = read_from_rank(p, operators[prefix].rank);
+  tr_expression_kind prefix = take(p, "not")   ? TR_EXPR_NOT
+                              : take(p, "has") ? TR_EXPR_HAS
+                                               : TR_EXPR_CONSTANT;
+  if (prefix != TR_EXPR_CONSTANT) {
+    const tr_expression *operand = read_binding(p, operators[prefix].precedence);
     return operand ? apply(p, prefix, operand, NULL) : NULL;
   }
   if (take(p, "(")) {
-    const tr_expression *inner = read_from_rank(p, 0);
+    const tr_expression *inner = read_binding(p, 0);
     return !inner || take(p, ")") ? inner : expected(p, "')'");
   }
   bool is_quoted = take(p, "'");
@@ -300,29 +201,31 @@ static const tr_expression *read_operand(parser *p) {
   p->next += length;
   if (!is_quoted)
     return length ? read_name(p, text) : expected(p, "a name, a number or a 'text'");
-  return take(p, "'") ? leaf(p, (tr_expression){CONSTANT, true, .constant = {true, .text = text}})
-                      : expected(p, "a closing quote");
+  return take(p, "'")
+             ? leaf(p, (tr_expression){TR_EXPR_CONSTANT, true, .constant = {true, .text = text}})
+             : expected(p, "a closing quote");
 }
 
-/* CONSTANT if none follows. */
-static operation take_infix(parser *p, int rank) {
-  operation does = 0;
-  while (does < CONSTANT && (does == NOT || does == HAS || operators[does].rank < rank ||
-                             !take(p, operators[does].spelling)))
-    does++;
-  return does;
+/* TR_EXPR_CONSTANT if none follows. */
+static tr_expression_kind take_infix(parser *p, int precedence) {
+  tr_expression_kind kind = 0;
+  while (kind < TR_EXPR_CONSTANT &&
+         (kind == TR_EXPR_NOT || kind == TR_EXPR_HAS || operators[kind].precedence < precedence ||
+          !take(p, operators[kind].spelling)))
+    kind++;
+  return kind;
 }
 
-static const tr_expression *read_from_rank(parser *p, int rank) {
+static const tr_expression *read_binding(parser *p, int precedence) {
   if (p->scope->depth == MOST_DEPTH) {
     tr_refuse(p->error, "it nests too deeply; does a definition use itself?");
     return NULL;
   }
   p->scope->depth++;
   const tr_expression *left = read_operand(p);
-  for (operation does; left && (does = take_infix(p, rank)) != CONSTANT;) {
-    const tr_expression *right = read_from_rank(p, operators[does].rank + 1);
-    left = right ? apply(p, does, left, right) : NULL;
+  for (tr_expression_kind kind; left && (kind = take_infix(p, precedence)) != TR_EXPR_CONSTANT;) {
+    const tr_expression *right = read_binding(p, operators[kind].precedence + 1);
+    left = right ? apply(p, kind, left, right) : NULL;
   }
   p->scope->depth--;
   return left;
@@ -330,7 +233,7 @@ static const tr_expression *read_from_rank(parser *p, int rank) {
 
 const tr_expression *tr_parse_expression(tr_scope *scope, const char *text, tr_error *error) {
   parser p = {scope, text, error};
-  const tr_expression *whole = read_from_rank(&p, 0);
+  const tr_expression *whole = read_binding(&p, 0);
   return !whole || !*p.next ? whole : expected(&p, "an operator, such as == or and,");
 }
 
