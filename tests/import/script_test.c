@@ -105,3 +105,37 @@ Test(scripts, arithmetic_agrees_with_the_shell) {
                  tr_format(test_arena(), "global_batch=%s", want));
   }
 }
+
+#define WITH_TP_AND_PP LAUNCH "--tensor-model-parallel-size $TP --pipeline-model-parallel-size $PP"
+
+Test(scripts, a_function_gives_back_its_arguments_and_locals) {
+  assert_cells(
+      of_script("TP=2\nsay() { local TP=8; echo $1; }\nsay 1\nPP=$1\n" WITH_TP_AND_PP, "--var 1=4"),
+      "tp=2 pp=4");
+  assert_cells(of_script("f() { TP=$1; PP=${2:-1}; }\nf 8 2\nf 4\n" WITH_TP_AND_PP, ""),
+               "tp=4 pp=1");
+  assert_cells(
+      of_script("main() { TP=$1; PP=$2; }\nmain \"$@\"\n" WITH_TP_AND_PP, "--var 1=4 --var 2=2"),
+      "tp=4 pp=2");
+}
+
+Test(scripts, shift_moves_on_to_the_next_argument) {
+  assert_cells(of_script("TP=$1; shift; PP=$1\n" WITH_TP_AND_PP, "--var 1=4 --var 2=2"),
+               "tp=4 pp=2");
+  assert_refused("import run.sh --var 1=4", "$2 is not set");
+}
+
+Test(scripts, a_value_that_only_running_would_change_is_not_kept) {
+  assert_script_refused("TP=2; PP=1\n((TP *= 2))\n" WITH_TP_AND_PP, "run.sh:2: ((...)) would have");
+  assert_script_refused("TP=1; PP=1\nfor i in 1 2; do TP=$((TP * 2)); done\n" WITH_TP_AND_PP,
+                        "$TP changes with each turn");
+  assert_cells(of_script("TP=2; PP=1\nif ((TP == 2)); then PP=2; fi\n" WITH_TP_AND_PP, ""),
+               "tp=2 pp=2");
+}
+
+Test(scripts, slurm_gives_what_the_user_has_not) {
+  const char *script = "#SBATCH -J x -N 2 --gpus-per-node=4\nTP=$SLURM_NNODES "
+                       "PP=$SLURM_GPUS_ON_NODE\n" WITH_TP_AND_PP;
+  assert_cells(of_script(script, ""), "tp=2 pp=4");
+  assert_cells(of_script(script, "--var SLURM_NNODES=4"), "tp=4 pp=4");
+}

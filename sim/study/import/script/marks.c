@@ -81,7 +81,8 @@ static const char *read_marked_word(const tr_shell *shell, const char *text, tr_
   return text;
 }
 
-/* So were comments and redirections, which hide the rest of their line or all up to a flag. */
+/* Comments and redirections that are left were meant for a second shell too. A comment hides the
+ * rest of its line, and a redirection all up to the next flag. */
 void tr_split_words(const tr_shell *shell, const char *text, int line, tr_script_command *words) {
   bool is_hidden = false;
   while (*(text += strspn(text, " \t\n\v\f\r"))) {

@@ -11,6 +11,7 @@ enum { TR_MARK = 1, TR_MARK_END = 2 };
 /* In this order, `and` is the least of two and `or` the greatest. */
 typedef enum { TR_NO, TR_MAYBE, TR_YES } tr_truth;
 
+/* The gravest first. The last is no doubt, and only carries the line of a flag. */
 typedef enum { TR_IS_UNSET, TR_IS_UNKNOWN, TR_IS_ASSUMED, TR_IS_LINE } tr_doubt_kind;
 
 typedef struct {
@@ -21,13 +22,16 @@ typedef struct {
 
 typedef struct {
   const char *name, *value; /* the value is NULL while it is unset */
-  bool is_fixed, was_read;
+  bool is_fixed;            /* by the user, so that assignments leave it alone */
+  bool was_read;            /* since it was last assigned */
 } tr_variable;
 
 typedef struct {
   tr_arena *arena;
-  const char *path, *next;
-  int line, depth;
+  const char *path, *next; /* `next` is the text not yet read */
+  int line;
+  int depth;   /* of expansions within expansions */
+  int shifted; /* the arguments that `shift` has dropped */
   tr_map by_name;
   TR_LIST(tr_variable *) variables;
   TR_LIST(tr_doubt) doubts;
@@ -50,17 +54,27 @@ void tr_split_words(const tr_shell *shell, const char *text, int line, tr_script
 
 /* ---- words.c */
 
-/* It is made if it is new. */
+/* It is made if it is new. An argument's number counts from those that are shifted out. */
 tr_variable *tr_variable_named(tr_shell *shell, const char *name);
 
-/* Passes one character. */
+/* Skips one character. */
 void tr_advance(tr_shell *shell);
+
+/* Skips the text if it comes next. */
+bool tr_accept(tr_shell *shell, const char *text);
+
+/* Skips space, joined lines and a comment; and with `lines`, line ends too. */
+void tr_skip_blank(tr_shell *shell, bool lines);
 
 /* Reads up to an unquoted character of `stops`, dropping quotes and expanding what it can. */
 const char *tr_read_word(tr_shell *shell, const char *stops);
 
 /* The same for a text of its own, as `eval` would. */
 const char *tr_expand_again(tr_shell *shell, const char *text);
+
+/* ---- slurm.c */
+
+void tr_read_slurm_directives(tr_shell *shell, const char *text);
 
 /* ---- arithmetic.c */
 

@@ -10,6 +10,8 @@
 enum { DEEPEST = 32 };
 
 tr_variable *tr_variable_named(tr_shell *shell, const char *name) {
+  if (shell->shifted && *name >= '1' && *name <= '9' && strlen(name) < 4)
+    name = tr_format(shell->arena, "%ld", strtol(name, NULL, 10) + shell->shifted);
   tr_variable **own = (tr_variable **)tr_map_at(&shell->by_name, name, strlen(name));
   if (!*own) {
     *TR_PUSH(shell->arena, &shell->variables) = *own = TR_NEW(shell->arena, tr_variable);
@@ -23,7 +25,25 @@ void tr_advance(tr_shell *shell) {
   shell->next += *shell->next != 0;
 }
 
-/* The text up to the closer that matches an opener already passed; and passes that too. */
+bool tr_accept(tr_shell *shell, const char *text) {
+  bool found = tr_starts_with(shell->next, text);
+  shell->next += found ? strlen(text) : 0;
+  return found;
+}
+
+void tr_skip_blank(tr_shell *shell, bool lines) {
+  for (;; tr_advance(shell)) {
+    const char *next = shell->next;
+    if (*next == '#')
+      shell->next += strcspn(next, "\n");
+    if (*next == '\\' && next[1 + strspn(next + 1, " \t")] == '\n')
+      shell->next += strcspn(next, "\n");
+    else if (*shell->next != ' ' && *shell->next != '\t' && !(lines && *shell->next == '\n'))
+      return;
+  }
+}
+
+/* The text up to the closer that matches an opener already read; and skips that too. */
 static const char *read_enclosed(tr_shell *shell, char opener, char closer) {
   const char *start = shell->next;
   for (int depth = 1; *shell->next; tr_advance(shell)) {
@@ -55,7 +75,7 @@ static const char *value_of(tr_shell *shell, const char *name) {
   variable->was_read = true;
   if (variable->value || strchr("@*#", *name))
     return variable->value ? variable->value : *name == '#' ? "0" : "";
-  return tr_mark(shell, TR_IS_UNSET, "$%.60s is not set in the file", name);
+  return tr_mark(shell, TR_IS_UNSET, "$%.60s is not set in the file", variable->name);
 }
 
 /* ${NAME:-DEFAULT}, and the same with = or +; with or without the colon. */
@@ -75,7 +95,7 @@ static const char *with_default(tr_shell *shell, const char *name, const char *r
                           tr_mark(shell, TR_IS_ASSUMED,
                                   "$%.60s is taken to have its default; "
                                   "--var %.60s=VALUE gives another",
-                                  name, name));
+                                  variable->name, variable->name));
   variable->value = *rule == '=' ? value : variable->value;
   return value;
 }
