@@ -4,6 +4,9 @@ description: Megatron-LM with Transformer Engine, as NeMo and Megatron-Bridge al
 title: Megatron-LM
 release: commit d98e8a6
 family: megatron
+profiler: >-
+  --profile --use-pytorch-profiler --pytorch-profiler-collect-shapes
+  --profile-step-start 5 --profile-step-end 7 --profile-ranks RANKS
 
 # ---- Costs
 

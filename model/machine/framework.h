@@ -31,6 +31,7 @@ typedef struct tr_framework {
   const char *release; /* that the limits and the command hold for, or NULL */
   const char *family;  /* the JSON key of its setup, or NULL */
   const char *description;
+  const char *profiler; /* the flags that record a trace, or NULL */
   tr_software software;
   tr_file_part parts[TR_LAUNCH_PARTS];
   const struct tr_launcher *launcher;   /* the parts, parsed; NULL until tr_read_launcher */

@@ -4,10 +4,15 @@
 #include "model/base/document.h"
 #include "model/base/text.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
 enum { LONGEST_TEXT = 500 };
+
+_Static_assert(TR_ON_CHIP(TR_CHIP_IPU) < TR_ON_TOPOLOGY(0) &&
+                   TR_ON_TOPOLOGY(TR_LINKS) < TR_ON_PROTOCOL(0),
+               "the traits have bits of their own");
 
 bool tr_key_scalar(const tr_node *node, tr_error *error) {
   return node->kind == TR_NODE_TEXT ||
@@ -107,6 +112,7 @@ const tr_key_type tr_choice_key = {read_choice, write_choice, sizeof(int)};
 
 void tr_add_slots(tr_arena *arena, tr_slots *slots, const tr_key *table, tr_slot section) {
   for (const tr_key *key = table; key->path; key++) {
+    assert(key->type && key->help && (key->type != &tr_choice_key || key->choices));
     tr_slot *slot = TR_PUSH(arena, slots);
     *slot = section;
     slot->path = tr_format(arena, "%s%s", section.path, key->path);

@@ -1,6 +1,7 @@
 #include "model/machine/key_file.h"
 
 #include "model/base/built_in.h"
+#include "model/base/document.h"
 #include "model/base/file.h"
 #include "model/base/text.h"
 
@@ -9,29 +10,36 @@
 
 enum { MOST_BASES = 8, LONGEST_PATH = 100 /* beyond any valid key */ };
 
-/* ---- Reading */
+typedef struct {
+  const char *name; /* a path, or a built-in name in its proper spelling */
+  const char *text;
+  bool is_built_in;
+} found_file;
 
-bool tr_find_file(tr_arena *arena, const tr_file_kind *kind, const char *source,
-                  const char *referrer, tr_found_file *file, tr_error *error) {
+#define MEMBER(type, holder, offset) (*(type *)((char *)(holder) + (offset))) /* NOLINT */
+
+/* A path counts from the folder of `referrer`, the file that names it as its base, or "". */
+static bool find_file(tr_arena *arena, const tr_file_kind *kind, const char *source,
+                      const char *referrer, found_file *file, tr_error *error) {
   const char *const *names = tr_built_in_names(arena, kind->folder);
   int index = tr_find_name(names, source);
   if (index >= 0) {
     const char *path = tr_format(arena, "%s%s.yaml", kind->folder, names[index]);
-    *file = (tr_found_file){names[index], tr_built_in_text(path), true};
+    *file = (found_file){names[index], tr_built_in_text(path), true};
     return true;
   }
   const char *slash = *source == '/' ? NULL : strrchr(referrer, '/');
   const char *path =
       tr_format(arena, "%.*s%s", slash ? (int)(slash + 1 - referrer) : 0, referrer, source);
   struct stat status;
-  *file = (tr_found_file){path};
+  *file = (found_file){path};
   if (!strpbrk(source, "./") && stat(path, &status))
     return tr_choose_name(kind->noun, names, source, &index, error);
   return (file->text = tr_read_text(arena, path, error));
 }
 
-bool tr_check_format(const tr_file_kind *kind, const tr_node *root, const tr_edits *edits,
-                     tr_error *error) {
+static bool check_format(const tr_file_kind *kind, const tr_node *root, const tr_edits *edits,
+                         tr_error *error) {
   const tr_node *node = tr_node_get(root, "format");
   int format;
   if (!node) {
@@ -47,10 +55,8 @@ bool tr_check_format(const tr_file_kind *kind, const tr_node *root, const tr_edi
   return tr_edit_error_at(edits, node->line, "format", error);
 }
 
-bool tr_check_base(const tr_node *base, int depth, tr_error *error) {
-  return depth < MOST_BASES
-             ? tr_key_scalar(base, error)
-             : tr_refuse(error, "more than %d bases deep; is the file its own base?", MOST_BASES);
+bool tr_is_shared_key(const char *key) {
+  return tr_find_name((const char *[]){"format", "base", "sources", "calibration", NULL}, key) >= 0;
 }
 
 void tr_add_edits(tr_arena *arena, const char *path, const tr_node *node, tr_edits *edits) {
@@ -73,63 +79,95 @@ tr_node *tr_merged_maps(tr_arena *arena, const tr_node *map, const tr_node *chan
   return result;
 }
 
-/* The mark names what was measured, so a variant of a variant keeps it. */
-const tr_node *tr_inherited_calibration(tr_arena *arena, const char *base,
-                                        const tr_node *calibration) {
+/* ---- A file and its bases */
+
+/* The original's calibration, marked with the name of what was measured. A variant of a variant
+ * keeps the first mark. */
+static const tr_node *inherited_calibration(tr_arena *arena, const tr_file_kind *kind,
+                                            const void *original) {
+  const tr_node *calibration = MEMBER(const tr_node *, original, kind->calibration);
   if (!calibration)
     return NULL;
   tr_node *mark = tr_node_new(arena, TR_NODE_MAP);
-  tr_add_text(arena, mark, "inherited_from", base);
+  tr_add_text(arena, mark, "inherited_from", MEMBER(const char *, original, kind->name));
   return tr_merged_maps(arena, mark, calibration);
 }
 
-bool tr_read_notes(tr_arena *arena, const tr_node *root, const tr_edits *edits,
-                   const tr_node **sources, const tr_node **calibration, tr_error *error) {
-  const tr_node *notes[] = {tr_node_get(root, "sources"), tr_node_get(root, "calibration")};
-  for (int i = 0; i < 2; i++)
-    if (notes[i] && notes[i]->kind != TR_NODE_MAP) {
-      tr_refuse(error, "give a map, with a key on each line, or leave it out");
-      return tr_edit_error_at(edits, notes[i]->line, notes[i]->key, error);
-    }
-  *sources = tr_merged_maps(arena, *sources, notes[0]);
-  *calibration = notes[1] ? notes[1] : *calibration;
-  return true;
+static bool check_note(const tr_node *note, const tr_edits *edits, tr_error *error) {
+  if (!note || note->kind == TR_NODE_MAP)
+    return true;
+  tr_refuse(error, "give a map, with a key on each line, or leave it out");
+  return tr_edit_error_at(edits, note->line, note->key, error);
 }
 
-/* ---- Writing */
+/* `depth` is the number of files that led to this one. */
+static void *load(tr_arena *arena, const tr_file_kind *kind, const char *source,
+                  const char *referrer, int depth, tr_error *error);
 
-/* A new node at a dotted path, with the maps that lead to it. */
-static tr_node *add_at(tr_arena *arena, tr_node *map, const char *path) {
-  const char *dot = strchr(path, '.');
-  if (!dot)
-    return tr_add_node(arena, map, path, TR_NODE_TEXT);
-  const char *key = tr_copy_text(arena, path, (size_t)(dot - path));
-  tr_node *inner = tr_node_get(map, key);
-  return add_at(arena, inner ? inner : tr_add_node(arena, map, key, TR_NODE_MAP), dot + 1);
+static const void *load_base(tr_arena *arena, const tr_file_kind *kind, const tr_node *node,
+                             const tr_edits *edits, int depth, tr_error *error) {
+  const void *base = NULL;
+  if (depth == MOST_BASES)
+    tr_refuse(error, "more than %d bases deep; is the file its own base?", MOST_BASES);
+  else if (tr_key_scalar(node, error))
+    base = load(arena, kind, node->text, edits->file, depth + 1, error);
+  if (!base)
+    tr_edit_error_at(edits, node->line, "base", error);
+  return base;
 }
 
-static bool is_left_out(const tr_slot *slot) {
-  const unsigned char *bytes = slot->place;
-  bool zero = true;
-  for (size_t i = 0; i < slot->key->type->size; i++)
-    zero &= !bytes[i];
-  return zero && slot->key->fallback && !*slot->key->fallback;
+/* The file's sources join the base's; its calibration replaces the base's. */
+static void *parse(tr_arena *arena, const tr_file_kind *kind, const char *name, const char *text,
+                   int depth, tr_error *error) {
+  const tr_node *root = tr_parse_yaml(arena, name, text, error);
+  const tr_node *base_node = tr_node_get(root, "base"), *sources = tr_node_get(root, "sources"),
+                *calibration = tr_node_get(root, "calibration");
+  const void *base = NULL;
+  tr_edits edits = {.file = name};
+  if (!root || !check_format(kind, root, &edits, error) ||
+      (base_node && !(base = load_base(arena, kind, base_node, &edits, depth, error))))
+    return NULL;
+  void *made = kind->read(arena, root, base, &edits, error);
+  if (!made || !check_note(sources, &edits, error) || !check_note(calibration, &edits, error))
+    return NULL;
+  MEMBER(const tr_node *, made, kind->sources) =
+      tr_merged_maps(arena, MEMBER(const tr_node *, made, kind->sources), sources);
+  MEMBER(const tr_node *, made, kind->calibration) =
+      calibration || !base ? calibration : inherited_calibration(arena, kind, base);
+  return made;
 }
 
-void tr_write_slot(tr_arena *arena, tr_node *map, const tr_slot *slot) {
-  if (!is_left_out(slot))
-    slot->key->type->write(arena, slot->key, slot->place,
-                           add_at(arena, map, slot->level < 0 ? slot->path : slot->key->path));
+/* What was measured on a built-in one vouches for an edited copy of it only as for a variant. */
+static void mark_edited_copy(tr_arena *arena, const tr_file_kind *kind, void *copy) {
+  const char *name = MEMBER(const char *, copy, kind->name);
+  const tr_node **calibration = &MEMBER(const tr_node *, copy, kind->calibration);
+  if (!*calibration || tr_find_name(tr_built_in_names(arena, kind->folder), name) < 0)
+    return;
+  const void *original = tr_load_key_file(arena, kind, name, &(tr_error){0});
+  const tr_node *measured = original ? MEMBER(const tr_node *, original, kind->calibration) : NULL;
+  if (measured &&
+      strcmp(tr_format_yaml(arena, *calibration), tr_format_yaml(arena, measured)) == 0 &&
+      kind->is_edited(arena, copy, original))
+    *calibration = inherited_calibration(arena, kind, original);
 }
 
-void tr_write_note(tr_arena *arena, tr_node *root, const char *key, const tr_node *note) {
-  if (note && note->children.count)
-    tr_add_node(arena, root, key, TR_NODE_MAP)->children = note->children;
+static void *load(tr_arena *arena, const tr_file_kind *kind, const char *source,
+                  const char *referrer, int depth, tr_error *error) {
+  found_file file;
+  if (!find_file(arena, kind, source, referrer, &file, error))
+    return NULL;
+  void *made = parse(arena, kind, file.name, file.text, depth, error);
+  if (made && !file.is_built_in)
+    mark_edited_copy(arena, kind, made);
+  return made;
 }
 
-void tr_add_if_fitted(tr_arena *arena, const tr_slot *slot, tr_parameters *parameters) {
-  const tr_key *key = slot->key;
-  if (key->type == &tr_quantity_key && strstr(key->path, "fitted.") == key->path)
-    *TR_PUSH(arena, parameters) =
-        (tr_parameter){slot->path, slot->place, key->dimension, key->most, key->least, key->help};
+void *tr_load_key_file(tr_arena *arena, const tr_file_kind *kind, const char *source,
+                       tr_error *error) {
+  return load(arena, kind, source, "", 0, error);
+}
+
+void *tr_parse_key_file(tr_arena *arena, const tr_file_kind *kind, const char *name,
+                        const char *text, tr_error *error) {
+  return parse(arena, kind, name, text, 0, error);
 }

@@ -10,23 +10,25 @@ typedef struct {
   const char *folder; /* of the built-in ones */
   int format;
   const char *example; /* a built-in one that is small */
+  /* Makes the struct from a file's root and its base's struct, which may be NULL. It leaves alone
+   * the keys that tr_is_shared_key names, and takes over the base's sources that still hold. */
+  void *(*read)(tr_arena *arena, const tr_node *root, const void *base, tr_edits *edits,
+                tr_error *error);
+  /* Does the copy have other figures than the built-in one whose name it bears? */
+  bool (*is_edited)(tr_arena *arena, const void *copy, const void *original);
+  size_t name, sources, calibration; /* the offsets of these members */
 } tr_file_kind;
 
-typedef struct {
-  const char *name; /* a path, or a built-in name in its proper spelling */
-  const char *text;
-  bool is_built_in;
-} tr_found_file;
+/* `source` is a built-in name or a file's path. */
+void *tr_load_key_file(tr_arena *arena, const tr_file_kind *kind, const char *source,
+                       tr_error *error);
 
-/* A path counts from the folder of `referrer`, the file that names it as its base, or "". */
-bool tr_find_file(tr_arena *arena, const tr_file_kind *kind, const char *source,
-                  const char *referrer, tr_found_file *file, tr_error *error);
+/* From the text of a file that messages call `name`. */
+void *tr_parse_key_file(tr_arena *arena, const tr_file_kind *kind, const char *name,
+                        const char *text, tr_error *error);
 
-bool tr_check_format(const tr_file_kind *kind, const tr_node *root, const tr_edits *edits,
-                     tr_error *error);
-
-/* `depth` is the number of files that led to the one with this `base` node. */
-bool tr_check_base(const tr_node *base, int depth, tr_error *error);
+/* Is it format, base, sources or calibration? */
+bool tr_is_shared_key(const char *key);
 
 /* One edit for each value within `node`, which lies at `path`. */
 void tr_add_edits(tr_arena *arena, const char *path, const tr_node *node, tr_edits *edits);
@@ -34,13 +36,7 @@ void tr_add_edits(tr_arena *arena, const char *path, const tr_node *node, tr_edi
 /* A copy of `map`, or of none, in which the children of `changes` replace or follow its own. */
 tr_node *tr_merged_maps(tr_arena *arena, const tr_node *map, const tr_node *changes);
 
-/* A base's calibration, marked with the name of what was measured. NULL if it has none. */
-const tr_node *tr_inherited_calibration(tr_arena *arena, const char *base,
-                                        const tr_node *calibration);
-
-/* The file's sources join those that are there; its calibration replaces the one that is. */
-bool tr_read_notes(tr_arena *arena, const tr_node *root, const tr_edits *edits,
-                   const tr_node **sources, const tr_node **calibration, tr_error *error);
+/* ---- Writing, in key_write.c */
 
 /* `map` is the root, or the slot's level. Both leave out what is optional and empty. */
 void tr_write_slot(tr_arena *arena, tr_node *map, const tr_slot *slot);

@@ -2,17 +2,10 @@
 #include "model/machine/machine_file.h"
 
 #include "model/base/built_in.h"
-#include "model/base/document.h"
 #include "model/base/text.h"
 #include "model/machine/key_file.h"
 
 #include <string.h>
-
-static const tr_file_kind kind = {"machine", "data/machines/", TR_MACHINE_FORMAT, "ideal"};
-
-const char *const *tr_machine_names(tr_arena *arena) {
-  return tr_built_in_names(arena, kind.folder);
-}
 
 /* A list gives the whole fabric; a variant may instead give a map of the levels that it changes. */
 static bool add_fabric(tr_arena *arena, const tr_node *fabric, bool has_base, tr_edits *edits,
@@ -38,79 +31,55 @@ static bool add_fabric(tr_arena *arena, const tr_node *fabric, bool has_base, tr
   return true;
 }
 
-static tr_machine *load(tr_arena *arena, const char *source, const char *referrer, int depth,
-                        tr_error *error);
-
-static bool load_base(tr_arena *arena, const tr_node *node, const tr_edits *edits, int depth,
-                      const tr_machine **base, tr_error *error) {
-  if (tr_check_base(node, depth, error))
-    *base = load(arena, node->text, edits->file, depth + 1, error);
-  return *base || tr_edit_error_at(edits, node->line, "base", error);
+/* A dotted key is judged with the edits. */
+static bool add_part(tr_arena *arena, const tr_node *part, tr_edits *edits, tr_error *error) {
+  static const char *const parts[] = {"name", "description", "chip",    "library",     "format",
+                                      "base", "fabric",      "sources", "calibration", NULL};
+  if (!strchr(part->key, '.') && !tr_choose_name("key", parts, part->key, &(int){0}, error))
+    return tr_edit_error_at(edits, part->line, NULL, error);
+  if (!tr_is_shared_key(part->key) && !tr_same_name(part->key, "fabric"))
+    tr_add_edits(arena, part->key, part, edits);
+  return true;
 }
 
-static tr_machine *parse(tr_arena *arena, const char *name, const char *text, int depth,
-                         tr_error *error) {
-  const tr_node *root = tr_parse_yaml(arena, name, text, error);
-  const tr_node *base_node = tr_node_get(root, "base"), *chip = tr_node_get(root, "chip");
-  const tr_machine *base = NULL;
-  tr_edits edits = {.file = name, .chip_line = chip ? chip->line : 0};
-  if (!root || !tr_check_format(&kind, root, &edits, error) ||
-      (base_node && !load_base(arena, base_node, &edits, depth, &base, error)))
-    return NULL;
-  for (int64_t i = 0; i < root->children.count; i++) {
-    static const char *const parts[] = {"name", "description", "chip",    "library",     "format",
-                                        "base", "fabric",      "sources", "calibration", NULL};
-    const tr_node *child = root->children.items[i];
-    int part = 0;
-    if (!strchr(child->key, '.') && !tr_choose_name("key", parts, child->key, &part, error)) {
-      tr_edit_error_at(&edits, child->line, NULL, error);
+static void *read_machine(tr_arena *arena, const tr_node *root, const void *base, tr_edits *edits,
+                          tr_error *error) {
+  const tr_node *chip = tr_node_get(root, "chip");
+  edits->chip_line = chip ? chip->line : 0;
+  for (int64_t i = 0; i < root->children.count; i++)
+    if (!add_part(arena, root->children.items[i], edits, error))
       return NULL;
-    }
-    if (part < tr_find_name(parts, "format"))
-      tr_add_edits(arena, child->key, child, &edits);
-  }
-  if (!add_fabric(arena, tr_node_get(root, "fabric"), base, &edits, error))
-    return NULL;
-  tr_machine *machine = tr_machine_edit(arena, base, &edits, error);
-  if (!machine)
-    return NULL;
-  machine->calibration =
-      base ? tr_inherited_calibration(arena, base->name, base->calibration) : NULL;
-  return tr_read_notes(arena, root, &edits, &machine->sources, &machine->calibration, error)
-             ? machine
+  return add_fabric(arena, tr_node_get(root, "fabric"), base, edits, error)
+             ? tr_machine_edit(arena, base, edits, error)
              : NULL;
 }
 
-/* A built-in machine's measurements vouch for an edited copy of it only as for a variant. */
-static void mark_edited_copy(tr_arena *arena, tr_machine *machine) {
-  tr_error unused;
-  if (!machine->calibration || tr_find_name(tr_machine_names(arena), machine->name) < 0)
-    return;
-  const tr_machine *original = tr_machine_load(arena, machine->name, &unused);
-  if (original && original->calibration &&
-      !strcmp(tr_format_yaml(arena, machine->calibration),
-              tr_format_yaml(arena, original->calibration)) &&
-      strcmp(tr_machine_format(arena, machine), tr_machine_format(arena, original)) != 0)
-    machine->calibration = tr_inherited_calibration(arena, original->name, original->calibration);
+static bool is_edited(tr_arena *arena, const void *copy, const void *original) {
+  return strcmp(tr_machine_format(arena, copy), tr_machine_format(arena, original)) != 0;
 }
 
-static tr_machine *load(tr_arena *arena, const char *source, const char *referrer, int depth,
-                        tr_error *error) {
-  tr_found_file file;
-  tr_machine *machine = tr_find_file(arena, &kind, source, referrer, &file, error)
-                            ? parse(arena, file.name, file.text, depth, error)
-                            : NULL;
-  if (machine && !file.is_built_in)
-    mark_edited_copy(arena, machine);
-  return machine;
+static const tr_file_kind kind = {
+    .noun = "machine",
+    .folder = "data/machines/",
+    .format = TR_MACHINE_FORMAT,
+    .example = "ideal",
+    .read = read_machine,
+    .is_edited = is_edited,
+    .name = offsetof(tr_machine, name),
+    .sources = offsetof(tr_machine, sources),
+    .calibration = offsetof(tr_machine, calibration),
+};
+
+const char *const *tr_machine_names(tr_arena *arena) {
+  return tr_built_in_names(arena, kind.folder);
 }
 
 tr_machine *tr_machine_load(tr_arena *arena, const char *source, tr_error *error) {
-  return load(arena, source, "", 0, error);
+  return tr_load_key_file(arena, &kind, source, error);
 }
 
 tr_machine *tr_machine_parse(tr_arena *arena, const char *name, const char *text, tr_error *error) {
-  return parse(arena, name, text, 0, error);
+  return tr_parse_key_file(arena, &kind, name, text, error);
 }
 
 tr_machine *tr_machine_with(tr_arena *arena, const tr_machine *base, const tr_setting *settings,

@@ -10,17 +10,10 @@
 #define SUGGEST(...) (*TR_PUSH(arena, &found->measurements) = tr_format(arena, __VA_ARGS__))
 
 static void suggest_trace(tr_arena *arena, tr_diagnosis *found) {
-  const char *framework = tr_format_value(arena, TR_FRAMEWORK, found->answer.values[TR_FRAMEWORK]);
-  const char *how = strstr(framework, "torchtitan") ? "--profiling.enable_profiling"
-                    : !strcmp(framework, "megatron")
-                        ? "--profile --use-pytorch-profiler --pytorch-profiler-collect-shapes "
-                          "--profile-step-start 5 "
-                          "--profile-step-end 7 --profile-ranks RANKS"
-                        : "torch.profiler and record_shapes=True";
+  const char *flags = found->run->problem.framework->profiler;
   SUGGEST("A trace tells kernels, traffic and the host apart, and those of several ranks show a "
-          "slow one. "
-          "Record it with %s, and give it to diagnose beside the log.",
-          how);
+          "slow one. Record it with %s, and give it to diagnose beside the log.",
+          flags ? flags : "torch.profiler and record_shapes=True");
 }
 
 static void suggest_network_test(tr_arena *arena, tr_diagnosis *found) {
@@ -33,8 +26,7 @@ static void suggest_network_test(tr_arena *arena, tr_diagnosis *found) {
   if (tr_int(&asked, TR_RANKS) > 1 &&
       tr_ask_beside(arena, found->run, &asked, &answer, &(tr_error){0}))
     SUGGEST("The network: nccl-tests' `all_reduce_perf -b 1G -e 1G` on the job's %d ranks should "
-            "show a busbw "
-            "of %.0f GB/s.",
+            "show a busbw of %.0f GB/s.",
             tr_int(&asked, TR_RANKS), tr_real(&answer, TR_BUSBW_GBPS));
 }
 
@@ -50,8 +42,8 @@ static void suggest_gemm_test(tr_arena *arena, tr_diagnosis *found) {
   tr_set_integer(&asked, TR_K, tr_integer(own, TR_HIDDEN));
   if (tr_ask_beside(arena, found->run, &asked, &answer, &(tr_error){0}))
     SUGGEST("The chips: `tilerank-probe %" PRId64 "x%" PRId64 "x%" PRId64
-            "` should take %s on each. One that is slower, by "
-            "its power limit or its heat, holds back all.",
+            "` should take %s on each. One that is throttled by its power limit or its temperature "
+            "holds back all.",
             tr_integer(&asked, TR_M), tr_integer(&asked, TR_N), tr_integer(&asked, TR_K),
             tr_time_words(arena, tr_real(&answer, TR_TIME_US)));
 }
