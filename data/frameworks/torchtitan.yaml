@@ -4,6 +4,7 @@ description: torchtitan with torch.compile
 title: torchtitan
 release: v0.2.0
 family: torchtitan
+profiler: --profiling.enable_profiling
 
 # ---- Costs
 
@@ -137,42 +138,8 @@ define:
     - compiles: --compile.enable
 
   # It takes a model by name, and has no flags for its sizes.
-  is_plain: mlp == 'swiglu' and not has window
-  is_llama:
-    is_plain and not has experts and vocab == 128256 and kv_heads == 8 and heads * 128 == hidden
-    and head_dim == 128 and not tied
-  is_qwen: is_plain and not has experts and vocab == 151936 and kv_heads == 8 and head_dim == 128
-  is_qwen_moe: is_plain and experts == 128 and top_k == 8 and vocab == 151936 and kv_heads == 4
-  is_deepseek: is_plain and kv_rank == 512
   model_flags:
-    is_llama and layers == 32 and hidden == 4096 and ffn == 14336:
-      --model.name llama3 --model.flavor 8B
-    is_llama and layers == 80 and hidden == 8192 and ffn == 28672:
-      --model.name llama3 --model.flavor 70B
-    is_llama and layers == 126 and hidden == 16384 and ffn == 53248:
-      --model.name llama3 --model.flavor 405B
-    is_qwen and layers == 28 and hidden == 1024 and ffn == 3072 and heads == 16:
-      --model.name qwen3 --model.flavor 0.6B
-    is_qwen and layers == 28 and hidden == 2048 and ffn == 6144 and heads == 16:
-      --model.name qwen3 --model.flavor 1.7B
-    is_qwen and layers == 36 and hidden == 2560 and ffn == 9728 and heads == 32:
-      --model.name qwen3 --model.flavor 4B
-    is_qwen and layers == 36 and hidden == 4096 and ffn == 12288 and heads == 32:
-      --model.name qwen3 --model.flavor 8B
-    is_qwen and layers == 40 and hidden == 5120 and ffn == 17408 and heads == 40:
-      --model.name qwen3 --model.flavor 14B
-    is_qwen and layers == 64 and hidden == 5120 and ffn == 25600 and heads == 64:
-      --model.name qwen3 --model.flavor 32B
-    is_qwen_moe and layers == 48 and hidden == 2048 and expert_ffn == 768 and heads == 32:
-      --model.name qwen3 --model.flavor 30B-A3B
-    is_qwen_moe and layers == 94 and hidden == 4096 and expert_ffn == 1536 and heads == 64:
-      --model.name qwen3 --model.flavor 235B-A22B
-    is_deepseek and layers == 27 and hidden == 2048 and experts == 64 and expert_ffn == 1408:
-      --model.name deepseek_v3 --model.flavor 16B
-    is_deepseek and layers == 60 and hidden == 5120 and experts == 160 and expert_ffn == 1536:
-      --model.name deepseek_v3 --model.flavor 236B
-    is_deepseek and layers == 61 and hidden == 7168 and experts == 256 and expert_ffn == 2048:
-      --model.name deepseek_v3 --model.flavor 671B
+    has titan_flavor: "{titan_flavor}"
     else: --model.name $MODEL_NAME --model.flavor $MODEL_FLAVOR
   torchrun:
     ranks % host_ranks > 0: >-

@@ -42,3 +42,17 @@ Test(round_trip, torchtitan) {
   assert_round_trip("--framework torchtitan --model llama3-8b --ranks 16 --global-batch 16 --seq "
                     "8192 --recompute-layers 8");
 }
+
+static const char *titan_command(const char *model) {
+  const tr_node *json = tilerank_json(
+      "explore --machine b200-sxm --fidelity estimate --top 1 --framework torchtitan --ranks 512 "
+      "--global-batch 512 --seq 1024 --tp 1 --cp 1 --pp 1 --microbatch 1 --mtp-layers 0 --model %s",
+      model);
+  return text_at(tr_node_item(tr_node_get(json, "best"), 0), "command");
+}
+
+Test(round_trip, a_flavor_is_named_only_for_its_own_sizes) {
+  assert_holds(titan_command("qwen3-30b-a3b"), "--model.name qwen3 --model.flavor 30B-A3B");
+  assert_holds(titan_command("deepseek-v3"), "--model.name deepseek_v3 --model.flavor 671B");
+  assert_holds(titan_command("deepseek-v3 --top-k 4"), "--model.flavor $MODEL_FLAVOR");
+}

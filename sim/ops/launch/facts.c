@@ -3,6 +3,7 @@
 #include "model/base/concat.h"
 #include "model/base/integer.h"
 #include "model/base/text.h"
+#include "sim/ops/launch/flavors.h"
 #include "sim/schedule/step/pipeline/order.h"
 
 #include <ctype.h>
@@ -210,6 +211,10 @@ static tr_value window_is_regular(const tr_subject *s) {
   return number_if(s->model, s->model && !memcmp(&s->model->odd_spans, &none, sizeof none));
 }
 
+static tr_value titan_flavor(const tr_subject *s) {
+  return text_of(s->arena ? tr_flavor_flags(s->arena, s->row) : NULL);
+}
+
 #define FACT(name, ...)                                                                            \
   { #name, name, __VA_ARGS__ }
 
@@ -237,5 +242,6 @@ const tr_fact tr_facts[] = {
     FACT(expert_pattern, "1 for each layer with experts, such as [0]*3+[1]*58", true),
     FACT(window_pattern, "the same for layers with a window", true),
     FACT(window_is_regular, "full_every says which those are"),
+    FACT(titan_flavor, "torchtitan's flags for the model, if it is one of its flavors", true),
     {0},
 };
