@@ -1,8 +1,5 @@
 #include "sim/schedule/action_list.h"
 
-#include "model/cost/kernel_cost.h"
-#include "model/cost/message_cost.h"
-
 #include <assert.h>
 #include <math.h>
 
@@ -61,15 +58,12 @@ static bool has_side_stream(const tr_action_list *list) {
   return list->plan.emit == emit_two_streams;
 }
 
-tr_summary tr_crowded(tr_site site, tr_summary work, const tr_plan *collective, double beside_s) {
-  const tr_machine *machine = tr_site_machine(site);
-  tr_launch_cost launch = tr_cost_launch(machine, collective->launch, &collective->transport);
-  if (!launch.units)
-    return work;
-  double share = fmin((double)launch.units / (double)tr_chip_units(&machine->chip), 0.5);
-  double held_s = fmax(beside_s - launch.time_s, 0);
-  double lost_s = share * fmin(held_s, work.compute_s / (1 - share));
-  return tr_then(work, (tr_summary){lost_s, lost_s});
+const tr_kernel *tr_only_kernel(const tr_plan *plan) {
+  const tr_action_list *list = (const tr_action_list *)plan;
+  return plan->emit == emit_one_stream && list->entries.count == 1 &&
+                 list->entries.items->kind == TR_DO_KERNEL
+             ? list->entries.items->kernel
+             : NULL;
 }
 
 tr_port_use tr_estimate_ports(tr_site site, const tr_callee *callee) {
@@ -89,11 +83,13 @@ static void extend_estimate(tr_action_list *list, const tr_list_entry *entry, tr
     *whole = tr_then(*whole, part);
     return;
   }
-  tr_port_use ports =
-      entry->kind == TR_DO_CALL ? tr_estimate_ports(list->site, entry->callee) : (tr_port_use){0};
+  bool calls = entry->kind == TR_DO_CALL;
+  const tr_kernel *kernel = calls ? tr_only_kernel(entry->callee->plan) : entry->kernel;
+  tr_port_use ports = calls ? tr_estimate_ports(list->site, entry->callee) : (tr_port_use){0};
   double *ready_s = &list->ready_s[entry->stream], *free_s = &list->ports_free_s[ports.tier];
-  if (entry->stream == TR_MAIN && list->beside && list->ready_s[TR_SIDE] > *ready_s)
-    part = tr_crowded(list->site, part, list->beside, list->ready_s[TR_SIDE] - *ready_s);
+  if (entry->stream == TR_MAIN)
+    part = tr_then(
+        part, tr_kernel_loss(list->site, kernel, list->beside, list->ready_s[TR_SIDE] - *ready_s));
   if (ports.busy_s > 0)
     *free_s = fmax(*free_s, *ready_s + part.overhead_s) + ports.busy_s;
   *ready_s = fmax(*ready_s + part.time_s, ports.busy_s > 0 ? *free_s : 0);
@@ -163,7 +159,7 @@ bool tr_enqueue_call(tr_action_list *list, tr_list_stream stream, const tr_calle
   tr_list_entry *entry = add_entry(list, TR_DO_CALL, stream, operands, count);
   entry->callee = callee;
   if (stream == TR_SIDE)
-    list->beside = callee->plan;
+    list->beside = tr_neighbour_of(list->site, callee->plan);
   extend_estimate(list, entry, callee->plan->estimate);
   return true;
 }

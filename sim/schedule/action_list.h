@@ -6,7 +6,7 @@
  * share ports take turns. */
 #pragma once
 
-#include "sim/schedule/estimate.h"
+#include "sim/schedule/contention.h"
 
 /* The main stream computes. It is the last, so that a collective goes first in a tie. */
 typedef enum { TR_SIDE, TR_MAIN, TR_LIST_STREAMS } tr_list_stream;
@@ -41,7 +41,7 @@ typedef struct {
   int64_t enqueued[TR_LIST_STREAMS]; /* entries on each stream */
   /* The rest is for the estimate, once there is a side stream. */
   double ready_s[TR_LIST_STREAMS]; /* when each stream has run its entries */
-  const tr_plan *beside;           /* the side stream's last call */
+  tr_neighbour beside;             /* the side stream's last call */
   double ports_free_s[TR_MAX_LEVELS];
 } tr_action_list;
 
@@ -88,5 +88,5 @@ typedef struct {
 } tr_port_use;
 tr_port_use tr_estimate_ports(tr_site site, const tr_callee *callee);
 
-/* The work, slowed by a collective that holds some of the chip's cores and runs for this long. */
-tr_summary tr_crowded(tr_site site, tr_summary work, const tr_plan *collective, double beside_s);
+/* The kernel of a plan that is a list of just that one, such as a GPU's GEMM; else NULL. */
+const tr_kernel *tr_only_kernel(const tr_plan *plan);

@@ -150,9 +150,12 @@ static tr_summary estimate(tr_site site, const summa *self) {
   tr_summary in_row = typical_step(x)->plan->estimate, in_column = typical_step(w)->plan->estimate;
   bool forward = self->result == TR_Y;
   tr_summary exposed = forward ? both(site, self, in_row, in_column) : tr_then(in_row, in_column);
-  tr_summary gemm = (forward ? self->adding_gemm : self->first_gemm)->plan->estimate;
+  const tr_plan *steady = (forward ? self->adding_gemm : self->first_gemm)->plan;
+  tr_summary gemm = steady->estimate;
   for (const mover *m = self->movers; m < self->movers + MOVERS; m++)
-    gemm = tr_crowded(site, gemm, typical_step(m)->plan, steady_step(m).time_s);
+    gemm = tr_then(gemm, tr_kernel_loss(site, tr_only_kernel(steady),
+                                        tr_neighbour_of(site, typical_step(m)->plan),
+                                        steady_step(m).time_s));
   tr_summary step = tr_beside(both(site, self, steady_step(x), steady_step(w)), gemm);
   return tr_then(tr_then(exposed, self->first_gemm->plan->estimate),
                  tr_repeated(step, self->side - 1));

@@ -76,7 +76,7 @@ static tr_summary estimate(tr_site site, const decomposed *self) {
   for (int far = 0; far < 2; far++) {
     tr_summary copy =
         tr_estimate_put(site, loop, firsts[far], 1, firsts[far + 1], loop->block_bytes);
-    tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, copy, 0);
+    tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, (tr_neighbour){copy});
     double gemm_s = interval_s * gemm.time_s / alone.time_s;
     if (scatters)
       copy = tr_then(copy, tr_repeated(self->barrier->plan->estimate, 2));

@@ -60,7 +60,7 @@ static tr_summary estimate(tr_site site, const fused_gather *self) {
   tr_summary within = tr_estimate_put(
       site, loop, 1, 1, self->delivery == TR_RELAYED ? 2 : loop->places, loop->block_bytes);
   tr_summary between = tr_put_between_nodes(site, loop);
-  tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, within, 0);
+  tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, (tr_neighbour){within});
   double spread_s = 0, end_s = 0;
   for (int node = 0; node < loop->nodes; node++) {
     spread_s = fmax(spread_s, node * between.time_s);

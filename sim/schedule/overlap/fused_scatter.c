@@ -121,7 +121,7 @@ static tr_summary estimate(tr_site site, const fused_scatter *self) {
   tr_summary within =
       tr_estimate_put(site, loop, first_peer, 1, loop->places, loop->block_bytes / self->pieces);
   tr_summary between = tr_put_between_nodes(site, loop);
-  tr_summary gemm = tr_sub_gemm_beside(site, &self->for_peer, within, 0);
+  tr_summary gemm = tr_sub_gemm_beside(site, &self->for_peer, (tr_neighbour){within});
   tr_summary own = tr_repeated(tr_sub_gemm_alone(&self->for_self), self->pieces);
   double kernel_s = 0, node_s = 0, network_s = 0;
   for (int turn = 0; turn < nodes; turn++) {

@@ -7,7 +7,6 @@
  *
  * A fused matmul_ar is the same with one GEMM kernel that releases the collectives, as in
  * FlashOverlap. */
-#include "model/cost/message_cost.h"
 #include "sim/schedule/overlap/sub_gemm.h"
 
 #include <inttypes.h>
@@ -115,10 +114,7 @@ static tr_summary beside(tr_site site, const pipeline *self, const tr_sub_gemm *
                          int tile) {
   if (tile < 0 || tile >= self->tiles.count)
     return tr_sub_gemm_alone(sub_gemm);
-  const tr_plan *collective = collective_of(self, tile);
-  tr_launch_cost launch =
-      tr_cost_launch(tr_site_machine(site), collective->launch, &collective->transport);
-  return tr_sub_gemm_beside(site, sub_gemm, collective->estimate, launch.units);
+  return tr_sub_gemm_beside(site, sub_gemm, tr_neighbour_of(site, collective_of(self, tile)));
 }
 
 static tr_summary estimate(tr_site site, const pipeline *self) {

@@ -109,7 +109,7 @@ static bool preserved_by(const tr_plan *plan, tr_group axis) {
 static tr_summary estimate(tr_site site, const ring *self) {
   tr_round round = tr_estimate_round(site, &self->plan, 0);
   tr_summary transfer = round.summary,
-             gemm = tr_sub_gemm_beside(site, &self->sub_gemm, transfer, 0);
+             gemm = tr_sub_gemm_beside(site, &self->sub_gemm, (tr_neighbour){transfer});
   tr_summary sum = self->lead ? tr_estimate_kernel(site, &self->sum) : (tr_summary){0};
   /* A sum waits for a transfer, but the slow links between nodes hide those made within them. */
   bool is_mixed = round.lone_s[0] > 0 && tr_outermost_tier(site.cluster, site.group) > 0;

@@ -1,6 +1,6 @@
 #include "sim/schedule/overlap/sub_gemm.h"
 
-#include "model/cost/interference.h"
+#include "model/cost/kernel_cost.h"
 
 #include <math.h>
 
@@ -34,28 +34,10 @@ tr_action *tr_call_sub_gemm(tr_batch *batch, const tr_plan *loop, const tr_sub_g
 
 /* ---- Estimates */
 
-static double body_s(tr_site site, const tr_kernel *kernel, const tr_demand *demand, int64_t units,
-                     double bandwidth) {
-  return tr_kernel_body_s(&tr_site_machine(site)->chip, kernel, demand,
-                          (tr_grant){tr_min(units, demand->units), bandwidth, site.sustained});
-}
-
-tr_summary tr_sub_gemm_beside(tr_site site, const tr_sub_gemm *sub_gemm, tr_summary transfer,
-                              int64_t held_units) {
-  const tr_chip *chip = &tr_site_machine(site)->chip;
-  tr_summary alone = tr_sub_gemm_alone(sub_gemm);
-  double shared_s = transfer.time_s - transfer.overhead_s;
-  if (chip->kind != TR_CHIP_GPU || shared_s <= 0)
-    return alone;
-  tr_kernel kernel = tr_gemm_kernel(sub_gemm->gemm);
-  tr_demand demand = tr_kernel_demand(chip, &kernel);
-  double traffic = 2 * transfer.bytes_per_rank / shared_s; /* it is read here and written there */
-  double dependence = tr_memory_dependence(chip, &kernel, &demand, site.sustained);
-  double slowed_s = body_s(site, &kernel, &demand, tr_max(chip->gpu.sms - held_units, 1),
-                           chip->memory_bandwidth) *
-                    tr_traffic_slowdown(chip, dependence, traffic);
-  double lost_s = (slowed_s - alone.compute_s) * fmin(shared_s / slowed_s, 1);
-  return tr_then(alone, (tr_summary){lost_s, lost_s});
+tr_summary tr_sub_gemm_beside(tr_site site, const tr_sub_gemm *sub_gemm, tr_neighbour transfer) {
+  const tr_kernel *kernel = tr_only_kernel(sub_gemm->callee->plan);
+  return tr_then(tr_sub_gemm_alone(sub_gemm),
+                 tr_kernel_loss(site, kernel, transfer, transfer.summary.time_s));
 }
 
 double tr_sub_gemm_interval_s(tr_site site, const tr_sub_gemm *sub_gemm) {
@@ -65,6 +47,7 @@ double tr_sub_gemm_interval_s(tr_site site, const tr_sub_gemm *sub_gemm) {
   tr_kernel kernel = tr_gemm_kernel(sub_gemm->gemm);
   tr_demand demand = tr_kernel_demand(chip, &kernel);
   double share = fmax((double)demand.units / chip->gpu.sms, 0.5);
-  double shared_s = body_s(site, &kernel, &demand, demand.units, share * chip->memory_bandwidth);
+  tr_grant grant = {demand.units, share * chip->memory_bandwidth, site.sustained};
+  double shared_s = tr_kernel_body_s(chip, &kernel, &demand, grant);
   return fmax(share * shared_s, (demand.launch_s + shared_s) / 2);
 }

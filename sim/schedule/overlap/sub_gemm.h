@@ -26,10 +26,8 @@ static inline tr_summary tr_sub_gemm_alone(const tr_sub_gemm *sub_gemm) {
   return sub_gemm->callee->plan->estimate;
 }
 
-/* The sub-GEMM if a transfer starts with it, which takes memory bandwidth and holds `held_units`.
- */
-tr_summary tr_sub_gemm_beside(tr_site site, const tr_sub_gemm *sub_gemm, tr_summary transfer,
-                              int64_t held_units);
+/* The sub-GEMM if the transfer starts with it. */
+tr_summary tr_sub_gemm_beside(tr_site site, const tr_sub_gemm *sub_gemm, tr_neighbour transfer);
 
 /* What each of many sub-GEMMs adds when they alternate between two streams: launches are hidden,
  * and one fills the cores that the other leaves idle. */

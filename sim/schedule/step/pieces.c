@@ -166,8 +166,8 @@ static void run_in_line(piece_clock *clock, int awaits, tr_work work) {
   sum->spent_s[TR_EXPERT_TRAFFIC_TIME] += wait_s;
   double beside_s = side_ends_s(clock) - sum->time_s;
   if (beside_s > 0 && work.time_s > 0) {
-    double slower_s = tr_slower_kernels_s(clock->machine, &work, clock->latest);
-    slower_s *= fmin(beside_s / (work.time_s + slower_s), 1);
+    double slowed_s = work.time_s + tr_slower_kernels_s(clock->machine, &work, clock->latest);
+    double slower_s = tr_time_lost_s(work.time_s, slowed_s, beside_s);
     tr_stretch_compute(&work, slower_s);
     work.time_s += slower_s;
   }

@@ -2,7 +2,7 @@
  * if a collective beside it took cores, memory bandwidth or links. */
 #pragma once
 
-#include "sim/schedule/site.h"
+#include "sim/schedule/contention.h"
 
 /* A collective that runs beside some work holds some of the chip's units. The work is priced at a
  * few such counts, since waves make the loss anything but linear. */
@@ -28,12 +28,6 @@ void tr_charge_kernel(tr_work *work, tr_site site, const tr_kernel *kernel);
 /* A call of the plan on the site's groups. */
 void tr_charge_plan(tr_work *work, tr_site site, const tr_plan *plan, tr_account compute,
                     tr_account traffic);
-
-/* A collective, as the work beside it feels it. */
-typedef struct {
-  tr_summary summary;
-  int64_t units; /* of the chip, that it holds */
-} tr_neighbour;
 
 /* The share of its time in which it is past its launch, and so takes anything at all. */
 double tr_flowing_share(tr_neighbour neighbour);
