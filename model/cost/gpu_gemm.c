@@ -19,7 +19,7 @@ typedef struct {
   double block_start_s, wave_s;
   double chain_s; /* the least that a block takes to go through k */
   double hbm_bytes;
-  double passes; /* over W, in a collective matmul */
+  double w_reads; /* of all of W, in a collective matmul */
   bool fused, may_split, throttles;
 } problem;
 
@@ -95,7 +95,7 @@ static problem pose(const tr_chip *chip, const tr_gemm *gemm, bool sustained) {
       .memory_slowdown = 1 + gpu->gemm.memory_overhead,
       .wave_s = gpu->gemm.wave_s,
       .chain_s = has_blocks ? gpu->cast.block_depth_s * (double)gemm->k : 0,
-      .passes = (double)gemm->passes,
+      .w_reads = (double)gemm->w_reads,
       .fused = gemm->fused_m,
       .may_split = !has_blocks,
       .throttles = true,
@@ -156,13 +156,14 @@ static double full_clock_s(const problem *p, const tiling *t, double waves, doub
          serial_s(p, t, waves);
 }
 
-/* Each later pass of a collective matmul reads W again, as far as L2 does not hold it. Separate
- * kernels share that equally. In a fused one, passes that lie in one row of tiles are one. */
+/* Each later sub-GEMM of a collective matmul reads W again, as far as L2 does not hold it. Separate
+ * kernels share that equally. In a fused one, those that lie in one row of tiles are one. */
 static double count_reread_bytes(const problem *p, const tiling *t) {
-  if (p->passes < 2)
+  if (p->w_reads < 2)
     return 0;
   double w_bytes = p->k * p->n * p->element_bytes;
-  double rereads = p->fused ? fmin(p->passes, ceil(p->m / t->m)) - 1 : (p->passes - 1) / p->passes;
+  double rereads =
+      p->fused ? fmin(p->w_reads, ceil(p->m / t->m)) - 1 : (p->w_reads - 1) / p->w_reads;
   return rereads * w_bytes * miss_share(p, w_bytes, p->gpu->overlap.l2_reuse_share);
 }
 

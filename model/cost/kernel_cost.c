@@ -177,6 +177,11 @@ static double pace_of(const tr_pace *pace, const tr_kernel *kernel) {
     return pace->gemm;
   case TR_KERNEL_ATTENTION:
     return pace->attention;
+  case TR_KERNEL_CAST:
+  case TR_KERNEL_STEP_CAST:
+    return pace->cast;
+  case TR_KERNEL_UPDATE:
+    return pace->update;
   case TR_KERNEL_STAGING:
   case TR_KERNEL_EXCHANGE:
     return pace->traffic;

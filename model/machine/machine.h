@@ -20,7 +20,7 @@ typedef enum {
 /* The further time that a training stack's kernels and messages take, as a share. No machine file
  * holds it: a step sets it on a copy of the machine. */
 typedef struct {
-  double gemm, grouped_gemm, attention, stream, traffic;
+  double gemm, grouped_gemm, attention, stream, cast, update, traffic;
 } tr_pace;
 
 typedef struct {

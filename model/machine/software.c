@@ -2,6 +2,7 @@
 
 #include "model/machine/key.h"
 
+#include <assert.h>
 #include <math.h>
 
 #define AT(member) offsetof(tr_software, member)
@@ -72,11 +73,19 @@ const tr_key tr_software_keys[] = {
     {0},
 };
 
-/* The slowest of n chips lies about sqrt(2 ln n) standard deviations above the mean. */
+/* The slowest of n chips lies about sqrt(2 ln n) standard deviations above the mean. An update is a
+ * few long kernels, which a stack does not slow as it does its layers' short ones. */
 tr_pace tr_pace_under(const tr_software *software, int ranks) {
+  assert(ranks >= 1);
   double kernels = software->slowdown * (1 + software->jitter * sqrt(2 * log(ranks)));
   double gemm = kernels * software->gemm_slowdown;
   return (tr_pace){
-      gemm - 1, gemm * software->experts_slowdown - 1, kernels * software->attention_slowdown - 1,
-      kernels * software->stream_slowdown - 1, software->slowdown * software->traffic_slowdown - 1};
+      .gemm = gemm - 1,
+      .grouped_gemm = gemm * software->experts_slowdown - 1,
+      .attention = kernels * software->attention_slowdown - 1,
+      .stream = kernels * software->stream_slowdown - 1,
+      .cast = kernels * software->cast_slowdown - 1,
+      .update = kernels * fmin(software->stream_slowdown, 1) - 1,
+      .traffic = software->slowdown * software->traffic_slowdown - 1,
+  };
 }

@@ -76,17 +76,17 @@ double tr_gemm_bytes(const tr_gemm *gemm, double m) {
          m * n * tr_packed_bytes(tr_result_dtype(gemm));
 }
 
-tr_kernel tr_grouped_gemm_kernel(tr_grouped_gemm layer, tr_product_of product) {
-  int64_t rows = (int64_t)ceil(layer.rows / (double)layer.groups);
+tr_kernel tr_grouped_gemm_kernel(tr_grouped_gemm grouped, tr_product_of product) {
+  int64_t rows = (int64_t)ceil(grouped.rows / (double)grouped.groups);
   const tr_gemm shapes[] = {
-      [TR_OUTPUT_PRODUCT] = {rows, layer.n, layer.k},
-      [TR_INPUT_GRADIENT_PRODUCT] = {rows, layer.k, layer.n, .trans_b = true},
-      [TR_WEIGHT_GRADIENT_PRODUCT] = {layer.k, layer.n, rows, .trans_a = true},
+      [TR_OUTPUT_PRODUCT] = {rows, grouped.n, grouped.k},
+      [TR_INPUT_GRADIENT_PRODUCT] = {rows, grouped.k, grouped.n, .trans_b = true},
+      [TR_WEIGHT_GRADIENT_PRODUCT] = {grouped.k, grouped.n, rows, .trans_a = true},
   };
   tr_gemm gemm = shapes[product];
-  gemm.dtype = layer.dtype;
-  gemm.scaling = layer.scaling;
-  gemm.batch = layer.groups;
+  gemm.dtype = grouped.dtype;
+  gemm.scaling = grouped.scaling;
+  gemm.batch = grouped.groups;
   gemm.grouped = true;
   return (tr_kernel){TR_KERNEL_GEMM, "grouped gemm", TR_GEMM_TIME, .gemm = gemm};
 }

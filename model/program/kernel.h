@@ -20,7 +20,7 @@ typedef struct {
   /* A sub-GEMM of a fused kernel gives the rows of the whole. It has no launch of its own and costs
    * its share of the whole, which rounds up to waves once. */
   int64_t fused_m;
-  int64_t passes; /* over all of W, by the collective matmul of which it is a part; else 0 */
+  int64_t w_reads; /* how often the collective matmul that it is part of reads all of W; else 0 */
   /* Unless unscaled, the narrow operands carry this recipe's scales and Y has 16 bits. Casting
    * them is another kernel's work. */
   tr_scaling scaling;
@@ -41,7 +41,7 @@ typedef enum {
   TR_WEIGHT_GRADIENT_PRODUCT
 } tr_product_of;
 
-/* One linear layer of each of several experts, from k to n, on `rows` rows in all. */
+/* One projection of each of several experts, from k to n, on `rows` rows in all. */
 typedef struct {
   int64_t groups;
   double rows;
@@ -64,13 +64,15 @@ typedef struct tr_kernel_io {
 
 typedef enum {
   TR_KERNEL_GEMM,
-  TR_KERNEL_STREAM,  /* bound by memory: it reads and writes `bytes` in all */
+  TR_KERNEL_STREAM,    /* bound by memory: it reads and writes `bytes` in all */
+  TR_KERNEL_STEP_CAST, /* the same, as a cast by a training stack, which has a pace for it */
+  TR_KERNEL_UPDATE,    /* likewise, as an optimiser's update */
   TR_KERNEL_STAGING, /* the same, as a copy or sum that serves a transfer: free on an ideal chip */
   TR_KERNEL_ATTENTION, /* fused attention */
-  TR_KERNEL_CAST,
-  TR_KERNEL_ROUTING,  /* picks each token's experts from its scores, and sorts the choices */
-  TR_KERNEL_EXCHANGE, /* serves a transfer too, and is free on any chip but a GPU */
-  TR_KERNEL_TILES,    /* a phase on identical tiles of an IPU */
+  TR_KERNEL_CAST,      /* an eager one, in kernels of its own */
+  TR_KERNEL_ROUTING,   /* picks each token's experts from its scores, and sorts the choices */
+  TR_KERNEL_EXCHANGE,  /* serves a transfer too, and is free on any chip but a GPU */
+  TR_KERNEL_TILES,     /* a phase on identical tiles of an IPU */
 } tr_kernel_kind;
 
 enum { TR_ALL_WORKERS = -1 };
@@ -103,8 +105,8 @@ typedef struct tr_kernel {
 /* Operands X, W, Y. */
 tr_kernel tr_gemm_kernel(tr_gemm gemm);
 
-/* One product of the layer, as a batch of GEMMs with the mean count of rows. It has no routine. */
-tr_kernel tr_grouped_gemm_kernel(tr_grouped_gemm layer, tr_product_of product);
+/* One of its products, as a batch of GEMMs with the mean count of rows. It has no routine. */
+tr_kernel tr_grouped_gemm_kernel(tr_grouped_gemm grouped, tr_product_of product);
 
 /* It has no routine. */
 tr_kernel tr_attention_kernel(tr_attention attention);

@@ -33,8 +33,8 @@ Test(kernel_cost, the_ideal_chip_is_a_roofline) {
   tr_kernel square = tr_gemm_kernel((tr_gemm){4096, 4096, 4096});
   assert_near(body_s(chip, square), 1374.38953e-6, 1e-8);
   assert_near(body_s(chip, tr_gemm_kernel((tr_gemm){1, 8192, 8192})), 67.125248e-6, 1e-12);
-  tr_gemm slice = {1024, 4096, 4096, .fused_m = 4096, .passes = 4};
-  assert_near(4 * body_s(chip, tr_gemm_kernel(slice)), body_s(chip, square), 1e-12);
+  tr_gemm part = {1024, 4096, 4096, .fused_m = 4096, .w_reads = 4};
+  assert_near(4 * body_s(chip, tr_gemm_kernel(part)), body_s(chip, square), 1e-12);
   assert_near(body_s(chip, (tr_kernel){TR_KERNEL_STREAM, .bytes = 2000000}), 1e-6, 1e-12);
   cr_assert_eq(body_s(chip, (tr_kernel){TR_KERNEL_STAGING, .bytes = 2000000}), 0);
   cr_assert_eq(tr_kernel_demand(chip, &square).launch_s, 0);
@@ -69,27 +69,27 @@ Test(kernel_cost, a_long_k_is_split_over_idle_sms) {
 
 Test(kernel_cost, a_fused_kernel_launches_and_rounds_once) {
   tr_chip chip = bare_gpu();
-  tr_kernel slice = tr_gemm_kernel((tr_gemm){300, 100, 100, .fused_m = 1200, .passes = 4});
-  assert_near(4 * body_s(&chip, slice), 4e-6, 1e-6);
-  cr_assert_eq(tr_kernel_demand(&chip, &slice).launch_s, 0);
+  tr_kernel part = tr_gemm_kernel((tr_gemm){300, 100, 100, .fused_m = 1200, .w_reads = 4});
+  assert_near(4 * body_s(&chip, part), 4e-6, 1e-6);
+  cr_assert_eq(tr_kernel_demand(&chip, &part).launch_s, 0);
 }
 
 /* W is 2 MB, and X and Y are 0.2 MB each. */
-Test(kernel_cost, memory_traffic_counts_slices_and_accumulation) {
+Test(kernel_cost, memory_traffic_counts_sub_gemms_and_accumulation) {
   tr_chip chip = bare_gpu();
   chip.memory_bandwidth = 1e6;
   chip.gpu.overlap.l2_reuse_share = 1;
   chip.gpu.tiles.items[0].m = 25;
-  tr_kernel slice = tr_gemm_kernel((tr_gemm){25, 1000, 1000, .fused_m = 100, .passes = 4});
-  assert_near(4 * body_s(&chip, slice), 8.4, 1e-6);
+  tr_kernel part = tr_gemm_kernel((tr_gemm){25, 1000, 1000, .fused_m = 100, .w_reads = 4});
+  assert_near(4 * body_s(&chip, part), 8.4, 1e-6);
   assert_near(body_s(&chip, tr_gemm_kernel((tr_gemm){100, 1000, 1000, .accumulate = true})), 2.6,
               1e-6);
   chip.gpu.overlap.reread_overhead = 1;
-  assert_near(4 * body_s(&chip, slice), hypot(2.4, 2 * 6), 1e-6);
-  assert_near(body_s(&chip, tr_gemm_kernel((tr_gemm){100, 1000, 1000, .passes = 4})),
+  assert_near(4 * body_s(&chip, part), hypot(2.4, 2 * 6), 1e-6);
+  assert_near(body_s(&chip, tr_gemm_kernel((tr_gemm){100, 1000, 1000, .w_reads = 4})),
               hypot(2.4, 2 * 1.5), 1e-6);
   chip.gpu.l2_bytes = 1e9;
-  assert_near(4 * body_s(&chip, slice), 2.4, 1e-6);
+  assert_near(4 * body_s(&chip, part), 2.4, 1e-6);
 }
 
 Test(kernel_cost, streams_and_attention_reach_their_efficiency) {

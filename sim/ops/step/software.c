@@ -15,7 +15,6 @@ tr_software tr_job_software(const tr_job *job) {
   if (is_ideal(job)) {
     software.host_launch_s = software.host_message_s = software.context_imbalance = 0;
     software.allocator_share = software.allocator_bytes = 0;
-    software.cast_slowdown = software.stream_slowdown = 1;
     software.vocab_multiple = 1;
   }
   return software;

@@ -216,7 +216,7 @@ static pipeline *search_short_tile(const tr_overlap_builder *builder, tr_overlap
   return best;
 }
 
-/* More tiles expose less, until their launches and their passes over W cost more than that. */
+/* More tiles expose less, until their launches and their reads of W cost more than that. */
 static pipeline *search_chunks(const tr_overlap_builder *builder, tr_overlap spec,
                                tr_error *error) {
   pipeline *best = NULL;

@@ -4,15 +4,15 @@
 
 #include <math.h>
 
-tr_gemm tr_separate_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes) {
+tr_gemm tr_separate_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t w_reads) {
   tr_gemm gemm = builder->local;
   gemm.m = rows;
-  gemm.passes = passes;
+  gemm.w_reads = w_reads;
   return gemm;
 }
 
-tr_gemm tr_fused_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes) {
-  tr_gemm gemm = tr_separate_gemm(builder, rows, passes);
+tr_gemm tr_fused_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t w_reads) {
+  tr_gemm gemm = tr_separate_gemm(builder, rows, w_reads);
   if (tr_site_machine(builder->site)->chip.kind != TR_CHIP_IPU)
     gemm.fused_m = builder->local.m;
   return gemm;

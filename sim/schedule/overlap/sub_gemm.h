@@ -9,11 +9,11 @@ typedef struct {
   const tr_callee *callee;
 } tr_sub_gemm;
 
-/* A kernel of its own, one of `passes` that each walk over all of W. */
-tr_gemm tr_separate_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes);
+/* A kernel of its own, one of `w_reads` that each read all of W. */
+tr_gemm tr_separate_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t w_reads);
 
 /* A part of one kernel. An IPU has no such kernel, and runs a program for each part. */
-tr_gemm tr_fused_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t passes);
+tr_gemm tr_fused_gemm(const tr_overlap_builder *builder, int64_t rows, int64_t w_reads);
 
 bool tr_add_sub_gemm(const tr_overlap_builder *builder, tr_plan *loop, tr_gemm gemm,
                      tr_sub_gemm *sub_gemm, tr_error *error);

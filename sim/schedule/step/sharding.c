@@ -102,8 +102,7 @@ tr_transfers tr_weight_gathers(const tr_step *step, const tr_weights *bucket) {
 }
 
 /* The bytes moved for each parameter, in a mixed-precision optimiser. Gradients are cleared whole,
- * since the GEMMs add to whole gradients. Narrow copies that are kept are made anew. These are a
- * few long kernels, which a stack does not slow as it does its layers' short ones. */
+ * since the GEMMs add to whole gradients. Narrow copies that are kept are made anew. */
 tr_kernel tr_update_kernel(const tr_step *step, const tr_weights *bucket) {
   enum { NORM = FP32, CLIP = 2 * FP32, ADAM = 7 * FP32, UNSCALE = 2 * FP32 };
   const tr_sharded_model *sharded = &step->sharded;
@@ -113,8 +112,7 @@ tr_kernel tr_update_kernel(const tr_step *step, const tr_weights *bucket) {
   double bytes = updated * own_of(step, bucket->parameters) + gradient * all_of(bucket->parameters);
   if (sharded->software.caches_narrow_weights && !sharded->model.lora_rank)
     bytes += (weight + narrow_copies_bytes(step)) * all_of(bucket->narrow);
-  bytes /= fmax(sharded->software.stream_slowdown, 1);
-  return (tr_kernel){TR_KERNEL_STREAM, "optimiser", TR_OTHER_KERNEL_TIME, .bytes = llround(bytes)};
+  return (tr_kernel){TR_KERNEL_UPDATE, "optimiser", TR_OTHER_KERNEL_TIME, .bytes = llround(bytes)};
 }
 
 /* Megatron-LM's rule: larger groups get larger buckets, so that a ring's pieces stay large. With

@@ -1,7 +1,7 @@
 /* The blocks that units are made of, one a file. Each takes tensors, adds nodes to a graph, and
  * returns its result. The framework says which kernels are fused. Their traffic is counted in
- * passes over a tensor. A block that cannot be cut notes that and goes on, so that blocks need no
- * error paths. */
+ * trips: a trip reads or writes a tensor once. A block that cannot be cut notes that and goes on,
+ * so that blocks need no error paths. */
 #pragma once
 
 #include "sim/schedule/step/graph.h"
@@ -54,11 +54,11 @@ static inline int64_t tr_own_tokens(const tr_graph_writer *w) {
 /* What is left of `size` when the tensor grid cuts it into `parts`, which must divide it. */
 int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int parts);
 
-/* A kernel that makes so many passes over a tensor; no task for 0. */
-tr_step_task tr_elementwise_task(tr_graph_writer *w, const char *name, double elements,
-                                 double passes);
+/* A kernel that reads and writes so many bytes; no task for 0. */
+tr_step_task tr_stream_task(tr_graph_writer *w, tr_kernel_kind kind, const char *name,
+                            double bytes);
 
-/* An element-wise node from `x` to `y`, with the passes of each direction over `elements`. */
+/* An element-wise node from `x` to `y`, with the trips of each direction over `elements`. */
 tr_graph_node *tr_add_elementwise(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
                                   double elements, double forward, double backward);
 

@@ -1,4 +1,4 @@
-/* What surrounds the GEMMs of any linear layer. Under fp8 and fp4, X is cast before the forward
+/* What surrounds the GEMMs of any projection. Under fp8 and fp4, X is cast before the forward
  * pass and dY before the backward pass, and only the narrow X is kept. Each feeds two GEMMs that
  * sum along different axes, so most recipes write it twice. */
 #include "sim/schedule/step/blocks/blocks.h"
@@ -7,13 +7,20 @@ static double elements_in(const tr_graph_writer *w, tr_tensor tensor) {
   return w->graph->bytes.items[tensor] / w->element_bytes;
 }
 
-/* In passes over the 16-bit tensor by a kernel that is bound by memory. */
-static double cast_passes(const tr_graph_writer *w) {
+/* A node that casts so many elements in each direction. */
+static tr_graph_node *add_cast(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
+                               double forward, double backward) {
   const tr_sharded_model *sharded = w->sharded;
   tr_cast one = {1, sharded->dtype, sharded->scaling, sharded->casts_both_ways,
                  sharded->software.fuses_casts};
-  double slowdown = sharded->software.cast_slowdown / sharded->software.stream_slowdown;
-  return slowdown * tr_cast_bytes(&one) / w->element_bytes;
+  double bytes = tr_cast_bytes(&one);
+  return tr_add_graph_node(
+      w, (tr_graph_node){name,
+                         {x},
+                         y,
+                         .forward = tr_stream_task(w, TR_KERNEL_STEP_CAST, name, forward * bytes),
+                         .input_gradient =
+                             tr_stream_task(w, TR_KERNEL_STEP_CAST, name, backward * bytes)});
 }
 
 /* Projections of one input share its cast. */
@@ -23,7 +30,7 @@ static tr_tensor cast_input(tr_graph_writer *w, tr_tensor x) {
     double share = tr_scaled_bytes(w->sharded->dtype, w->sharded->scaling) / w->element_bytes;
     w->cast_from = x;
     w->cast_to = tr_add_tensor(w, share * elements);
-    tr_graph_node *cast = tr_add_elementwise(w, "cast", x, w->cast_to, elements, cast_passes(w), 0);
+    tr_graph_node *cast = add_cast(w, "cast", x, w->cast_to, elements, 0);
     cast->tags |= tr_writer_tags(w, x) & (TR_TAG_NORM | TR_TAG_EXPERT_GATE);
   }
   return w->cast_to;
@@ -32,7 +39,7 @@ static tr_tensor cast_input(tr_graph_writer *w, tr_tensor x) {
 /* A stack that casts its weights anew does so in both passes. */
 static void cast_weights(tr_graph_writer *w, tr_tensor y, double parameters) {
   if (!w->sharded->software.caches_narrow_weights && !w->sharded->narrow_weights)
-    tr_add_elementwise(w, "cast weights", y, y, parameters, cast_passes(w), cast_passes(w));
+    add_cast(w, "cast weights", y, y, parameters, parameters);
 }
 
 tr_graph_node *tr_add_linear(tr_graph_writer *w, tr_tensor x, tr_graph_node linear) {
@@ -43,7 +50,7 @@ tr_graph_node *tr_add_linear(tr_graph_writer *w, tr_tensor x, tr_graph_node line
     node->tags &= ~(unsigned)TR_TAG_CHEAP;
   if (linear.is_narrow) {
     cast_weights(w, y, linear.parameters);
-    tr_add_elementwise(w, "cast", y, y, elements_in(w, y), 0, cast_passes(w));
+    add_cast(w, "cast", y, y, 0, elements_in(w, y));
   }
   return node;
 }

@@ -39,22 +39,22 @@ int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int p
   return tr_ceil_div(size, parts);
 }
 
-tr_step_task tr_elementwise_task(tr_graph_writer *w, const char *name, double elements,
-                                 double passes) {
-  int64_t bytes = llround(elements * w->element_bytes * passes);
-  return bytes ? tr_kernel_task(w->arena,
-                                (tr_kernel){TR_KERNEL_STREAM, name, w->account, .bytes = bytes})
-               : (tr_step_task){0};
+tr_step_task tr_stream_task(tr_graph_writer *w, tr_kernel_kind kind, const char *name,
+                            double bytes) {
+  tr_kernel kernel = {kind, name, w->account, .bytes = llround(bytes)};
+  return kernel.bytes ? tr_kernel_task(w->arena, kernel) : (tr_step_task){0};
 }
 
 tr_graph_node *tr_add_elementwise(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
                                   double elements, double forward, double backward) {
+  double bytes = elements * w->element_bytes;
   return tr_add_graph_node(
       w, (tr_graph_node){name,
                          {x},
                          y,
-                         .forward = tr_elementwise_task(w, name, elements, forward),
-                         .input_gradient = tr_elementwise_task(w, name, elements, backward)});
+                         .forward = tr_stream_task(w, TR_KERNEL_STREAM, name, bytes * forward),
+                         .input_gradient =
+                             tr_stream_task(w, TR_KERNEL_STREAM, name, bytes * backward)});
 }
 
 tr_graph_node *tr_add_collective_node(tr_graph_writer *w, const char *name, tr_tensor x,
