@@ -91,7 +91,9 @@ static double compute_beside_s(int sms) {
   tr_dispatch spec = {4096, 7168, 2, 256, 8, .dispatcher = TR_DISPATCHER_DEDUPLICATED, .sms = sms};
   tr_error error;
   tr_outcome run;
-  cr_assert(tr_add_dispatch(site, &plan, site.group, spec, &error));
+  const tr_dispatch_plan *dispatch = tr_plan_dispatch(site, spec, &error);
+  cr_assert(dispatch);
+  tr_add_callee(test_arena(), &plan, dispatch->plan, site.group);
   cr_assert(tr_simulate(test_arena(), site.cluster, &(tr_callee){&plan, site.group},
                         (tr_engine_options){0}, &run, &error));
   return tr_summarise(&run, 8).compute_s;
@@ -153,7 +155,7 @@ Test(dispatch, a_relay_that_does_not_wait_is_caught) {
 Test(dispatch, bad_questions_name_their_field) {
   const tr_machine *gpu = built_in_machine("h100-sxm");
 #define LAYER "op=dispatch tokens=64 hidden=64 experts=48 top_k=8 "
-  assert_declined(gpu, LAYER "ranks=5", TR_IMPOSSIBLE, "among 5 ranks");
+  assert_declined(gpu, LAYER "ranks=5", TR_IMPOSSIBLE, "ranks 5 does not divide");
   assert_declined(gpu, LAYER "ranks=12", TR_IMPOSSIBLE, "use all_to_all");
   assert_declined(gpu, LAYER "ranks=8 ranks_per_node=1 node_limit=1", TR_IMPOSSIBLE, "node_limit");
   assert_declined(gpu, LAYER "ranks=8 sms=500", TR_IMPOSSIBLE, "sms");

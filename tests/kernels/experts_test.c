@@ -44,7 +44,7 @@ Test(experts, bad_questions_name_their_field) {
   const tr_machine *gpu = built_in_machine("h100-sxm");
 #define LAYER "op=moe tokens=64 hidden=64 expert_ffn=96 experts=8 "
   assert_declined(gpu, LAYER "top_k=9", TR_IMPOSSIBLE, "top_k");
-  assert_declined(gpu, LAYER "top_k=2 ep=3", TR_IMPOSSIBLE, "among 3 ranks");
+  assert_declined(gpu, LAYER "top_k=2 ep=3", TR_IMPOSSIBLE, "ep 3 does not divide");
   assert_declined(gpu, LAYER "top_k=2 expert_tp=5", TR_IMPOSSIBLE, "expert_tp");
   assert_declined(gpu, LAYER "top_k=2 scaling=mx", TR_IMPOSSIBLE, "narrow dtype");
   assert_declined(gpu, LAYER "top_k=2 routing=power_law_x", TR_BAD_INPUT, "power_law_1.2");

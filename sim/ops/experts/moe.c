@@ -34,10 +34,9 @@ static bool read_experts(const tr_job *job, tr_expert_mlp *mlp, tr_error *error)
   };
   tr_routing *routing = &mlp->routing;
   if (!read_skew(tr_text(row, TR_ROUTING), &routing->skew, error) ||
-      !tr_check_experts(routing->experts, routing->top_k, routing->ranks, error))
+      !tr_check_experts(routing->experts, routing->top_k, "ep", routing->ranks, error) ||
+      !tr_check_expert_tp(width, parts, error))
     return false;
-  if (width % parts)
-    return tr_impossible(error, "expert_tp: %d does not divide expert_ffn, %d", parts, width);
   mlp->load = tr_busiest_load(job->arena, *routing);
   return true;
 }

@@ -26,16 +26,22 @@ static bool (*const builders[TR_DISPATCHER_COUNT])(tr_site, tr_dispatch_plan *, 
     [TR_DISPATCHER_DEDUPLICATED] = tr_build_deduplicated,
 };
 
-bool tr_check_experts(int experts, int top_k, int ranks, tr_error *error) {
+bool tr_check_experts(int experts, int top_k, const char *field, int ranks, tr_error *error) {
   if (top_k > experts)
     return tr_impossible(error, "top_k: a token cannot go to %d of %d experts", top_k, experts);
   return experts % ranks == 0 ||
-         tr_impossible(error, "experts: %d experts cannot be shared out evenly among %d ranks",
-                       experts, ranks);
+         tr_impossible(error, "%s %d does not divide the %d experts; change it", field, ranks,
+                       experts);
+}
+
+bool tr_check_expert_tp(int expert_ffn, int expert_tp, tr_error *error) {
+  return expert_ffn % expert_tp == 0 ||
+         tr_impossible(error, "expert_tp %d does not divide expert_ffn %d; change it", expert_tp,
+                       expert_ffn);
 }
 
 const tr_dispatch_plan *tr_plan_dispatch(tr_site site, tr_dispatch spec, tr_error *error) {
-  if (!tr_check_experts(spec.experts, spec.top_k, site.group.size, error))
+  if (!tr_check_experts(spec.experts, spec.top_k, "ranks", site.group.size, error))
     return NULL;
   spec.imbalance = fmax(spec.imbalance, 1);
   const tr_dispatch_plan *fastest = NULL;
@@ -50,10 +56,4 @@ const tr_dispatch_plan *tr_plan_dispatch(tr_site site, tr_dispatch spec, tr_erro
       fastest = made;
   }
   return fastest;
-}
-
-const tr_callee *tr_add_dispatch(tr_site site, tr_plan *plan, tr_group group, tr_dispatch spec,
-                                 tr_error *error) {
-  const tr_dispatch_plan *called = tr_plan_dispatch(tr_site_within(site, group), spec, error);
-  return called ? tr_add_callee(site.arena, plan, called->plan, group) : NULL;
 }

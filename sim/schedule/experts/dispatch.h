@@ -43,9 +43,8 @@ typedef struct {
 /* On the site's groups. TR_IMPOSSIBLE says why the experts or the dispatcher do not suit them. */
 const tr_dispatch_plan *tr_plan_dispatch(tr_site site, tr_dispatch spec, tr_error *error);
 
-/* Builds it as a callee of `plan`, for these groups of the site's ranks. */
-const tr_callee *tr_add_dispatch(tr_site site, tr_plan *plan, tr_group group, tr_dispatch spec,
-                                 tr_error *error);
+/* Declines experts that cannot be chosen from, or shared out among the ranks that `field` gives. */
+bool tr_check_experts(int experts, int top_k, const char *field, int ranks, tr_error *error);
 
-/* Declines a layer whose experts cannot be chosen from, or shared out among so many ranks. */
-bool tr_check_experts(int experts, int top_k, int ranks, tr_error *error);
+/* Declines a width that so many ranks cannot share. */
+bool tr_check_expert_tp(int expert_ffn, int expert_tp, tr_error *error);

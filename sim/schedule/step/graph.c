@@ -30,11 +30,15 @@ static void cut_residual(tr_graph_writer *w) {
   w->residual = (double)(w->sequences * own_seq) * w->hidden;
 }
 
-const tr_graph *tr_write_graph(tr_arena *arena, const tr_sharded_model *sharded, tr_unit unit,
+const tr_graph *tr_write_graph(tr_site site, const tr_sharded_model *sharded, tr_unit unit,
                                tr_error *error) {
-  tr_graph_writer w = {arena,           sharded,
-                       &sharded->model, .graph = TR_NEW(arena, tr_graph),
-                       error,           .account = TR_OTHER_KERNEL_TIME};
+  tr_graph_writer w = {site.arena,
+                       site,
+                       sharded,
+                       &sharded->model,
+                       .graph = TR_NEW(site.arena, tr_graph),
+                       error,
+                       .account = TR_OTHER_KERNEL_TIME};
   if (!tr_check_sharded_model(sharded, &w.grid, error))
     return NULL;
   cut_residual(&w);
@@ -73,7 +77,8 @@ bool tr_size_model(tr_arena *arena, const tr_sharded_model *sharded, tr_model_si
     counts[tr_unit_at(&whole.model, position)]++;
   *size = (tr_model_size){0};
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++) {
-    const tr_graph *graph = counts[unit] ? tr_write_graph(arena, &whole, unit, error) : NULL;
+    const tr_graph *graph =
+        counts[unit] ? tr_write_graph((tr_site){arena}, &whole, unit, error) : NULL;
     if (counts[unit] && !graph)
       return false;
     for (int64_t i = 0; graph && i < graph->nodes.count; i++)

@@ -55,7 +55,7 @@ typedef struct {
 } tr_graph;
 
 /* TR_IMPOSSIBLE if the sharded model's ranks cannot share the unit. */
-const tr_graph *tr_write_graph(tr_arena *arena, const tr_sharded_model *sharded, tr_unit unit,
+const tr_graph *tr_write_graph(tr_site site, const tr_sharded_model *sharded, tr_unit unit,
                                tr_error *error);
 
 /* The parameters of the embedding's table on one rank, for a sharded model that has a graph. */

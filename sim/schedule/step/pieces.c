@@ -54,7 +54,7 @@ static bool learn_units(tr_pieces *pieces, sharded_memo *memo, tr_error *error) 
     tr_unit unit = tr_unit_at(model, position);
     if (memo->units[unit].count++)
       continue;
-    if (!(pieces->graphs[unit] = tr_write_graph(pieces->site.arena, &pieces->sharded, unit, error)))
+    if (!(pieces->graphs[unit] = tr_write_graph(pieces->site, &pieces->sharded, unit, error)))
       return false;
     memo->units[unit] = read_facts(pieces->graphs[unit]);
   }
@@ -81,7 +81,7 @@ tr_pieces *tr_open_pieces(tr_site site, const tr_sharded_model *sharded, tr_erro
 const tr_graph *tr_graph_of(tr_pieces *pieces, tr_unit unit) {
   tr_error none; /* it was written once before */
   if (!pieces->graphs[unit])
-    pieces->graphs[unit] = tr_write_graph(pieces->site.arena, &pieces->sharded, unit, &none);
+    pieces->graphs[unit] = tr_write_graph(pieces->site, &pieces->sharded, unit, &none);
   return pieces->graphs[unit];
 }
 

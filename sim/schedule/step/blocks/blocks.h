@@ -11,6 +11,7 @@ enum { TR_FP32_BYTES = 4, TR_MASK_BYTES = 1 };
 
 typedef struct {
   tr_arena *arena;
+  tr_site site; /* whose group is the world; only experts need to know how ranks lie on nodes */
   const tr_sharded_model *sharded;
   const tr_transformer *model;
   tr_tensor_grid grid;

@@ -6,10 +6,9 @@
  *
  * It keeps R (hidden + 3 expert_ffn / expert_tp) elements. The probabilities are applied by the
  * activation, so the second GEMM's result is not kept. */
+#include "sim/schedule/experts/deduplicated.h"
 #include "sim/schedule/step/blocks/blocks.h"
 #include "sim/schedule/step/blocks/expert_tasks.h"
-
-#include <math.h>
 
 /* Each move of the rows also moves their probabilities, counts and indices. */
 enum { BOOKKEEPING_LAUNCHES = 5 };
@@ -163,20 +162,22 @@ static void check_cuts(tr_graph_writer *w) {
   if (sharded->tp > 1 && !sharded->sequence_parallel)
     tr_decline(w, "with experts, tp %d needs sequence_parallel, so that each token is routed once",
                sharded->tp);
-  if (w->model->experts % sharded->expert.size)
-    tr_decline(w, "ep %d does not divide the %d experts; change it", sharded->expert.size,
-               w->model->experts);
-  if (w->model->expert_ffn % sharded->expert_tensor.size)
-    tr_decline(w, "expert_tp %d does not divide expert_ffn %d; change it",
-               sharded->expert_tensor.size, w->model->expert_ffn);
+  const tr_transformer *model = w->model;
+  w->failed =
+      w->failed ||
+      !tr_check_experts(model->experts, model->top_k, "ep", sharded->expert.size, w->error) ||
+      !tr_check_expert_tp(model->expert_ffn, sharded->expert_tensor.size, w->error);
 }
 
-/* The ranks that a token reaches: n (1 - C(E - E/n, k) / C(E, k)). */
-static double ranks_reached(const tr_transformer *model, int ranks) {
-  double missed = 1, others = model->experts - (double)model->experts / ranks;
-  for (int i = 0; i < model->top_k; i++)
-    missed *= fmax(others - i, 0) / (model->experts - i);
-  return ranks * (1 - missed);
+/* The rows that a token makes when it is sent once to each rank that it reaches. */
+static double ranks_reached(tr_graph_writer *w) {
+  tr_dispatch spec = {
+      .experts = w->model->experts, w->model->top_k, .node_limit = w->sharded->node_limit};
+  tr_router_shape shape;
+  if (tr_find_router_shape(tr_site_within(w->site, w->sharded->expert), &spec, &shape, w->error))
+    return tr_expected_reach(w->arena, shape).ranks;
+  w->failed = true;
+  return 0;
 }
 
 tr_tensor tr_experts_block(tr_graph_writer *w, tr_tensor x) {
@@ -187,9 +188,8 @@ tr_tensor tr_experts_block(tr_graph_writer *w, tr_tensor x) {
   layer l = {w, tr_own_tokens(w), w->model->experts / sharded->expert.size};
   l.chosen_rows = (double)l.tokens * w->model->top_k;
   l.permutes_first = sharded->dispatcher != TR_DISPATCHER_DEDUPLICATED || sharded->expert.size == 1;
-  l.arrived_rows =
-      sharded->imbalance * (double)l.tokens *
-      (l.permutes_first ? w->model->top_k : ranks_reached(w->model, sharded->expert.size));
+  l.arrived_rows = sharded->imbalance * (double)l.tokens *
+                   (l.permutes_first ? w->model->top_k : ranks_reached(w));
   l.rows = sharded->imbalance * l.chosen_rows * sharded->expert_tensor.size;
   tr_tensor shared = w->model->shared_ffn ? run_shared(&l, x) : TR_NO_TENSOR;
   tr_tensor routed = run_routed(&l, x);
