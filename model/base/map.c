@@ -24,6 +24,18 @@ uint64_t tr_hash(uint64_t seed, const void *bytes, size_t size) {
   return tr_scramble(hash ^ word);
 }
 
+/* Several times as quick as tr_hash on long keys, and free to change, since nothing stores it. */
+static uint64_t hash_key(const char *key, size_t size) {
+  uint64_t hash = size, word = 0;
+  for (; size >= sizeof word; size -= sizeof word, key += sizeof word) {
+    memcpy(&word, key, sizeof word);
+    hash = ((hash << 27 | hash >> 37) ^ word) * 0x9e3779b97f4a7c15U;
+  }
+  for (word = 0; size; size--)
+    word = word << 8 | (unsigned char)key[size - 1];
+  return tr_scramble(hash + word);
+}
+
 static entry **chain_of(const tr_map *map, uint64_t hash) {
   return &map->chains[hash & (uint64_t)(map->capacity - 1)];
 }
@@ -54,7 +66,7 @@ static entry **find(const tr_map *map, uint64_t hash, const void *key, size_t si
 void **tr_map_at(tr_map *map, const void *key, size_t size) {
   if (map->count == map->capacity)
     grow(map);
-  uint64_t hash = tr_hash(0, key, size);
+  uint64_t hash = hash_key(key, size);
   entry **link = find(map, hash, key, size);
   if (!*link) {
     entry *added = map->spare;
@@ -73,7 +85,7 @@ void **tr_map_at(tr_map *map, const void *key, size_t size) {
 void tr_map_remove(tr_map *map, const void *key, size_t size) {
   if (!map->count)
     return;
-  entry **link = find(map, tr_hash(0, key, size), key, size), *removed = *link;
+  entry **link = find(map, hash_key(key, size), key, size), *removed = *link;
   if (!removed)
     return;
   *link = removed->next;

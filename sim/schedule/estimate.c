@@ -113,13 +113,6 @@ double tr_exposed_s(tr_summary summary) {
   return fmax(summary.time_s - summary.compute_s - summary.overhead_s, 0);
 }
 
-tr_summary tr_then(tr_summary first, tr_summary second) {
-  return (tr_summary){first.time_s + second.time_s, first.compute_s + second.compute_s,
-                      first.overhead_s + second.overhead_s,
-                      first.messages_per_rank + second.messages_per_rank,
-                      first.bytes_per_rank + second.bytes_per_rank};
-}
-
 tr_summary tr_repeated(tr_summary once, double times) {
   return (tr_summary){once.time_s * times, once.compute_s * times, once.overhead_s * times,
                       once.messages_per_rank * times, once.bytes_per_rank * times};

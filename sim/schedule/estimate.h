@@ -29,7 +29,13 @@ int tr_count_representatives(tr_site site, const tr_plan *plan);
 double tr_exposed_s(tr_summary summary);
 
 /* One after the other. */
-tr_summary tr_then(tr_summary first, tr_summary second);
+static inline tr_summary tr_then(tr_summary first, tr_summary second) {
+  return (tr_summary){first.time_s + second.time_s, first.compute_s + second.compute_s,
+                      first.overhead_s + second.overhead_s,
+                      first.messages_per_rank + second.messages_per_rank,
+                      first.bytes_per_rank + second.bytes_per_rank};
+}
+
 tr_summary tr_repeated(tr_summary once, double times);
 
 /* Both at once, if they share nothing. At most one of them may compute. */

@@ -1,6 +1,7 @@
 #include "sim/schedule/step/lowering.h"
 
 #include <math.h>
+#include <string.h>
 
 static tr_arena *arena_of(const tr_lowering *lowering) {
   return lowering->pieces->site.arena;
@@ -194,10 +195,26 @@ tr_lowering *tr_lower_step(const tr_step *step, tr_pieces *pieces, tr_error *err
   return lowering;
 }
 
+bool tr_have_same_kinds(const tr_pipeline_order *a, const tr_pipeline_order *b) {
+  bool same = a->kinds.count == b->kinds.count;
+  for (int64_t i = 0; same && i < a->kinds.count; i++) {
+    const tr_pass_kind *own = &a->kinds.items[i], *other = &b->kinds.items[i];
+    same = own->count == other->count && !memcmp(own->halves, other->halves, sizeof own->halves);
+  }
+  return same;
+}
+
 tr_lowering *tr_lower_again(const tr_lowering *lowering, int microbatches, tr_error *error) {
   tr_lowering *again = TR_NEW(arena_of(lowering), tr_lowering);
   *again = *lowering;
   again->step.pipeline.microbatches = microbatches;
   again->order = tr_order_of(again->pieces->site, &again->step);
-  return lower_passes(again, error);
+  if (!tr_have_same_kinds(lowering->order, again->order))
+    return lower_passes(again, error);
+  again->courses = TR_ARRAY(arena_of(lowering), tr_course, again->order->kinds.count);
+  for (int64_t kind = 0; kind < again->order->kinds.count; kind++) {
+    again->courses[kind] = lowering->courses[kind];
+    again->courses[kind].kind = &again->order->kinds.items[kind];
+  }
+  return again;
 }

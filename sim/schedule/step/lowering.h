@@ -110,6 +110,9 @@ tr_lowering *tr_lower_step(const tr_step *step, tr_pieces *pieces, tr_error *err
 /* The same step with another number of microbatches. The two share their parts. */
 tr_lowering *tr_lower_again(const tr_lowering *lowering, int microbatches, tr_error *error);
 
+/* Do they number the same kinds of pass alike? */
+bool tr_have_same_kinds(const tr_pipeline_order *a, const tr_pipeline_order *b);
+
 /* Which of its chunk's buckets a half is at in visit `turn`; -1 if it has been through all. */
 static inline int tr_bucket_at(const tr_tour *tour, int half, int turn) {
   int count = tour->shapes[half] ? tour->shapes[half]->bucket_count : 0;
@@ -119,20 +122,22 @@ static inline int tr_bucket_at(const tr_tour *tour, int half, int turn) {
 /* What a pass asks of the data stream: a bit for each half. */
 typedef struct {
   unsigned gathers, sums;
-  bool awaits; /* each visit waits for the stream: for its weights, or for room */
 } tr_data_duties;
 
-static inline tr_data_duties tr_duties_of(const tr_lowering *lowering, tr_stage_pass pass) {
-  const tr_pass_kind *kind = lowering->courses[pass.kind].kind;
+/* Does each visit of a pass wait for the data stream: for its weights, or for room? */
+static inline bool tr_awaits_data(tr_data_policy policy, unsigned gathers) {
+  return gathers || policy.sums == TR_EVERY_PASS;
+}
+
+static inline tr_data_duties tr_duties_of(const tr_pipeline_order *order, tr_data_policy policy,
+                                          tr_stage_pass pass) {
+  const tr_pass_kind *kind = &order->kinds.items[pass.kind];
   tr_data_duties duties = {0};
   for (int half = 0; half < kind->count; half++) {
     tr_chunk_pass own = kind->halves[half];
-    int microbatch = pass.microbatches[half];
-    duties.gathers |= (unsigned)tr_gathers(lowering->policy, lowering->order, own, microbatch)
-                      << half;
-    duties.sums |= (unsigned)tr_sums(lowering->policy, lowering->order, own, microbatch) << half;
+    duties.gathers |= (unsigned)tr_gathers(policy, order, own, pass.microbatches[half]) << half;
+    duties.sums |= (unsigned)tr_sums(policy, order, own, pass.microbatches[half]) << half;
   }
-  duties.awaits = duties.gathers || lowering->policy.sums == TR_EVERY_PASS;
   return duties;
 }
 

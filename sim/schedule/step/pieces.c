@@ -203,7 +203,7 @@ static const tr_cost *work_out_cost(tr_pieces *pieces, const tr_piece_set *set, 
     else
       run_in_line(&clock, issued->awaits, price.work);
     tr_footprint own = footprint_of(issued, price.scratch_bytes);
-    tr_add_footprint(&clock.cost.footprint, &own, 1);
+    tr_add_footprint(&clock.cost.footprint, &own);
   }
   return tr_keep(site.memo->arena, &clock.cost, sizeof clock.cost);
 }

@@ -82,7 +82,8 @@ const tr_timed_operation *tr_time_operations(const tr_pieces *pieces, tr_issue_o
 
 static inline void tr_add_cost(tr_cost *sum, const tr_cost *next, double times) {
   tr_add_work(&sum->work, &next->work, times);
-  tr_add_footprint(&sum->footprint, &next->footprint, times);
+  tr_footprint all = tr_repeat_footprint(next->footprint, times);
+  tr_add_footprint(&sum->footprint, &all);
 }
 
 static inline void tr_add_weights(tr_weights *sum, const tr_weights *more, double times) {

@@ -54,6 +54,7 @@ typedef enum {
   TR_OUTSIDE_PASSES, /* gathers come before the first pass, and sums after the last */
   TR_ONCE,           /* beside a chunk's first forward pass, and the last that adds gradients */
   TR_EVERY_PASS,
+  TR_WHENS,
 } tr_when;
 
 typedef struct {

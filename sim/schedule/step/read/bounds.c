@@ -25,22 +25,12 @@ static double backlog_after(const tr_tour *tour, const tr_stage_prices *prices) 
 
 static void add_data(const tr_lowering *lowering, const tr_step_prices *prices, stage_sums *sums) {
   const tr_pipeline_order *order = lowering->order;
-  double gathers = lowering->policy.gathers == TR_EVERY_PASS ? 2.0 * order->microbatches : 1;
-  double summings = lowering->policy.sums == TR_EVERY_PASS ? order->microbatches : 1;
-  for (int chunk = 0; chunk < order->chunk_count; chunk++) {
-    int stage = tr_stage_of_chunk(lowering, chunk);
-    const tr_chunk_shape *shape = lowering->chunks[chunk].shape;
-    for (int i = 0; i < shape->bucket_count; i++) {
-      const tr_bucket_price *price = &prices->stages[stage].buckets[shape->buckets[i]->index];
-      sums[stage].data_s +=
-          gathers * price->gather.time_s + summings * price->sum.time_s + price->update.time_s;
-      sums[stage].after_s += price->update.time_s;
-    }
-  }
   for (int stage = 0; stage < order->stage_count; stage++) {
     const tr_stage_order *own = &order->stages[stage];
     const tr_tour *last = lowering->courses[own->passes.items[own->passes.count - 1].kind].tour;
-    sums[stage].after_s += backlog_after(last, &prices->stages[stage]);
+    double update_s = prices->stages[stage].all.update.time_s;
+    sums[stage].data_s = tr_data_traffic(lowering, prices, stage).time_s + update_s;
+    sums[stage].after_s = update_s + backlog_after(last, &prices->stages[stage]);
   }
 }
 

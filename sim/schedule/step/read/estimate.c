@@ -9,19 +9,49 @@ enum { LEAST_ROUNDS = 3, MOST_ROUNDS = 48, MOST_PASSES = 1 << 20 };
 
 /* ---- From clocks to accounts */
 
-/* Of the passes of one stage, or with -1, of all. */
-static tr_work add_up_passes(const tr_lowering *lowering, int stage) {
+/* A step, replayed. */
+typedef struct {
+  const tr_lowering *lowering;
+  const tr_step_prices *prices;
+  const tr_stage_clock *clocks;
+} replayed;
+
+static tr_summary update_of(const replayed *r, int stage) {
+  tr_summary update = r->prices->stages[stage].all.update;
+  double further_s = tr_straggling(r->lowering, stage) * update.compute_s;
+  update.compute_s += further_s;
+  update.time_s += further_s;
+  return update;
+}
+
+static double end_s(const replayed *r, int stage) {
+  return r->clocks[stage].now_s + update_of(r, stage).time_s;
+}
+
+typedef struct {
+  tr_work work;
+  double received; /* messages from other stages */
+} pass_sum;
+
+/* Of the passes of one stage, and of all. */
+static void add_up_passes(const replayed *r, int stage, pass_sum *own, pass_sum *all) {
+  const tr_lowering *lowering = r->lowering;
   const struct tr_lowered_parts *parts = lowering->parts;
-  double *times = TR_ARRAY(lowering->pieces->site.arena, double, parts->tours.count);
+  pass_sum *sums[] = {all, own};
+  double(*times)[2] = tr_allocate(lowering->pieces->site.arena, parts->tours.count, sizeof *times);
   for (const tr_course *course = lowering->courses;
-       course < lowering->courses + lowering->order->kinds.count; course++)
-    if (stage < 0 || tr_stage_of_chunk(lowering, course->kind->halves[0].chunk) == stage)
-      times[course->tour->index] += (double)course->kind->times;
-  tr_work work = {0};
-  for (int64_t i = 0; i < parts->tours.count; i++)
-    if (times[i] > 0)
-      tr_add_work(&work, &parts->tours.items[i]->cost.work, times[i]);
-  return work;
+       course < lowering->courses + lowering->order->kinds.count; course++) {
+    bool is_own = tr_stage_of_chunk(lowering, course->kind->halves[0].chunk) == stage;
+    for (int sum = 0; sum <= is_own; sum++) {
+      times[course->tour->index][sum] += (double)course->kind->times;
+      sums[sum]->received +=
+          (double)course->kind->times * ((course->sources[0] >= 0) + (course->sources[1] >= 0));
+    }
+  }
+  for (int sum = 0; sum < 2; sum++)
+    for (int64_t i = 0; i < parts->tours.count; i++)
+      if (times[i][sum] > 0)
+        tr_add_work(&sums[sum]->work, &parts->tours.items[i]->cost.work, times[i][sum]);
 }
 
 /* What other traffic costs the layers' own goes to the axes in proportion. */
@@ -35,42 +65,44 @@ static void add_slower_links(double *spent_s, double slower_s) {
   spent_s[TR_DATA_TRAFFIC_TIME] += exposed_s > 0 ? 0 : slower_s;
 }
 
-static void add_waits(tr_work *work, const tr_stage_clock *clock, const tr_step_prices *prices) {
-  double *spent_s = work->spent_s;
-  double launching = clock->data.time_s > 0 ? clock->data.overhead_s / clock->data.time_s : 0;
-  tr_stretch_compute(work, clock->slower_kernels_s);
+static tr_work add_waits(const replayed *r, int stage, pass_sum passes) {
+  const tr_stage_clock *clock = &r->clocks[stage];
+  tr_summary data = tr_data_traffic(r->lowering, r->prices, stage), update = update_of(r, stage);
+  double *spent_s = passes.work.spent_s;
+  double launching = data.time_s > 0 ? data.overhead_s / data.time_s : 0;
+  tr_stretch_compute(&passes.work, clock->slower_kernels_s);
   add_slower_links(spent_s, clock->slower_links_s);
-  tr_add_work(work, &prices->receiving, (double)clock->received);
-  spent_s[TR_LAUNCH_TIME] += clock->data_s * launching + clock->update.overhead_s;
+  tr_add_work(&passes.work, &r->prices->receiving, passes.received);
+  spent_s[TR_LAUNCH_TIME] += clock->data_s * launching + update.overhead_s;
   spent_s[TR_DATA_TRAFFIC_TIME] += clock->data_s * (1 - launching);
   spent_s[TR_PIPELINE_TRAFFIC_TIME] += clock->pipeline_s;
-  spent_s[TR_BUBBLE_TIME] += clock->bubble_s;
-  spent_s[TR_OTHER_KERNEL_TIME] += clock->update.compute_s;
-  work->time_s = clock->now_s;
+  spent_s[TR_BUBBLE_TIME] += clock->waited_s - clock->pipeline_s;
+  spent_s[TR_OTHER_KERNEL_TIME] += update.compute_s;
+  passes.work.time_s = end_s(r, stage);
+  return passes.work;
 }
 
-static tr_work count_everything(const tr_lowering *lowering, const tr_step_prices *prices,
-                                const tr_stage_clock *clocks) {
-  tr_work all = add_up_passes(lowering, -1);
-  double received = 0;
+static tr_work add_messages(const replayed *r, pass_sum passes) {
+  const tr_lowering *lowering = r->lowering;
+  tr_work *all = &passes.work;
   for (int stage = 0; stage < lowering->order->stage_count; stage++) {
+    tr_summary data = tr_data_traffic(lowering, r->prices, stage);
     bool trades = tr_trading_partner(lowering, stage) >= 0;
-    received += (double)clocks[stage].received;
-    all.messages += clocks[stage].data.messages_per_rank + trades;
-    all.received_bytes += clocks[stage].data.bytes_per_rank + trades * lowering->traded_bytes;
+    all->messages += data.messages_per_rank + trades;
+    all->received_bytes += data.bytes_per_rank + trades * lowering->traded_bytes;
   }
-  tr_add_work(&all, &prices->receiving, received);
-  all.messages += received;
-  all.received_bytes += received * lowering->message_bytes;
-  return all;
+  tr_add_work(all, &r->prices->receiving, passes.received);
+  all->messages += passes.received;
+  all->received_bytes += passes.received * lowering->message_bytes;
+  return *all;
 }
 
 /* One stage's times, with the mean counts. */
-static tr_work seen_from(const tr_lowering *lowering, const tr_step_prices *prices,
-                         const tr_stage_clock *clocks, int stage) {
-  tr_work seen = add_up_passes(lowering, stage), all = count_everything(lowering, prices, clocks);
-  double stages = lowering->order->stage_count;
-  add_waits(&seen, &clocks[stage], prices);
+static tr_work seen_from(const replayed *r, int stage) {
+  pass_sum own_passes = {0}, all_passes = {0};
+  add_up_passes(r, stage, &own_passes, &all_passes);
+  tr_work seen = add_waits(r, stage, own_passes), all = add_messages(r, all_passes);
+  double stages = r->lowering->order->stage_count;
   seen.messages = all.messages / stages;
   seen.received_bytes = all.received_bytes / stages;
   seen.kernels = all.kernels / stages;
@@ -86,7 +118,7 @@ typedef struct {
 } line;
 
 static double busy_s(const tr_stage_clock *clock) {
-  return clock->now_s - clock->bubble_s - clock->pipeline_s;
+  return clock->now_s - clock->waited_s;
 }
 
 /* The slope over the last round. A stage that is busier than that is still using up its slack, and
@@ -122,14 +154,15 @@ static bool draw_line(tr_site site, const tr_step *step, bool with_slope, line *
     fewer = tr_lower_again(all, step->pipeline.microbatches - pp, error);
   if (!fewer || !tr_price_step(all, &prices, error))
     return false;
-  const tr_stage_clock *clocks = tr_replay_step(all, &prices);
+  replayed after = {all, &prices}, before = {fewer, &prices};
+  after.clocks = with_slope ? tr_replay_two_steps(all, fewer, &prices, &before.clocks)
+                            : tr_replay_step(all, &prices);
   for (int stage = 1; stage < pp; stage++)
-    last = clocks[stage].now_s > clocks[last].now_s ? stage : last;
-  *made = (line){{seen_from(all, &prices, clocks, last), tr_count_step_memory(all)}};
+    last = end_s(&after, stage) > end_s(&after, last) ? stage : last;
+  *made = (line){{seen_from(&after, last), tr_count_step_memory(all)}};
   if (with_slope) {
-    const tr_stage_clock *before = tr_replay_step(fewer, &prices);
-    tr_work from = seen_from(fewer, &prices, before, last);
-    find_slope(made, &from, before, clocks, pp);
+    tr_work from = seen_from(&before, last);
+    find_slope(made, &from, before.clocks, after.clocks, pp);
   }
   return true;
 }

@@ -8,8 +8,9 @@ static tr_step_memory count_stage(const tr_lowering *lowering, int stage) {
        run++) {
     tr_footprint once = {0};
     for (int i = run->first; i < run->first + run->count; i++)
-      tr_add_footprint(&once, &lowering->courses[order->passes.items[i].kind].footprint, 1);
-    tr_add_footprint(&all, &once, run->repeats);
+      tr_add_footprint(&once, &lowering->courses[order->passes.items[i].kind].footprint);
+    tr_footprint repeated = tr_repeat_footprint(once, run->repeats);
+    tr_add_footprint(&all, &repeated);
     memory.grows |= run->repeats > 1 && once.net[TR_ALL_BYTES] > 0;
   }
   for (int kind = 0; kind < TR_MEMORY_KINDS; kind++)

@@ -209,7 +209,8 @@ static void emit_item(const emitter *e, int64_t index) {
   tr_position at = find(e, TR_ITEMS, index);
   if (!at.turn && !at.item)
     emit_receives(e, &at);
-  if (!at.item && tr_duties_of(e->lowering, at.pass).awaits)
+  tr_data_policy policy = e->lowering->policy;
+  if (!at.item && tr_awaits_data(policy, tr_duties_of(e->lowering->order, policy, at.pass).gathers))
     tr_await(e->batch, SERVED, at.before.of[TR_VISITS] + 1);
   emit_operations(e, &at);
   if (at.item + 1 < visit_at(&at)->items.count)
@@ -288,7 +289,7 @@ static bool emit_send(const emitter *e, int64_t step) {
 
 static void serve_visit(const emitter *e, int64_t index, bool sums) {
   tr_position at = find(e, TR_VISITS, index);
-  tr_data_duties duties = tr_duties_of(e->lowering, at.pass);
+  tr_data_duties duties = tr_duties_of(e->lowering->order, e->lowering->policy, at.pass);
   for (int half = 0; half < 2; half++)
     if ((sums ? duties.sums : duties.gathers) >> half & 1 && visit_at(&at)->buckets[half])
       (sums ? emit_sums : emit_gathers)(e, place_at(e, &at, half));

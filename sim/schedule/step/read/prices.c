@@ -124,11 +124,21 @@ static tr_visit_price price_visit(const pricing *p, const tr_work *work, tr_neig
   double flowing = tr_flowing_share(data), share = busy_share(work, tier);
   double exposed_s = share > 0 ? work->exposed_link_s[tier] : 0;
   double halved_s = share > 0 ? exposed_s + (work->link_s[tier] - exposed_s) * share : 0;
-  tr_visit_price price = {work->time_s, tr_slower_kernels_s(tr_site_machine(p->site), work, data),
+  tr_visit_price price = {work->time_s, tr_work_summary(work).compute_s, tr_slower_kernels_s(tr_site_machine(p->site), work, data),
                           flowing * halved_s};
   double crowded_s = work->time_s + price.slower_kernels_s + price.slower_links_s;
   price.data_done_s = crowded_s - fmin(flowing * share * work->time_s, crowded_s / 2);
   return price;
+}
+
+static void add_transfers(const tr_bucket_visit *visit, const tr_bucket_price *buckets,
+                          tr_visit_price *price) {
+  for (int half = 0; half < 2; half++)
+    for (unsigned halves = 1; visit->buckets[half] && halves <= TR_BOTH_HALVES; halves++)
+      if (halves >> half & 1) {
+        price->gather_s[halves] += buckets[visit->buckets[half]->index].gather.time_s;
+        price->sum_s[halves] += buckets[visit->buckets[half]->index].sum.time_s;
+      }
 }
 
 static bool price_stage(const pricing *p, int stage, tr_stage_prices *prices) {
@@ -153,8 +163,31 @@ static bool price_stage(const pricing *p, int stage, tr_stage_prices *prices) {
     const tr_bucket_visit *visit = parts->visits.items[i];
     const tr_gradient_bucket *bucket = visit->buckets[visit->buckets[1] != NULL];
     prices->visits[i] = price_visit(p, &visit->cost.work, streams[bucket->index], tier);
+    add_transfers(visit, prices->buckets, &prices->visits[i]);
   }
   return true;
+}
+
+static void add_up_buckets(const tr_lowering *lowering, tr_stage_prices *stages) {
+  for (int chunk = 0; chunk < lowering->order->chunk_count; chunk++) {
+    tr_stage_prices *stage = &stages[tr_stage_of_chunk(lowering, chunk)];
+    const tr_chunk_shape *shape = lowering->chunks[chunk].shape;
+    tr_bucket_price all = stage->all;
+    for (int i = 0; i < shape->bucket_count; i++) {
+      const tr_bucket_price *own = &stage->buckets[shape->buckets[i]->index];
+      all = (tr_bucket_price){tr_then(all.sum, own->sum), tr_then(all.gather, own->gather),
+                              tr_then(all.update, own->update)};
+    }
+    stage->all = all;
+  }
+}
+
+tr_summary tr_data_traffic(const tr_lowering *lowering, const tr_step_prices *prices, int stage) {
+  const tr_bucket_price *all = &prices->stages[stage].all;
+  double microbatches = lowering->order->microbatches;
+  return tr_then(
+      tr_repeated(all->gather, lowering->policy.gathers == TR_EVERY_PASS ? 2 * microbatches : 1),
+      tr_repeated(all->sum, lowering->policy.sums == TR_EVERY_PASS ? microbatches : 1));
 }
 
 /* ---- Messages between stages */
@@ -244,5 +277,6 @@ bool tr_price_step(const tr_lowering *lowering, tr_step_prices *prices, tr_error
       prices->stages[stage] = prices->stages[stage - period];
     else if (!price_stage(&p, period > 1 ? stage : EVERY_STAGE, &prices->stages[stage]))
       return false;
+  add_up_buckets(lowering, prices->stages);
   return p.pipeline.size == 1 || (price_hops(&p, prices) && price_trade(&p, prices));
 }

@@ -1,24 +1,30 @@
 #include "sim/schedule/step/read/replay.h"
 
-#include <assert.h>
+#include "sim/schedule/step/read/sorted.h"
 
+#include <string.h>
+
+/* What a kind of pass needs in the inner loop, in one place. */
 typedef struct {
-  tr_stage_clock *clock;
-  const tr_stage_prices *prices;
-  tr_pass_cursor cursor;
-  tr_stage_pass pass, next;
-  bool has_pass, has_next;
-  double straggling;
-  tr_data_duties duties, next_duties;
-} stage_run;
+  int stage;
+  bool is_plain; /* one message in and one out; no straggler, and no duties in every pass */
+  double time_s;
+  const tr_hop_price *from[2], *to[2]; /* by half; NULL where it has no message */
+  const tr_tour *tour;
+  const tr_visit_price *visits; /* its stage's */
+} priced_kind;
 
 typedef struct {
   const tr_lowering *lowering;
   const tr_step_prices *prices;
-  double *arrivals_s; /* by outlet, then microbatch; 0 until it is sent */
+  tr_data_policy policy;
+  const priced_kind *kinds;
+  const tr_sorted_passes *sorted;
+  tr_stage_clock *clocks;
+  double *arrivals_s; /* by mailbox */
 } replay;
 
-/* fmax and fmin would be calls, in the inner loop of every sweep. */
+/* fmax and fmin would be calls. */
 static double later(double a, double b) {
   return a > b ? a : b;
 }
@@ -29,237 +35,254 @@ static double sooner(double a, double b) {
 
 /* ---- One stage's clock */
 
-static void pass_time(tr_stage_clock *clock, double time_s) {
-  clock->now_s += time_s;
-  clock->backlog_s = later(clock->backlog_s - time_s, 0);
+static double backlog_s(const tr_stage_clock *clock) {
+  return later(clock->drained_s, clock->now_s) - clock->now_s;
 }
 
-static void await_data(tr_stage_clock *clock, double backlog_s) {
-  double wait_s = later(clock->backlog_s - backlog_s, 0);
-  clock->data_s += wait_s;
-  pass_time(clock, wait_s);
+static void queue_data(tr_stage_clock *clock, double time_s) {
+  clock->drained_s = later(clock->drained_s, clock->now_s) + time_s;
+  clock->latest_s += time_s;
 }
 
-static void queue_data(tr_stage_clock *clock, tr_summary transfer) {
-  clock->data = tr_then(clock->data, transfer);
-  clock->backlog_s += transfer.time_s;
-  clock->latest_s += transfer.time_s;
+static void drain_data(tr_stage_clock *clock) {
+  clock->data_s += backlog_s(clock);
+  clock->now_s = later(clock->drained_s, clock->now_s);
 }
 
 /* A wait is traffic while a message to or from the stage is under way, and else the bubble. */
-static void await_message(tr_stage_clock *clock, double arrival_s, double hop_s) {
-  double wait_s = arrival_s - clock->now_s;
-  if (wait_s <= 0)
-    return;
-  double traffic_s = sooner(wait_s, hop_s + later(clock->sent_s - clock->now_s, 0));
-  clock->pipeline_s += traffic_s;
-  clock->bubble_s += wait_s - traffic_s;
-  pass_time(clock, wait_s);
+static inline void await_message(tr_stage_clock *clock, double arrival_s, double hop_s) {
+  double now_s = clock->now_s, end_s = later(arrival_s, now_s);
+  clock->pipeline_s += sooner(end_s, later(clock->sent_s, now_s) + hop_s) - now_s;
+  clock->waited_s += end_s - now_s;
+  clock->now_s = end_s;
 }
 
-/* The visit is crowded for as long as the backlog lasts. */
-static void run_visit(tr_stage_clock *clock, const tr_visit_price *visit) {
-  double crowded =
-      clock->backlog_s < visit->data_done_s ? clock->backlog_s / visit->data_done_s : 1;
-  clock->backlog_s = later(clock->backlog_s - visit->data_done_s, 0);
-  clock->slower_kernels_s += crowded * visit->slower_kernels_s;
-  clock->slower_links_s += crowded * visit->slower_links_s;
-  clock->now_s += visit->time_s + crowded * (visit->slower_kernels_s + visit->slower_links_s);
-}
-
-/* Returns the message's time. A stage sends and receives at about the same moments, so only the
- * sending is counted against its data stream. */
-static double send(tr_stage_clock *clock, const tr_hop_price *hop) {
-  clock->held_up_s += hop->layers_s;
-  if (clock->backlog_s <= 0)
-    return hop->time_s;
-  clock->backlog_s += sooner(hop->data_s, clock->backlog_s);
-  return hop->crowded_s;
-}
-
-/* ---- One stage's passes */
-
-static const tr_tour *tour_of(const replay *r, tr_stage_pass pass) {
-  return r->lowering->courses[pass.kind].tour;
-}
-
-/* For visit `turn` of the pass in hand, or for the first of the next pass. */
-static void queue_gathers(const replay *r, stage_run *s, int turn) {
-  bool is_beyond = turn == tour_of(r, s->pass)->count;
-  unsigned halves = is_beyond ? s->next_duties.gathers : s->duties.gathers;
-  if (!halves)
-    return;
-  const tr_bucket_visit *visit =
-      is_beyond ? tour_of(r, s->next)->visits[0] : tour_of(r, s->pass)->visits[turn];
-  for (int half = 0; half < 2; half++)
-    if (halves >> half & 1 && visit->buckets[half])
-      queue_data(s->clock, s->prices->buckets[visit->buckets[half]->index].gather);
-}
-
-static void straggle(stage_run *s, const tr_work *work) {
-  double further_s = s->straggling > 0 ? s->straggling * tr_work_summary(work).compute_s : 0;
-  s->clock->slower_kernels_s += further_s;
-  pass_time(s->clock, further_s);
-}
-
-static void run_visits(const replay *r, stage_run *s) {
-  const tr_tour *tour = tour_of(r, s->pass);
-  int lead = r->lowering->policy.lead;
-  for (int turn = 0; turn < tour->count; turn++) {
-    const tr_bucket_visit *visit = tour->visits[turn];
-    if (turn)
-      queue_gathers(r, s, turn + lead - 1);
-    if (s->duties.awaits)
-      await_data(s->clock, lead > 1 ? s->clock->latest_s : 0);
-    run_visit(s->clock, &s->prices->visits[visit->index]);
-    straggle(s, &visit->cost.work);
-    s->clock->latest_s = 0;
-    for (int half = 0; half < 2; half++)
-      if (s->duties.sums >> half & 1 && visit->buckets[half])
-        queue_data(s->clock, s->prices->buckets[visit->buckets[half]->index].sum);
-  }
-}
-
-static double *arrival_of(const replay *r, int chunk, tr_phase phase, int microbatch) {
-  return &r->arrivals_s[(int64_t)tr_outlet(chunk, phase) * r->lowering->order->microbatches +
-                        microbatch];
-}
-
-static const tr_hop_price *hop_between(const replay *r, int chunk, int other) {
-  return &r->prices->hops[chunk < other ? chunk : other];
-}
-
-static void advance(const replay *r, stage_run *s) {
-  s->pass = s->next;
-  s->duties = s->next_duties;
-  s->has_pass = s->has_next;
-  s->has_next = tr_next_pass(&s->cursor, &s->next);
-  s->next_duties = s->has_next ? tr_duties_of(r->lowering, s->next) : (tr_data_duties){0};
-}
-
-static void receive(const replay *r, tr_stage_clock *clock, double arrival_s,
-                    const tr_hop_price *hop) {
+static inline void receive(tr_stage_clock *restrict clock, double arrival_s,
+                           const tr_hop_price *hop, double handling_s) {
+  double held_up_s = clock->held_up_s + hop->layers_s;
   await_message(clock, arrival_s, hop->time_s);
-  clock->held_up_s += hop->layers_s;
-  pass_time(clock, r->prices->receiving.time_s + clock->held_up_s);
-  clock->slower_links_s += clock->held_up_s;
+  clock->now_s += handling_s + held_up_s;
+  clock->slower_links_s += held_up_s;
   clock->held_up_s = 0;
-  clock->received++;
 }
 
-/* False if the pass's input has not been sent yet. */
-static bool try_pass(const replay *r, stage_run *s) {
-  const tr_course *course = &r->lowering->courses[s->pass.kind];
-  const tr_chunk_pass *halves = course->kind->halves;
-  const tr_stage_pass pass = s->pass;
-  tr_stage_clock *clock = s->clock;
-  double arrivals_s[2] = {0};
-  for (int half = 0; half < 2; half++)
-    if (course->sources[half] >= 0 &&
-        !(arrivals_s[half] =
-              *arrival_of(r, course->sources[half], halves[half].phase, pass.microbatches[half])))
-      return false;
-  for (int half = 0; half < 2; half++)
-    if (course->sources[half] >= 0)
-      receive(r, clock, arrivals_s[half],
-              hop_between(r, halves[half].chunk, course->sources[half]));
-  if (clock->backlog_s > 0 || s->duties.gathers || s->duties.sums || s->next_duties.gathers ||
-      s->straggling > 0)
-    run_visits(r, s);
-  else
-    clock->now_s += course->tour->cost.work.time_s;
-  advance(r, s);
-  if (s->has_pass)
-    queue_gathers(r, s, r->lowering->policy.lead - 1);
-  for (int half = 0; half < 2; half++)
-    if (course->targets[half] >= 0)
-      *arrival_of(r, halves[half].chunk, halves[half].phase, pass.microbatches[half]) =
-          clock->sent_s = later(clock->sent_s, clock->now_s) +
-                          send(clock, hop_between(r, halves[half].chunk, course->targets[half]));
-  if (r->lowering->sends_block)
-    await_message(clock, clock->sent_s, 0);
-  return true;
+/* Returns when the message lands. */
+static inline double send(tr_stage_clock *restrict clock, const tr_hop_price *hop, double time_s) {
+  clock->held_up_s += hop->layers_s;
+  return clock->sent_s = later(clock->sent_s, clock->now_s) + time_s;
 }
 
-/* ---- All the stages */
+/* A stage sends and receives at about the same moments, so only the sending is counted against its
+ * data stream. */
+static double send_beside_data(tr_stage_clock *clock, const tr_hop_price *hop) {
+  if (backlog_s(clock) == 0)
+    return send(clock, hop, hop->time_s);
+  clock->drained_s += sooner(hop->data_s, backlog_s(clock));
+  return send(clock, hop, hop->crowded_s);
+}
 
-typedef enum { GATHERS, SUMS, UPDATES } chore;
+/* A blocking send. */
+static inline void await_sent(tr_stage_clock *clock) {
+  double end_s = later(clock->sent_s, clock->now_s);
+  clock->pipeline_s += end_s - clock->now_s;
+  clock->waited_s += end_s - clock->now_s;
+  clock->now_s = end_s;
+}
 
-/* Of every bucket, outside the passes. */
-static void do_everywhere(const replay *r, tr_stage_clock *clocks, chore what) {
-  for (int chunk = 0; chunk < r->lowering->order->chunk_count; chunk++) {
-    int stage = tr_stage_of_chunk(r->lowering, chunk);
-    const tr_chunk_shape *shape = r->lowering->chunks[chunk].shape;
-    for (int i = 0; i < shape->bucket_count; i++) {
-      const tr_bucket_price *price = &r->prices->stages[stage].buckets[shape->buckets[i]->index];
-      if (what == UPDATES)
-        clocks[stage].update = tr_then(clocks[stage].update, price->update);
-      else
-        queue_data(&clocks[stage], what == GATHERS ? price->gather : price->sum);
+/* ---- Passes */
+
+/* For visit `turn` of the pass, or beyond its last, for the first of the next pass. */
+static inline double gathering_s(const replay *r, const tr_sorted_pass *pass, int turn) {
+  if (pass && turn == r->kinds[pass->kind].tour->count) {
+    pass = tr_pass_after(pass);
+    turn = 0;
+  }
+  if (!pass || !pass->gathers[r->policy.gathers])
+    return 0;
+  const priced_kind *kind = &r->kinds[pass->kind];
+  return kind->visits[kind->tour->visits[turn]->index].gather_s[pass->gathers[r->policy.gathers]];
+}
+
+/* A visit is crowded for as long as the backlog lasts. */
+static void run_visits(const replay *r, const tr_sorted_pass *pass,
+                       tr_stage_clock *restrict clock) {
+  const priced_kind *kind = &r->kinds[pass->kind];
+  int lead = r->policy.lead;
+  unsigned sums = pass->sums[r->policy.sums];
+  bool awaits = tr_awaits_data(r->policy, pass->gathers[r->policy.gathers]);
+  double straggling = tr_straggling(r->lowering, kind->stage), left_s = backlog_s(clock);
+  double latest_s = clock->latest_s, waited_s = 0, kernels_s = 0, links_s = 0;
+  for (int turn = 0; turn < kind->tour->count; turn++) {
+    const tr_visit_price *visit = &kind->visits[kind->tour->visits[turn]->index];
+    double gather_s = turn ? gathering_s(r, pass, turn + lead - 1) : 0;
+    left_s += gather_s;
+    if (awaits) {
+      double ahead_s = sooner(left_s, lead > 1 ? latest_s + gather_s : 0);
+      waited_s += left_s - ahead_s;
+      left_s = ahead_s;
     }
+    double crowded = left_s < visit->data_done_s ? left_s / visit->data_done_s : 1;
+    double straggled_s = straggling * visit->compute_s, done_s = visit->data_done_s + straggled_s;
+    kernels_s += crowded * visit->slower_kernels_s + straggled_s;
+    links_s += crowded * visit->slower_links_s;
+    latest_s = visit->sum_s[sums];
+    left_s = later(left_s, done_s) - done_s + latest_s;
+  }
+  clock->data_s += waited_s;
+  clock->slower_kernels_s += kernels_s;
+  clock->slower_links_s += links_s;
+  clock->now_s += kind->time_s + waited_s + kernels_s + links_s;
+  clock->drained_s = clock->now_s + left_s;
+  clock->latest_s = latest_s;
+}
+
+static bool has_duties(const replay *r, const tr_sorted_pass *pass) {
+  const tr_sorted_pass *next = tr_pass_after(pass);
+  return pass->gathers[r->policy.gathers] || pass->sums[r->policy.sums] ||
+         (next && next->gathers[r->policy.gathers]);
+}
+
+__attribute__((noinline)) static void run_any_pass(const replay *r, const tr_sorted_pass *pass) {
+  const priced_kind *kind = &r->kinds[pass->kind];
+  tr_stage_clock *clock = &r->clocks[kind->stage];
+  for (int half = 0; half < 2; half++)
+    if (kind->from[half])
+      receive(clock, r->arrivals_s[pass->inputs[half]], kind->from[half],
+              r->prices->receiving.time_s);
+  if (backlog_s(clock) > 0 || kind->stage == r->lowering->slow_stage || has_duties(r, pass))
+    run_visits(r, pass, clock);
+  else
+    clock->now_s += kind->time_s;
+  queue_data(clock, gathering_s(r, tr_pass_after(pass), r->policy.lead - 1));
+  for (int half = 0; half < 2; half++)
+    if (kind->to[half])
+      r->arrivals_s[pass->outputs[half]] = send_beside_data(clock, kind->to[half]);
+  if (r->lowering->sends_block)
+    await_sent(clock);
+}
+
+/* The inner loop of every search and sweep. Most passes are plain, and find the data stream idle.
+ */
+static void run_passes(const replay *r, int64_t first, int64_t end) {
+  const double handling_s = r->prices->receiving.time_s;
+  const replay own = *r; /* so that it stays in registers */
+  const bool sends_block = r->lowering->sends_block;
+  const tr_sorted_pass *passes = r->sorted->passes;
+  for (const tr_sorted_pass *pass = passes + first; pass < passes + end; pass++) {
+    const priced_kind *kind = &own.kinds[pass->kind];
+    tr_stage_clock *clock = &own.clocks[kind->stage];
+    if (!kind->is_plain || pass->is_near_an_end || clock->drained_s > clock->now_s) {
+      run_any_pass(r, pass);
+      continue;
+    }
+    receive(clock, own.arrivals_s[pass->inputs[0]], kind->from[0], handling_s);
+    clock->now_s += kind->time_s;
+    double lands_s = send(clock, kind->to[0], kind->to[0]->time_s);
+    if (sends_block)
+      await_sent(clock);
+    own.arrivals_s[pass->outputs[0]] = lands_s;
   }
 }
 
-static void start_stage(const replay *r, int stage, stage_run *s) {
-  s->prices = &r->prices->stages[stage];
-  s->straggling = tr_straggling(r->lowering, stage);
-  s->cursor.stage = &r->lowering->order->stages[stage];
-  await_data(s->clock, 0);
-  advance(r, s);
-  advance(r, s);
-  for (int turn = 0; turn < r->lowering->policy.lead; turn++) {
-    s->clock->latest_s = 0;
-    queue_gathers(r, s, turn);
+/* ---- Before and after them */
+
+static const tr_hop_price *hop_between(const tr_step_prices *prices, int chunk, int other) {
+  return other < 0 ? NULL : &prices->hops[chunk < other ? chunk : other];
+}
+
+static const priced_kind *price_kinds(const tr_lowering *lowering, const tr_step_prices *prices) {
+  int64_t count = lowering->order->kinds.count;
+  priced_kind *kinds = TR_ARRAY(lowering->pieces->site.arena, priced_kind, count);
+  bool is_ever_idle =
+      lowering->policy.gathers != TR_EVERY_PASS && lowering->policy.sums != TR_EVERY_PASS;
+  for (int64_t i = 0; i < count; i++) {
+    const tr_course *course = &lowering->courses[i];
+    const tr_chunk_pass *halves = course->kind->halves;
+    priced_kind *kind = &kinds[i];
+    kind->stage = tr_stage_of_chunk(lowering, halves[0].chunk);
+    kind->time_s = course->tour->cost.work.time_s;
+    kind->tour = course->tour;
+    kind->visits = prices->stages[kind->stage].visits;
+    for (int half = 0; half < course->kind->count; half++) {
+      kind->from[half] = hop_between(prices, halves[half].chunk, course->sources[half]);
+      kind->to[half] = hop_between(prices, halves[half].chunk, course->targets[half]);
+    }
+    kind->is_plain = is_ever_idle && kind->stage != lowering->slow_stage &&
+                     course->kind->count == 1 && kind->from[0] && kind->to[0];
+  }
+  return kinds;
+}
+
+static void start_stage(const replay *r, int stage) {
+  tr_stage_clock *clock = &r->clocks[stage];
+  if (r->policy.gathers == TR_OUTSIDE_PASSES)
+    queue_data(clock, r->prices->stages[stage].all.gather.time_s);
+  drain_data(clock);
+  for (int turn = 0; turn < r->policy.lead; turn++) {
+    clock->latest_s = 0;
+    queue_data(clock, gathering_s(r, r->sorted->firsts[stage], turn));
   }
 }
 
-/* Sweeps down and up the stages in turn, as the microbatches do. */
-static void run_stages(const replay *r, stage_run *stages, int count) {
-  for (int sweep = 0, running = count; running; sweep++) {
-    bool moved = false;
-    for (int i = 0; i < count; i++)
-      for (stage_run *s = &stages[sweep % 2 ? count - 1 - i : i]; s->has_pass && try_pass(r, s);
-           moved = true)
-        running -= !s->has_pass;
-    assert(moved);
-  }
+static replay new_replay(const tr_lowering *lowering, const tr_step_prices *prices,
+                         const priced_kind *kinds) {
+  tr_arena *arena = lowering->pieces->site.arena;
+  const tr_sorted_passes *sorted = tr_sort_passes(lowering);
+  return (replay){lowering,
+                  prices,
+                  lowering->policy,
+                  kinds,
+                  sorted,
+                  TR_ARRAY(arena, tr_stage_clock, lowering->order->stage_count),
+                  TR_ARRAY(arena, double, sorted->mailboxes)};
 }
 
-static void trade(const replay *r, tr_stage_clock *clocks) {
+static replay start(const tr_lowering *lowering, const tr_step_prices *prices) {
+  replay r = new_replay(lowering, prices, price_kinds(lowering, prices));
+  for (int stage = 0; stage < lowering->order->stage_count; stage++)
+    start_stage(&r, stage);
+  return r;
+}
+
+/* A replay of `other` that has come as far as `r`, whose passes so far it shares. */
+static replay branch_off(const replay *r, const tr_lowering *other) {
+  replay copy = new_replay(other, r->prices, r->kinds);
+  int64_t mailboxes = tr_min(r->sorted->mailboxes, copy.sorted->mailboxes);
+  memcpy(copy.clocks, r->clocks, (size_t)other->order->stage_count * sizeof *r->clocks);
+  memcpy(copy.arrivals_s, r->arrivals_s, (size_t)mailboxes * sizeof *r->arrivals_s);
+  return copy;
+}
+
+static void trade(const replay *r) {
   int first = tr_stage_of_chunk(r->lowering, 0), last = tr_trading_partner(r->lowering, first);
   if (last < 0)
     return;
-  double traded_s = later(clocks[first].now_s, clocks[last].now_s) + r->prices->trade_s;
-  await_message(&clocks[first], traded_s, r->prices->trade_s);
-  await_message(&clocks[last], traded_s, r->prices->trade_s);
+  double traded_s = later(r->clocks[first].now_s, r->clocks[last].now_s) + r->prices->trade_s;
+  await_message(&r->clocks[first], traded_s, r->prices->trade_s);
+  await_message(&r->clocks[last], traded_s, r->prices->trade_s);
+}
+
+static const tr_stage_clock *finish(replay r, int64_t passes_done) {
+  run_passes(&r, passes_done, r.sorted->count);
+  for (int stage = 0; stage < r.lowering->order->stage_count; stage++) {
+    if (r.policy.sums == TR_OUTSIDE_PASSES)
+      queue_data(&r.clocks[stage], r.prices->stages[stage].all.sum.time_s);
+    drain_data(&r.clocks[stage]);
+  }
+  trade(&r);
+  return r.clocks;
 }
 
 const tr_stage_clock *tr_replay_step(const tr_lowering *lowering, const tr_step_prices *prices) {
-  const tr_pipeline_order *order = lowering->order;
-  tr_arena *arena = lowering->pieces->site.arena;
-  int count = order->stage_count;
-  int64_t messages = count > 1 ? (int64_t)2 * order->chunk_count * order->microbatches : 0;
-  replay r = {lowering, prices, TR_ARRAY(arena, double, messages)};
-  tr_stage_clock *clocks = TR_ARRAY(arena, tr_stage_clock, count);
-  stage_run *stages = TR_ARRAY(arena, stage_run, count);
-  if (lowering->policy.gathers == TR_OUTSIDE_PASSES)
-    do_everywhere(&r, clocks, GATHERS);
-  for (int stage = 0; stage < count; stage++) {
-    stages[stage].clock = &clocks[stage];
-    start_stage(&r, stage, &stages[stage]);
-  }
-  run_stages(&r, stages, count);
-  if (lowering->policy.sums == TR_OUTSIDE_PASSES)
-    do_everywhere(&r, clocks, SUMS);
-  for (int stage = 0; stage < count; stage++)
-    await_data(&clocks[stage], 0);
-  trade(&r, clocks);
-  do_everywhere(&r, clocks, UPDATES);
-  for (int stage = 0; stage < count; stage++) {
-    tr_summary *update = &clocks[stage].update;
-    double further_s = tr_straggling(lowering, stage) * update->compute_s;
-    update->compute_s += further_s;
-    clocks[stage].now_s += update->time_s + further_s;
-  }
-  return clocks;
+  return finish(start(lowering, prices), 0);
+}
+
+const tr_stage_clock *tr_replay_two_steps(const tr_lowering *lowering, const tr_lowering *other,
+                                          const tr_step_prices *prices,
+                                          const tr_stage_clock **other_clocks) {
+  int64_t shared = tr_count_shared_passes(lowering, other);
+  replay r = start(lowering, prices);
+  run_passes(&r, 0, shared);
+  *other_clocks = finish(shared ? branch_off(&r, other) : start(other, prices), shared);
+  return finish(r, shared);
 }
