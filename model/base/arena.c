@@ -88,6 +88,10 @@ void tr_arena_limit(tr_arena *arena, size_t bytes) {
   arena->limit = bytes;
 }
 
+size_t tr_arena_bytes(const tr_arena *arena) {
+  return arena->held;
+}
+
 tr_arena *tr_arena_root(tr_arena *arena) {
   while (arena->parent)
     arena = arena->parent;

@@ -21,6 +21,9 @@ void tr_arena_reset(tr_arena *arena);
 /* Makes the arena run out of memory beyond `bytes`, its children included; 0 lifts the limit. */
 void tr_arena_limit(tr_arena *arena, size_t bytes);
 
+/* That it holds, its children included. */
+size_t tr_arena_bytes(const tr_arena *arena);
+
 tr_arena *tr_arena_root(tr_arena *arena);
 
 /* The place, in the root, of what inputs.h keeps. */

@@ -67,9 +67,12 @@ const char *tr_utf8_end(const char *text) {
   return next;
 }
 
+static int plain_letter(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter == '-' ? '_' : letter;
+}
+
 static bool same_letter(char a, char b) {
-  return tolower((unsigned char)a) == tolower((unsigned char)b) ||
-         ((a == '-' || a == '_') && (b == '-' || b == '_'));
+  return a == b || plain_letter(a) == plain_letter(b);
 }
 
 bool tr_same_name(const char *a, const char *b) {

@@ -43,13 +43,16 @@ static const tr_node *range_of(const tr_node *record, tr_field_id field) {
   return tr_node_get(tr_node_get(record, "range"), tr_fields[field].name);
 }
 
-/* True too if the record says nothing of the field. */
-static bool has_value(const tr_node *record, tr_field_id field, const char *value) {
-  const tr_node *measured = range_of(record, field);
-  for (int64_t i = 0; i < tr_node_length(measured); i++)
+/* True too if the record says nothing of the field, so that `measured` is NULL. */
+static bool is_among(const tr_node *measured, tr_field_id field, const char *value) {
+  for (int64_t i = 0; value && i < tr_node_length(measured); i++)
     if (are_alike(field, tr_node_text(tr_node_item(measured, i)), value))
       return true;
   return !measured || !value;
+}
+
+static bool has_value(const tr_node *record, tr_field_id field, const char *value) {
+  return is_among(range_of(record, field), field, value);
 }
 
 static bool is_for(const tr_node *record, const char *schedule, int level) {
@@ -102,26 +105,64 @@ bool tr_records_overlap(const tr_node *a, const tr_node *b) {
   return overlap;
 }
 
-bool tr_has_measured(const tr_node *record, tr_field_id field, const tr_row *answer) {
-  return has_value(record, field, tr_named_value(answer, field));
+/* ---- What one record has measured */
+
+static double end_of(const tr_node *pair, int end) {
+  return tr_record_number(tr_node_item(pair, end));
 }
 
-tr_field_id tr_unmeasured_name(const tr_node *record, const tr_row *answer) {
+static tr_coverage *read_coverage(tr_arena *arena, const tr_node *record) {
+  const tr_node *interval = tr_node_get(record, "interval");
+  tr_coverage *read = TR_NEW(arena, tr_coverage);
+  *read = (tr_coverage){record, end_of(interval, 0), end_of(interval, 1)};
+  TR_EACH_FIELD (field, TR_ROLE_SIZE) {
+    const tr_node *ends = range_of(record, field);
+    *TR_PUSH(arena, &read->sizes) =
+        (tr_measured_size){field, ends, end_of(ends, 0), end_of(ends, 1)};
+  }
   TR_EACH_FIELD (field, TR_ROLE_VARIANT)
-    if (!tr_has_measured(record, field, answer))
-      return field;
+    if (range_of(record, field))
+      *TR_PUSH(arena, &read->names) = (tr_measured_names){field, range_of(record, field)};
+  return read;
+}
+
+const tr_coverage *tr_coverage_of(tr_map *memo, const tr_node *record) {
+  struct {
+    char tag[8];
+    const tr_node *record;
+  } key = {"record", record};
+  void **known = tr_map_at(memo, &key, sizeof key);
+  if (!*known)
+    *known = read_coverage(memo->arena, record);
+  return *known;
+}
+
+static bool lists_answer(tr_measured_names names, const tr_row *answer) {
+  return is_among(names.values, names.field, tr_named_value(answer, names.field));
+}
+
+bool tr_has_measured(const tr_coverage *coverage, tr_field_id field, const tr_row *answer) {
+  for (int64_t i = 0; i < coverage->names.count; i++)
+    if (coverage->names.items[i].field == field)
+      return lists_answer(coverage->names.items[i], answer);
+  return true;
+}
+
+tr_field_id tr_unmeasured_name(const tr_coverage *coverage, const tr_row *answer) {
+  for (int64_t i = 0; i < coverage->names.count; i++)
+    if (!lists_answer(coverage->names.items[i], answer))
+      return coverage->names.items[i].field;
   return TR_OP;
 }
 
-tr_field_id tr_outside_field(const tr_machine *machine, const tr_node *record,
+tr_field_id tr_outside_field(const tr_machine *machine, const tr_coverage *coverage,
                              const tr_row *answer) {
-  TR_EACH_FIELD (field, TR_ROLE_SIZE) {
-    tr_value value = tr_ranged_value(machine, answer, field);
-    const tr_node *ends = value.given ? range_of(record, field) : NULL;
-    if (value.given && (ends || value.real != 0) &&
-        !(value.real >= tr_record_number(tr_node_item(ends, 0)) &&
-          value.real <= tr_record_number(tr_node_item(ends, 1))))
-      return field;
+  for (int64_t i = 0; i < coverage->sizes.count; i++) {
+    const tr_measured_size *size = &coverage->sizes.items[i];
+    tr_value value = tr_ranged_value(machine, answer, size->field);
+    if (value.given && (size->is_listed || value.real != 0) &&
+        !(value.real >= size->least && value.real <= size->most))
+      return size->field;
   }
   return tr_has(answer, TR_MATRIX) ? TR_MATRIX : tr_has(answer, TR_PATTERN) ? TR_PATTERN : TR_OP;
 }
@@ -136,6 +177,8 @@ bool tr_covers_placement(const tr_machine *machine, const tr_node *record, const
       return true;
   return tr_record_level(record) < 1 || !own.given || !counts;
 }
+
+/* ---- Frameworks */
 
 bool tr_has_experts(const tr_row *answer) {
   return tr_integer(answer, TR_EXPERTS) > 0;

@@ -5,6 +5,7 @@
  * nothing. */
 #pragma once
 
+#include "model/base/map.h"
 #include "sim/ops/question/ask.h"
 
 double tr_record_number(const tr_node *node); /* NAN if it is none */
@@ -23,19 +24,44 @@ const tr_node *tr_find_record(const tr_node *records, const tr_row *answer, int 
 /* Are two records of an op for the same schedule, level and kind of kernel? */
 bool tr_records_overlap(const tr_node *a, const tr_node *b);
 
-/* Did the record measure the answer's value of a named field? */
-bool tr_has_measured(const tr_node *record, tr_field_id field, const tr_row *answer);
+/* ---- What one record has measured, read once for all the answers that rest on it */
 
-/* The first named field whose value the record never measured, or TR_OP. */
-tr_field_id tr_unmeasured_name(const tr_node *record, const tr_row *answer);
+typedef struct {
+  tr_field_id field;
+  bool is_listed;     /* else only 0 was measured */
+  double least, most; /* NAN if they are malformed */
+} tr_measured_size;
 
-/* The first field that lies outside the record's range, or TR_OP. */
-tr_field_id tr_outside_field(const tr_machine *machine, const tr_node *record,
+typedef struct {
+  tr_field_id field;
+  const tr_node *values;
+} tr_measured_names;
+
+typedef struct {
+  const tr_node *record;
+  double low, high;                 /* its interval, as factors; NAN if it has none */
+  TR_LIST(tr_measured_size) sizes;  /* every ranged field */
+  TR_LIST(tr_measured_names) names; /* the named fields that it speaks of */
+} tr_coverage;
+
+/* From the memo, which knows a record by its address. */
+const tr_coverage *tr_coverage_of(tr_map *memo, const tr_node *record);
+
+/* Did it measure the answer's value of a named field? */
+bool tr_has_measured(const tr_coverage *coverage, tr_field_id field, const tr_row *answer);
+
+/* The first named field whose value it never measured, or TR_OP. */
+tr_field_id tr_unmeasured_name(const tr_coverage *coverage, const tr_row *answer);
+
+/* The first field that lies outside its range, or TR_OP. */
+tr_field_id tr_outside_field(const tr_machine *machine, const tr_coverage *coverage,
                              const tr_row *answer);
 
 /* Across nodes each count of ranks on a node takes other ports and algorithms, so only the counts
  * that were measured are covered, and none between them. */
 bool tr_covers_placement(const tr_machine *machine, const tr_node *record, const tr_row *answer);
+
+/* ---- Frameworks */
 
 /* A framework has a record for each kind of model: dense, or with experts. */
 bool tr_has_experts(const tr_row *answer);

@@ -4,6 +4,7 @@
 #include "model/machine/framework.h"
 #include "sim/ops/answer/bearing.h"
 #include "sim/ops/answer/coverage.h"
+#include "sim/ops/answer/job.h"
 
 #include <math.h>
 #include <string.h>
@@ -28,6 +29,7 @@ static const char *lender(const tr_machine *machine, const tr_node *record) {
 
 typedef struct {
   tr_arena *arena;
+  tr_map *memo;
   const tr_machine *machine;
   int level;
   bool explain;
@@ -71,21 +73,16 @@ static void note_outside(const inquiry *q, const tr_node *range, tr_field_id fie
                         tr_fields[field].name, span));
 }
 
-static double interval_end(const tr_node *record, int end) {
-  return tr_record_number(tr_node_item(tr_node_get(record, "interval"), end));
-}
-
-static void set_interval(tr_row *row, const tr_node *record, double widening) {
-  double low = interval_end(record, 0), high = interval_end(record, 1);
+static void set_interval(tr_row *row, const tr_coverage *coverage, double widening) {
+  double low = coverage->low, high = coverage->high;
   low = widening > 1 ? fmin(pow(low, widening), 1 / LEAST_WIDENED) : low;
   high = widening > 1 ? fmax(pow(high, widening), LEAST_WIDENED) : high;
   tr_set_real(row, TR_LOW_US, low * tr_real(row, TR_TIME_US));
   tr_set_real(row, TR_HIGH_US, high * tr_real(row, TR_TIME_US));
 }
 
-static bool has_sound_interval(const tr_node *record) {
-  double low = interval_end(record, 0), high = interval_end(record, 1);
-  return low > 0 && low <= high && high < 1e6;
+static bool has_sound_interval(const tr_coverage *coverage) {
+  return coverage->low > 0 && coverage->low <= coverage->high && coverage->high < 1e6;
 }
 
 static void conclude_malformed(const inquiry *q, const tr_node *record) {
@@ -95,12 +92,13 @@ static void conclude_malformed(const inquiry *q, const tr_node *record) {
 
 /* ---- From a machine's records */
 
-static void conclude_with_interval(const inquiry *q, const tr_node *record, const char *data) {
+static void conclude_with_interval(const inquiry *q, const tr_coverage *coverage, const char *data) {
+  const tr_node *record = coverage->record;
   tr_row *row = &q->answer->row;
   const char *from = lender(q->machine, record);
-  tr_field_id outside = tr_outside_field(q->machine, record, row);
+  tr_field_id outside = tr_outside_field(q->machine, coverage, row);
   bool placed = tr_covers_placement(q->machine, record, row);
-  set_interval(row, record, placed ? 1 : WIDENING);
+  set_interval(row, coverage, placed ? 1 : WIDENING);
   tr_set_integer(row, TR_EXTRAPOLATED, from || outside != TR_OP || !placed);
   tr_set_text(row, TR_EVIDENCE,
               from ? tr_format(q->arena, "inherited from %s: %s", from, data) : data);
@@ -120,11 +118,12 @@ static void conclude_with_interval(const inquiry *q, const tr_node *record, cons
 }
 
 static void conclude_from(const inquiry *q, const tr_node *record) {
+  const tr_coverage *coverage = tr_coverage_of(q->memo, record);
   const tr_row *row = &q->answer->row;
   const tr_node *interval = tr_node_get(record, "interval");
   const char *data = tr_node_text(tr_node_get(record, "data"));
-  tr_field_id unmeasured = tr_unmeasured_name(record, row);
-  if (!data || (interval && !has_sound_interval(record))) {
+  tr_field_id unmeasured = tr_unmeasured_name(coverage, row);
+  if (!data || (interval && !has_sound_interval(coverage))) {
     conclude_malformed(q, record);
   } else if (unmeasured != TR_OP) {
     const char *name =
@@ -134,7 +133,7 @@ static void conclude_from(const inquiry *q, const tr_node *record) {
   } else if (!interval) {
     conclude_none(q, tr_format(q->arena, "none: too few measurements (%s)", data));
   } else {
-    conclude_with_interval(q, record, data);
+    conclude_with_interval(q, coverage, data);
   }
 }
 
@@ -156,101 +155,132 @@ static bool ran_here(const inquiry *q, const tr_node *record) {
   return tr_record_lists(tr_node_get(record, "measured_on"), q->machine->name);
 }
 
-/* Why the record's errors say little of this step, or NULL. */
-static const char *far_from(const inquiry *q, const tr_node *record) {
+/* How a step differs from those of a record, the gravest first. */
+typedef enum {
+  OTHER_MODEL_KIND,
+  OTHER_MODE,
+  UNMEASURED_MACHINE, /* up to here, the record's errors say little of the step */
+  OTHER_MACHINE,
+  CHANGED_MACHINE,
+  OTHER_VARIANT,
+  OUTSIDE_RANGE,
+  ALIKE,
+} difference;
+
+static difference find_difference(const inquiry *q, const tr_coverage *coverage) {
   const tr_row *row = &q->answer->row;
-  if (!tr_is_of_model_kind(record, row))
-    return tr_has_experts(row) ? "no model with experts was measured"
-                               : "no dense model was measured";
-  if (!tr_has_measured(record, TR_MODE, row))
-    return tr_format(q->arena, "no step with mode %s was measured", tr_named_value(row, TR_MODE));
-  if (!q->machine->calibration && !ran_here(q, record))
-    return tr_format(q->arena, "nothing was measured on %s", q->machine->name);
-  return NULL;
+  if (!tr_is_of_model_kind(coverage->record, row))
+    return OTHER_MODEL_KIND;
+  if (!tr_has_measured(coverage, TR_MODE, row))
+    return OTHER_MODE;
+  if (!ran_here(q, coverage->record))
+    return q->machine->calibration ? OTHER_MACHINE : UNMEASURED_MACHINE;
+  if (tr_bearing_setting(q->machine, tr_text(row, TR_OP), q->level))
+    return CHANGED_MACHINE;
+  if (tr_unmeasured_name(coverage, row) != TR_OP)
+    return OTHER_VARIANT;
+  return tr_outside_field(q->machine, coverage, row) != TR_OP ? OUTSIDE_RANGE : ALIKE;
 }
 
-/* How else the step differs from the record's, or NULL. */
-static const char *unlike(const inquiry *q, const tr_node *record) {
+static const char *difference_words(const inquiry *q, const tr_coverage *coverage, difference how) {
   const tr_row *row = &q->answer->row;
-  const char *changed = tr_bearing_setting(q->machine, tr_text(row, TR_OP), q->level);
-  tr_field_id name = tr_unmeasured_name(record, row);
-  if (!ran_here(q, record))
+  tr_field_id name = how == OTHER_MODE ? TR_MODE : tr_unmeasured_name(coverage, row);
+  switch (how) {
+  case OTHER_MODEL_KIND:
+    return tr_has_experts(row) ? "no model with experts was measured"
+                               : "no dense model was measured";
+  case UNMEASURED_MACHINE:
+    return tr_format(q->arena, "nothing was measured on %s", q->machine->name);
+  case OTHER_MACHINE:
     return tr_format(q->arena, "no run was on %s, for which the interval is widened",
                      q->machine->name);
-  if (changed)
-    return tr_format(q->arena, "%s was changed", changed);
-  if (name != TR_OP)
+  case CHANGED_MACHINE:
+    return tr_format(q->arena, "%s was changed",
+                     tr_bearing_setting(q->machine, tr_text(row, TR_OP), q->level));
+  default:
     return tr_format(q->arena, "no step with %s %s was measured", tr_fields[name].name,
                      tr_named_value(row, name));
-  return NULL;
+  }
+}
+
+static void note_difference(const inquiry *q, const tr_coverage *coverage, difference how) {
+  if (how == OUTSIDE_RANGE)
+    note_outside(q, tr_node_get(coverage->record, "range"),
+                 tr_outside_field(q->machine, coverage, &q->answer->row));
+  else
+    add_note(q, tr_format(q->arena, "Extrapolated: %s%s", difference_words(q, coverage, how),
+                          how <= UNMEASURED_MACHINE
+                              ? ", so the interval is widened and may still not hold."
+                              : ". The error may exceed the interval."));
 }
 
 static void conclude_from_runs(const inquiry *q, const tr_framework *framework,
-                               const tr_node *record, const char *data) {
+                               const tr_coverage *coverage, const char *data) {
   tr_row *row = &q->answer->row;
   const char *base = tr_node_text(tr_node_get(framework->calibration, "inherited_from"));
-  const char *far = far_from(q, record), *other = unlike(q, record);
-  tr_field_id outside = tr_outside_field(q->machine, record, row);
+  difference how = find_difference(q, coverage);
   bool inherited = base && !framework->is_built_in; /* a user's file may have changed the costs */
-  set_interval(row, record, far ? WIDENING : ran_here(q, record) ? 1 : WIDENING_ELSEWHERE);
-  tr_set_integer(row, TR_EXTRAPOLATED, far || other || inherited || outside != TR_OP);
+  set_interval(row, coverage,
+               how <= UNMEASURED_MACHINE ? WIDENING
+               : how == OTHER_MACHINE    ? WIDENING_ELSEWHERE
+                                         : 1);
+  tr_set_integer(row, TR_EXTRAPOLATED, inherited || how != ALIKE);
   tr_set_text(row, TR_EVIDENCE,
               tr_format(q->arena, "%s%s: %s", inherited ? "inherited from " : "",
                         base ? base : framework->name, data));
-  if (!q->explain)
-    return;
-  if (far)
-    add_note(q, tr_format(q->arena,
-                          "Extrapolated: %s, so the interval is widened and may still not hold.",
-                          far));
-  else if (other)
-    add_note(q, tr_format(q->arena, "Extrapolated: %s. The error may exceed the interval.", other));
-  else if (outside != TR_OP)
-    note_outside(q, tr_node_get(record, "range"), outside);
+  if (q->explain && how != ALIKE)
+    note_difference(q, coverage, how);
 }
 
 static void conclude_from_framework(const inquiry *q, const tr_framework *framework) {
   const tr_node *record = tr_find_framework_record(framework->calibration, &q->answer->row);
   const char *data = tr_node_text(tr_node_get(record, "data"));
+  const tr_coverage *coverage = tr_coverage_of(q->memo, record);
   if (!record)
     conclude_none(q, tr_format(q->arena, "none: no step under %s was measured", framework->name));
-  else if (!data || !has_sound_interval(record))
+  else if (!data || !has_sound_interval(coverage))
     conclude_malformed(q, record);
   else
-    conclude_from_runs(q, framework, record, data);
+    conclude_from_runs(q, framework, coverage, data);
 }
 
 /* A framework's runs were on GPUs. A machine that was itself fitted to steps speaks for those that
  * name no framework. */
 static bool rests_on_framework(const tr_question *question, const tr_row *answer, int level) {
-  const tr_node *own = tr_node_get(question->machine->calibration, tr_text(answer, TR_OP));
-  return question->framework && tr_is(answer, TR_OP, "step") &&
-         question->machine->chip.kind == TR_CHIP_GPU &&
-         !(tr_find_record(own, answer, level) &&
-           strcmp(question->framework->name, TR_DEFAULT_FRAMEWORK) == 0);
+  const tr_machine *machine = question->machine;
+  if (!question->framework || !tr_is(answer, TR_OP, "step") || machine->chip.kind != TR_CHIP_GPU)
+    return false;
+  return strcmp(question->framework->name, TR_DEFAULT_FRAMEWORK) != 0 ||
+         !tr_find_record(tr_node_get(machine->calibration, "step"), answer, level);
 }
 
 /* ---- Either */
 
-void tr_add_evidence(tr_arena *arena, const tr_question *question, bool explain,
-                     tr_answer *answer) {
+static void conclude_from_machine(const inquiry *q) {
+  const char *op = tr_text(&q->answer->row, TR_OP);
+  const char *changed = tr_bearing_setting(q->machine, op, q->level);
+  const tr_node *records = tr_node_get(q->machine->calibration, op);
+  const tr_node *record = tr_find_record(records, &q->answer->row, q->level);
+  if (!record)
+    conclude_none(q, no_record(q, tr_node_length(records) > 0));
+  else if (changed)
+    conclude_none(q, tr_format(q->arena, "none: %s was changed after the calibration", changed));
+  else
+    conclude_from(q, record);
+}
+
+void tr_add_evidence(tr_job *job) {
+  const tr_question *question = job->question;
   const tr_machine *machine = question->machine;
-  int level = answer->level;
-  inquiry q = {arena, machine, level, explain, answer};
+  tr_answer *answer = job->answer;
+  inquiry q = {job->arena, job->memo, machine, answer->level, job->options.explain, answer};
   tr_set_integer(&answer->row, TR_EXTRAPOLATED, machine->chip.kind != TR_CHIP_IDEAL);
   if (machine->chip.kind == TR_CHIP_IDEAL)
     return;
-  const char *op = tr_text(&answer->row, TR_OP), *changed = tr_bearing_setting(machine, op, level);
-  const tr_node *records = tr_node_get(machine->calibration, op);
-  const tr_node *record = tr_find_record(records, &answer->row, level);
-  if (rests_on_framework(question, &answer->row, level))
+  if (rests_on_framework(question, &answer->row, answer->level))
     conclude_from_framework(&q, question->framework);
-  else if (!record)
-    conclude_none(&q, no_record(&q, tr_node_length(records) > 0));
-  else if (changed)
-    conclude_none(&q, tr_format(arena, "none: %s was changed after the calibration", changed));
   else
-    conclude_from(&q, record);
+    conclude_from_machine(&q);
   name_implementations(&q);
 }
 

@@ -2,11 +2,11 @@
  * calibrated with. */
 #pragma once
 
-#include "sim/ops/question/ask.h"
+#include "sim/ops/question/op.h"
 
 /* Sets low_us, high_us, extrapolated and evidence, and with `explain` adds notes. A record that
  * cannot be read gives no interval. */
-void tr_add_evidence(tr_arena *arena, const tr_question *question, bool explain, tr_answer *answer);
+void tr_add_evidence(tr_job *job);
 
 /* The cross-validated error that the answer's record gives for the file with this digest; NAN if
  * it was not fitted to that file. `level` is as in a tr_answer. */

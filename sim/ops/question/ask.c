@@ -9,13 +9,12 @@
 #include <stdlib.h>
 
 /* Beyond this the memo starts again, which keeps a sweep's memory flat. */
-enum { MOST_MEMOS = 100000 };
+static const size_t most_memo_bytes = (size_t)128 << 20;
 static const size_t most_bytes = (size_t)8 << 30; /* of one question */
 
 struct tr_workspace {
   tr_arena *root, *scratch;
   tr_map memo; /* a map for each machine, in an arena of their own */
-  int64_t memos;
   const _Atomic bool *stop;
 };
 
@@ -41,7 +40,6 @@ tr_workspace *tr_workspace_new(void) {
 void tr_workspace_forget(tr_workspace *workspace) {
   tr_arena_reset(workspace->memo.arena);
   workspace->memo = (tr_map){workspace->memo.arena};
-  workspace->memos = 0;
 }
 
 void tr_workspace_free(tr_workspace *workspace) {
@@ -54,13 +52,19 @@ void tr_workspace_watch(tr_workspace *workspace, const _Atomic bool *stop) {
   workspace->stop = stop;
 }
 
+tr_workspace *tr_workspace_beside(const tr_workspace *first) {
+  tr_workspace *workspace = tr_workspace_new();
+  if (workspace)
+    workspace->stop = first->stop;
+  return workspace;
+}
+
 static tr_map *memo_of(tr_workspace *workspace, const tr_machine *machine) {
   tr_map *memos = &workspace->memo;
   void **place = tr_map_at(memos, &machine, sizeof machine);
   if (!*place) {
     *place = TR_NEW(memos->arena, tr_map);
     ((tr_map *)*place)->arena = memos->arena;
-    workspace->memos++;
   }
   return *place;
 }
@@ -83,17 +87,17 @@ static bool answer_inquiry(void *context, tr_error *error) {
   tr_job *job = &asked->job;
   job->answer->details = tr_node_new(job->arena, TR_NODE_MAP);
   job->memo = memo_of(asked->workspace, job->machine);
-  int64_t known = job->memo->count;
   job->mapping = tr_text(job->row, TR_MAPPING);
   bool answered = !job->mapping && has_torus(job->machine) && tr_op_field_of(asked->op, TR_MAPPING)
                       ? tr_answer_on_best_slice(asked->op, job, error)
                       : asked->op->answer(job, error);
-  asked->workspace->memos += job->memo->count - known;
   if (!answered)
     return false;
   tr_set_text(job->row, TR_CHOSEN_MAPPING, job->mapping);
-  tr_add_evidence(job->arena, job->question, job->options.explain, job->answer);
-  tr_add_run_intervals(job->row);
+  if (!job->options.bounds && !job->options.without_evidence) {
+    tr_add_evidence(job);
+    tr_add_run_intervals(job->row);
+  }
   return true;
 }
 
@@ -107,7 +111,7 @@ bool tr_ask(tr_workspace *workspace, const tr_question *question, tr_ask_options
   if (options.trace && tr_is(&completed.row, TR_FIDELITY, "estimate"))
     return tr_refuse(error, "an estimate has no trace; use fidelity event");
   tr_arena_reset(workspace->scratch);
-  if (workspace->memos > MOST_MEMOS)
+  if (tr_arena_bytes(workspace->memo.arena) > most_memo_bytes)
     tr_workspace_forget(workspace);
   tr_set_text(&completed.row, TR_MACHINE, question->machine->name);
   *answer = (tr_answer){completed.row, .level = -1};

@@ -27,6 +27,7 @@ typedef struct {
    * leave these choices of sim/schedule/step/read/bounds.h open. */
   bool bounds;
   unsigned left_open;
+  bool without_evidence; /* nor intervals: for a search that only ranks the answer */
   /* Unless it is NULL, this follows each run of the engine: its simulated time so far, and the
    * estimate of the whole. */
   void (*report)(void *context, int64_t done_us, int64_t expected_us);
@@ -44,7 +45,8 @@ typedef struct {
 } tr_answer;
 
 /* What one thread needs to answer questions: memory, and estimates that it has already worked
- * out. Those are kept by the machine's address, so forget them after changing or freeing one. */
+ * out. Those are kept by the addresses of machines and frameworks, so forget them after changing
+ * or freeing one. */
 typedef struct tr_workspace tr_workspace;
 tr_workspace *tr_workspace_new(void); /* NULL if memory has run out */
 void tr_workspace_forget(tr_workspace *workspace);
@@ -52,6 +54,9 @@ void tr_workspace_free(tr_workspace *workspace);
 
 /* Once the flag is set, from any thread, every question fails as interrupted. NULL is never set. */
 void tr_workspace_watch(tr_workspace *workspace, const _Atomic bool *stop);
+
+/* A new one for another thread, which watches the same flag. NULL if memory has run out. */
+tr_workspace *tr_workspace_beside(const tr_workspace *first);
 
 /* Checks that the op takes the given fields and has the required ones, and fills in the defaults.
  * Two questions that are the same after this have the same answer. */

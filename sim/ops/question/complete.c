@@ -12,12 +12,20 @@ static const tr_op *op_of(const tr_question *question, tr_error *error) {
   return NULL;
 }
 
+/* Every question of a sweep comes here for each default, so the usual ones skip the parser. */
 tr_value tr_preset_value(const tr_op_field *taken) {
-  tr_value value = {true, .text = taken->preset};
-  if (tr_fields[taken->field].type != TR_TYPE_TEXT) {
-    tr_error error;
-    tr_parse_value(NULL, taken->field, taken->preset, &value, &error);
-  }
+  const char *text = taken->preset;
+  tr_field_type type = tr_fields[taken->field].type;
+  tr_value value = {true, .text = text};
+  bool is_digit = text[0] >= '0' && text[0] <= '9' && !text[1];
+  if (type == TR_TYPE_BOOL)
+    value.integer = text[0] == 't';
+  else if (type == TR_TYPE_INTEGER && is_digit)
+    value.integer = text[0] - '0';
+  else if (type == TR_TYPE_REAL && is_digit)
+    value.real = text[0] - '0';
+  else if (type != TR_TYPE_TEXT)
+    tr_parse_value(NULL, taken->field, text, &value, &(tr_error){0});
   return value;
 }
 

@@ -150,14 +150,10 @@ const char *tr_format_value(tr_arena *arena, tr_field_id field, tr_value value) 
   }
 }
 
-bool tr_is(const tr_row *row, tr_field_id field, const char *text) {
-  return tr_has(row, field) && strcmp(tr_text(row, field), text) == 0;
-}
-
 int tr_choice(const tr_row *row, tr_field_id field) {
   const char *const *choices = tr_fields[field].choices;
-  int index = 0;
-  while (choices[index] && !tr_is(row, field, choices[index]))
-    index++;
-  return choices[index] ? index : -1;
+  for (int index = 0; choices[index]; index++)
+    if (tr_is(row, field, choices[index]))
+      return index;
+  return -1;
 }

@@ -4,6 +4,8 @@
 #include "model/base/arena.h"
 #include "model/program/account.h"
 
+#include <string.h>
+
 /* With sides up to 2^28, a matrix's bytes fit 64 bits with room to add several. */
 #define TR_MAX_SIDE (1 << 28)
 #define TR_MAX_BYTES ((int64_t)1 << 50)
@@ -113,7 +115,10 @@ static inline const char *tr_text(const tr_row *row, tr_field_id field) {
 }
 
 /* Is the text field given, with this value? */
-bool tr_is(const tr_row *row, tr_field_id field, const char *text);
+static inline bool tr_is(const tr_row *row, tr_field_id field, const char *text) {
+  const char *own = tr_text(row, field);
+  return tr_has(row, field) && (own == text || (own[0] == text[0] && strcmp(own, text) == 0));
+}
 
 /* The index of the field's value among its choices. */
 int tr_choice(const tr_row *row, tr_field_id field);

@@ -36,14 +36,12 @@ static bool is_run_together(const char *name, const char *typed) {
 }
 
 const tr_op *tr_find_op(const char *name, tr_error *error) {
-  const char *names[TR_COUNT(ops) + 1] = {0};
-  for (int i = 0; i < TR_COUNT(ops); i++) {
-    names[i] = ops[i]->name;
-    if (strcmp(names[i], name) == 0) /* the quick way, since a sweep comes here for every row */
+  for (int i = 0; i < TR_COUNT(ops); i++) /* the quick way, since a sweep comes for every row */
+    if (ops[i]->name[0] == name[0] && strcmp(ops[i]->name, name) == 0)
       return ops[i];
-  }
+  const char *names[TR_COUNT(ops) + 1] = {0};
   for (int i = 0; i < TR_COUNT(ops); i++)
-    if (is_run_together(names[i], name))
+    if (is_run_together(names[i] = ops[i]->name, name))
       return ops[i];
   int index;
   return tr_choose_name("op", names, name, &index, error) ? ops[index] : NULL;

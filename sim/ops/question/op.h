@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct tr_job tr_job;
 
-typedef struct {
+typedef struct tr_op {
   const char *name;
   const char *summary;
   const char *example;       /* the flags of a typical question */
