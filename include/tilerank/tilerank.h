@@ -106,6 +106,7 @@ typedef struct {
   bool exhaustive;
   const char *database;
   const tr_stop *stop;
+  int threads; /* 0 for one on each core */
 } tr_explore_request;
 
 /* Searches the layouts that a query for a step leaves open. The result's JSON is what

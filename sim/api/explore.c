@@ -22,7 +22,8 @@ static bool explore(void *context, tr_finding *found, tr_error *error) {
                               own->top ? own->top : TR_USUAL_TOP,
                               own->exhaustive,
                               own->database,
-                              tr_stop_flag(own->stop)};
+                              tr_stop_flag(own->stop),
+                              own->threads};
   tr_cases cases;
   if (!tr_explore_cases(found->arena, &request, &cases, error))
     return false;

@@ -13,8 +13,8 @@ static bool run(void *context, tr_finding *found, tr_error *error) {
   if (!tr_api_given(asked->source, "source", error) ||
       !tr_api_given(asked->database, "database", error))
     return false;
-  if (asked->threads < 1 || asked->threads > TR_MAX_THREADS)
-    return tr_refuse(error, "threads must be from 1 to %d, not %d", TR_MAX_THREADS, asked->threads);
+  if (!tr_check_threads(asked->threads, error))
+    return false;
   const tr_sweep *sweep = asked->text ? tr_sweep_parse(arena, asked->source, asked->text, error)
                                       : tr_sweep_load(arena, asked->source, error);
   tr_sweep_options options = {asked->threads, {0, 1}, tr_stop_flag(asked->stop)};

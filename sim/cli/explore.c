@@ -5,24 +5,8 @@
 #include "model/base/text.h"
 #include "sim/cli/command.h"
 #include "sim/cli/print.h"
-#include "sim/cli/progress.h"
 #include "sim/study/input/input.h"
-
-static void show_progress(void *context, int64_t done, int64_t count) {
-  tr_progress *progress = context;
-  if (!done)
-    *progress = tr_progress_start(count, true);
-  tr_progress_update(progress, done);
-}
-
-static bool explore(tr_arena *arena, tr_cases_request request, tr_cases *found, tr_error *error) {
-  tr_progress progress = tr_progress_start(1, true);
-  request.report = show_progress;
-  request.context = &progress;
-  bool explored = tr_explore_cases(arena, &request, found, error);
-  tr_progress_finish(&progress);
-  return explored;
-}
+#include "sim/study/threads.h"
 
 static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error) {
   tr_settings settings = {0};
@@ -39,7 +23,8 @@ static bool run(tr_arena *arena, const tr_arguments *arguments, tr_error *error)
                               tr_option_value(arguments, "exhaustive"),
                               tr_option_value(arguments, "db")};
   if (!tr_integer_option(arguments, "top", 1, TR_MOST_TOP, &request.top, error) ||
-      !explore(arena, request, &found, error))
+      !tr_integer_option(arguments, "threads", 1, TR_MAX_THREADS, &request.threads, error) ||
+      !tr_explore_cases(arena, &request, &found, error))
     return false;
   tr_print_notices(found.notices.items, found.notices.count);
   if (tr_option_value(arguments, "json")) {
@@ -93,6 +78,7 @@ const tr_command tr_explore_command = {
             {"set", "PATH=VALUE",
              "change the machine, as in 'fabric.network.bandwidth=400 Gb/s,800 Gb/s'", true},
             {"db", "FILE", "store every estimate and simulation, for `report` and `plot`"},
+            {"threads", "N", "one for each core if not given; the result is the same"},
             {"json", NULL, "print the result as JSON"},
             {0},
         },

@@ -120,8 +120,8 @@ static bool run_sweep(tr_arena *arena, const tr_arguments *arguments, tr_error *
     return tr_refuse(error, "--slurm gives each task its shard; leave out --shard");
   if (script && !shards)
     return tr_refuse(error, "-o names the script of --slurm; the results go to --db");
-  int cores = (int)tr_max(1, tr_min(sysconf(_SC_NPROCESSORS_ONLN), TR_MAX_THREADS));
-  tr_sweep_options options = {.threads = shards ? 1 : cores, .shard = {0, 1}, .without_log = shard};
+  tr_sweep_options options = {
+      .threads = shards ? 1 : tr_usual_threads(), .shard = {0, 1}, .without_log = shard};
   if (!tr_integer_option(arguments, "threads", 1, TR_MAX_THREADS, &options.threads, error) ||
       (shard && !read_shard(arena, shard, &options.shard, error)))
     return false;

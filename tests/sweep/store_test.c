@@ -62,17 +62,17 @@ Test(store, keys_tell_fields_values_and_inputs_apart) {
   tr_set_real(&answered, TR_TIME_US, 1);
   tr_set_text(&answered, TR_MACHINE, "elsewhere/ideal.yaml");
   tr_set_text(&digested, TR_INPUT_DIGEST, "1");
-  int64_t hash = tr_key_of(&row, 1).hash;
-  cr_assert_eq(tr_key_of(&answered, 1).hash, hash);
-  cr_assert_neq(tr_key_of(&swapped, 1).hash, hash);
-  cr_assert_neq(tr_key_of(&digested, 1).hash, hash);
-  cr_assert_neq(tr_key_of(&row, 2).hash, hash);
+  int64_t hash = tr_key_of(&(tr_key_cache){0}, &row, 1).hash;
+  cr_assert_eq(tr_key_of(&(tr_key_cache){0}, &answered, 1).hash, hash);
+  cr_assert_neq(tr_key_of(&(tr_key_cache){0}, &swapped, 1).hash, hash);
+  cr_assert_neq(tr_key_of(&(tr_key_cache){0}, &digested, 1).hash, hash);
+  cr_assert_neq(tr_key_of(&(tr_key_cache){0}, &row, 2).hash, hash);
 }
 
 /* Existing files hold these numbers. If they must change, so must TR_DATABASE_FORMAT. */
 Test(store, keys_stay_as_they_are) {
   tr_row row = gemm(8, NULL).row;
-  tr_row_key key = tr_key_of(&row, 1);
+  tr_row_key key = tr_key_of(&(tr_key_cache){0}, &row, 1);
   cr_assert_str_eq(tr_format(test_arena(), "%" PRId64 " %" PRId64, key.family, key.hash),
                    "1148914440 -842251280989178498");
 }

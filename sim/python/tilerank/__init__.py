@@ -102,6 +102,7 @@ def explore(
     top: int = 5,
     exhaustive: bool = False,
     db: Text | None = None,
+    threads: int | None = None,
     **fields: Unpack[ExploreFields],
 ) -> Answer:
     """Finds the best layouts of a training step, and gives what `tilerank explore --json` prints.
@@ -112,6 +113,7 @@ def explore(
     lists = [encoded(_optional(value)) for value in (machine, ranks, price)]
     settings = encoded_list(typed_settings(set))
     request = ExploreRequest(*lists, settings, _c_int(top), exhaustive, encoded(_optional(db)))
+    request.threads = _c_int(threads or 0)
 
     def call(stop: Handle) -> int:
         request.stop = stop.address

@@ -50,6 +50,7 @@ class ExploreRequest(Structure):
         ("exhaustive", c_bool),
         ("database", c_char_p),
         ("stop", c_void_p),
+        ("threads", c_int),
     )
 
 

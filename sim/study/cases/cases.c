@@ -1,8 +1,10 @@
 #include "sim/study/cases/cases.h"
 
 #include "model/base/concat.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/ops/step/run.h"
+#include "sim/study/threads.h"
 
 typedef struct {
   tr_arena *arena;
@@ -12,9 +14,17 @@ typedef struct {
   tr_store *store;
 } study;
 
+/* The searches for the upgrades simulate nothing, and so take about as long as this many cases. */
+static const double work_of_upgrades = 2;
+
+static double all_work(const study *s) {
+  return (double)s->found->cases.count + work_of_upgrades;
+}
+
 /* Among several, a case that cannot run keeps its reason, and the rest go on. */
 static bool explore_case(const study *s, tr_case *own, tr_error *error) {
   own->problem.workspace = s->workspace;
+  own->problem.threads = s->request->threads;
   own->problem.store = s->store;
   if (!tr_explore(s->arena, &own->problem, s->request->top, s->request->exhaustive, &own->found,
                   error)) {
@@ -55,7 +65,9 @@ static bool conclude(const study *s, tr_error *error) {
   *verdict = tr_weigh_offers(s->arena, offers.items, offers.count);
   found->winner = offered.items[verdict->fastest - offers.items];
   found->cheapest = verdict->cheapest ? offered.items[verdict->cheapest - offers.items] : NULL;
-  if (!tr_rate_upgrades(s->arena, &found->winner->problem, &found->upgrades, error))
+  tr_layout_problem winning = found->winner->problem;
+  winning.part = (tr_task_part){(double)found->cases.count, work_of_upgrades, all_work(s)};
+  if (!tr_rate_upgrades(s->arena, &winning, &found->upgrades, error))
     return false;
   if (found->upgrades.count)
     *TR_PUSH(s->arena, &verdict->sentences) =
@@ -75,9 +87,11 @@ static bool explore_all(void *context, tr_error *error) {
   tr_case_list cases = s->found->cases;
   if (s->request->database && !(s->store = tr_store_open(s->arena, s->request->database, error)))
     return false;
+  if (cases.count > 1)
+    tr_begin_task(s->arena, "exploring %d cases", (int)cases.count);
   for (int64_t i = 0; i < cases.count; i++) {
-    if (s->request->report && cases.count > 1)
-      s->request->report(s->request->context, i, cases.count);
+    if (cases.count > 1)
+      cases.items[i].problem.part = (tr_task_part){(double)i, 1, all_work(s)};
     if (!explore_case(s, &cases.items[i], error))
       return false;
   }
@@ -91,13 +105,15 @@ bool tr_explore_cases(tr_arena *arena, const tr_cases_request *request, tr_cases
   *found = (tr_cases){0};
   if (request->top < 1 || request->top > TR_MOST_TOP)
     return tr_refuse(error, "top must be from 1 to %d, not %d", TR_MOST_TOP, request->top);
-  if (!tr_list_cases(arena, request, &found->cases, error))
+  if ((request->threads && !tr_check_threads(request->threads, error)) ||
+      !tr_list_cases(arena, request, &found->cases, error))
     return false;
   study s = {arena, request, found, tr_workspace_new()};
   if (!s.workspace)
     return tr_fail(error, "out of memory");
   tr_workspace_watch(s.workspace, request->stop);
   bool explored = tr_guard(arena, explore_all, &s, error);
+  tr_end_task(arena);
   tr_store_close(s.store);
   tr_workspace_free(s.workspace);
   return explored;

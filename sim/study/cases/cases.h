@@ -15,10 +15,9 @@ typedef struct {
   int setting_count;
   int top;
   bool exhaustive;
-  const char *database;                                       /* gets every answer; or NULL */
-  const _Atomic bool *stop;                                   /* as for tr_workspace_watch */
-  void (*report)(void *context, int64_t done, int64_t count); /* of several cases; or NULL */
-  void *context;
+  const char *database;     /* gets every answer; or NULL */
+  const _Atomic bool *stop; /* as for tr_workspace_watch */
+  int threads;              /* 0 for one on each core */
 } tr_cases_request;
 
 typedef struct {

@@ -11,6 +11,10 @@ static void double_it(tr_arena *arena, tr_upgrade *upgrade, const char *path, do
 
 enum { COMPUTE, MEMORY_BANDWIDTH, MEMORY, LINK, NETWORK, VALUE_COUNT };
 
+/* A power of two, so that the parts add up exactly. */
+enum { PARTS = 8 };
+_Static_assert(1 + VALUE_COUNT <= PARTS, "each search has a part");
+
 static void list_upgrades(tr_arena *arena, const tr_machine *machine, tr_upgrade *all) {
   static const char *const names[] = {"compute", "memory bandwidth", "memory", "link", "network"};
   const tr_chip *chip = &machine->chip;
@@ -28,12 +32,14 @@ static void list_upgrades(tr_arena *arena, const tr_machine *machine, tr_upgrade
               TR_IN_BYTES_PER_S);
 }
 
-/* 0 if no layout fits. */
+/* 0 if no layout fits. `turn` numbers the searches, which share the problem's part of a task. */
 static bool best_rate(tr_arena *arena, tr_layout_problem problem, const tr_machine *machine,
-                      double *tokens_per_s, tr_error *error) {
+                      int64_t turn, double *tokens_per_s, tr_error *error) {
   tr_exploration found;
   problem.question.machine = machine;
   problem.store = NULL;
+  problem.part.size /= PARTS;
+  problem.part.done += (double)turn * problem.part.size;
   tr_set_text(&problem.question.row, TR_FIDELITY, "estimate");
   if (!tr_explore(arena, &problem, 1, false, &found, error))
     return false;
@@ -55,7 +61,7 @@ bool tr_rate_upgrades(tr_arena *arena, const tr_layout_problem *problem, tr_upgr
   tr_upgrade all[VALUE_COUNT];
   double before, after;
   list_upgrades(arena, machine, all);
-  if (!best_rate(arena, *problem, machine, &before, error))
+  if (!best_rate(arena, *problem, machine, 0, &before, error))
     return false;
   for (tr_upgrade *own = all; before > 0 && own < all + VALUE_COUNT; own++) {
     tr_error cannot;
@@ -65,7 +71,7 @@ bool tr_rate_upgrades(tr_arena *arena, const tr_layout_problem *problem, tr_upgr
                                    : NULL;
     if (!better)
       continue;
-    if (!best_rate(arena, *problem, better, &after, error))
+    if (!best_rate(arena, *problem, better, 1 + (own - all), &after, error))
       return false;
     own->gain_pct = 100 * (after / before - 1);
     insert(arena, upgrades, *own);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const tr_row *apply(tr_bounder *b, const tr_layout *layout) {
+const tr_row *tr_bounder_row(tr_bounder *b, const tr_layout *layout) {
   tr_apply_layout(layout, &b->open->row, &b->question.row);
   return &b->question.row;
 }
@@ -32,7 +32,7 @@ bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const t
   if (!tr_list_layouts(arena, open, &root, TR_RECOMPUTE_LEVEL, &all, error))
     return false;
   for (int64_t i = 0; i < all.count; i++)
-    if (apply(b, &all.items[i]) && (is_allowed(b) || !i))
+    if (tr_bounder_row(b, &all.items[i]) && (is_allowed(b) || !i))
       add_recomputation(arena, b, all.items[i]);
   return true;
 }
@@ -84,7 +84,7 @@ static bool ask_bound(tr_bounder *b, tr_rated_layout *rated, double *usable_byte
   tr_ask_options options = {.bounds = true};
   tr_layout_level level = rated->level;
   tr_answer answer;
-  apply(b, &rated->layout);
+  tr_bounder_row(b, &rated->layout);
   if (level <= TR_SHARDING_LEVEL)
     shard_all(b);
   if (level == TR_EXPERT_LEVEL)
@@ -127,7 +127,7 @@ static bool bound_recomputations(tr_bounder *b, tr_rated_layout *branch, tr_erro
   for (int64_t i = 1; !first.fits && i < b->recomputations.count; i++) {
     tr_rated_layout tried = *branch;
     tried.layout = tr_with_recomputation(b, branch->layout, i);
-    if (!(apply(b, &tried.layout) && is_allowed(b)))
+    if (!(tr_bounder_row(b, &tried.layout) && is_allowed(b)))
       continue;
     if (!ask_bound(b, &tried, &usable_bytes, error)) {
       if (error->status == TR_FAILED)
@@ -191,7 +191,7 @@ static bool has_room(const tr_rated_layout *layout, bool safely) {
 }
 
 bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, bool safely, tr_error *error) {
-  const tr_row *row = apply(b, &layout->layout);
+  const tr_row *row = tr_bounder_row(b, &layout->layout);
   int64_t chunks = tr_size_of(row, TR_PP) *
                    tr_max(tr_size_of(row, TR_INTERLEAVE),
                           tr_has(row, TR_PIPELINE_SCHEDULE)
@@ -211,7 +211,7 @@ bool tr_recompute_fewest(tr_bounder *b, tr_rated_layout *layout, bool safely, tr
   }
   /* A framework may recompute only some numbers of layers. */
   bool is_moved = false;
-  for (; enough < all && !(apply(b, &layout->layout) && is_allowed(b)); is_moved = true)
+  for (; enough < all && !(tr_bounder_row(b, &layout->layout) && is_allowed(b)); is_moved = true)
     tr_set_layout(&layout->layout, TR_RECOMPUTE_LAYERS, ++enough);
   if (is_moved && enough < all && !tr_bound_branch(b, layout, error))
     return false;

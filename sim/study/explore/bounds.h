@@ -15,6 +15,9 @@ typedef struct {
 bool tr_start_bounder(tr_arena *arena, const tr_layout_problem *problem, const tr_question *open,
                       tr_bounder *bounder, tr_error *error);
 
+/* Puts the layout in the bounder's question. */
+const tr_row *tr_bounder_row(tr_bounder *bounder, const tr_layout *layout);
+
 /* The layout with the choices of recomputation number `index`. */
 tr_layout tr_with_recomputation(const tr_bounder *bounder, tr_layout layout, int64_t index);
 

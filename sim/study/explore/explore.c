@@ -1,6 +1,7 @@
 #include "sim/study/explore/explore.h"
 
 #include "model/base/integer.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
 #include "sim/study/explore/advice.h"
 #include "sim/study/explore/finalists.h"
@@ -108,23 +109,52 @@ static bool price_imbalance(tr_arena *arena, const tr_layout_problem *problem,
   return true;
 }
 
-bool tr_explore(tr_arena *arena, const tr_layout_problem *asked, int top, bool exhaustive,
-                tr_exploration *found, tr_error *error) {
+/* Starts a phase that fills the problem's part from one share to another. If the two are equal,
+ * nobody knows how long it takes. */
+static void begin_phase(tr_arena *arena, const tr_layout_problem *problem, const char *name,
+                        double from, double to) {
+  tr_task_part part = problem->part;
+  if (part.total > 0) {
+    tr_begin_part(arena, part.done + from * part.size, (to - from) * part.size, part.total);
+    return;
+  }
+  tr_begin_task(arena, "%s", name);
+  if (from == to)
+    tr_begin_part(arena, 0, 0, 0);
+}
+
+static bool explore(tr_arena *arena, const tr_layout_problem *asked, int top, bool exhaustive,
+                    tr_exploration *found, tr_error *error) {
   tr_layout_problem implied = *asked, *problem = &implied;
   if (!tr_pin_implied(arena, problem, error))
     return false;
   tr_reach reach = exhaustive ? TR_FIND_ALL : problem->store ? TR_FIND_EACH_SPLIT : TR_FIND_THE_TOP;
+  double searching = tr_is(&problem->question.row, TR_FIDELITY, "estimate") ? 1 : 0.5;
   tr_estimates estimates;
-  if (!tr_estimate_layouts(arena, problem, top, reach, &estimates, error))
+  begin_phase(arena, problem, "searching the layouts", 0, searching);
+  if (!tr_estimate_layouts(arena, problem, top, reach, &estimates, error)) {
+    begin_phase(arena, problem, "trying other rank counts", 1, 1);
     return error->status == TR_IMPOSSIBLE && tr_name_nearest_ranks(arena, problem, error);
+  }
   *found = (tr_exploration){estimates.layouts, estimates.ranked.count, .runnable = -1};
+  begin_phase(arena, problem, "simulating the finalists", searching, 1);
   if (!tr_judge_finalists(arena, problem, &estimates, top, found, error))
     return false;
-  if (!found->best.items[0].candidate.fits)
+  if (!found->best.items[0].candidate.fits) {
+    begin_phase(arena, problem, "looking for what would fit", 1, 1);
     return tr_advise(arena, asked, &found->best.items[0].row, &found->advice, error);
+  }
   measure_the_tie(found);
   break_the_tie(arena, found);
   keep_the_top(top, found);
   compare_with_the_winner(arena, problem->question.machine, found);
   return price_imbalance(arena, problem, found, error);
+}
+
+bool tr_explore(tr_arena *arena, const tr_layout_problem *asked, int top, bool exhaustive,
+                tr_exploration *found, tr_error *error) {
+  bool explored = explore(arena, asked, top, exhaustive, found, error);
+  if (asked->part.total == 0)
+    tr_end_task(arena);
+  return explored;
 }

@@ -1,13 +1,15 @@
 #include "sim/study/explore/finalists.h"
 
 #include "model/base/integer.h"
+#include "model/base/task.h"
 #include "model/base/text.h"
+#include "sim/study/explore/workers.h"
 
-#include <pthread.h>
+#include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { MOST_THREADS = 8 };
+/* A simulation may take gigabytes. */
+enum { MOST_AT_ONCE = 8 };
 
 /* ---- Who takes part */
 
@@ -74,100 +76,98 @@ static bool is_simulated(const tr_row *asked, const tr_exploration *found, const
          (contends(found, own) || own->candidate.events <= most_events_of_a_loser);
 }
 
+enum { PROGRESS_STEPS = 1000 };
+
 typedef struct {
-  tr_finalist *finalist;
   bool is_simulated;
+  _Atomic int steps; /* of PROGRESS_STEPS */
   tr_question question;
-  tr_workspace *workspace; /* its own, which holds the answer */
-  tr_answer answer;
-  tr_error refusal, error; /* the engine's, and what then stopped the run */
-  bool answered, threaded;
-  pthread_t thread;
+  const tr_row *answer; /* in a worker's arena */
+  tr_error refusal;     /* the engine's, if any */
 } trial;
-
-static bool ask_at(trial *t, const char *fidelity) {
-  tr_set_text(&t->question.row, TR_FIDELITY, fidelity);
-  return t->answered = t->workspace ? tr_ask(t->workspace, &t->question, (tr_ask_options){0},
-                                             &t->answer, &t->error)
-                                    : tr_fail(&t->error, "out of memory");
-}
-
-/* A run that is beyond the engine's limits keeps its estimate. */
-static void *run_trial(void *context) {
-  trial *t = context;
-  if (!ask_at(t, t->is_simulated ? "event" : "estimate") && t->is_simulated &&
-      t->error.status != TR_FAILED) {
-    t->refusal = t->error;
-    ask_at(t, "estimate");
-  }
-  return NULL;
-}
 
 typedef struct {
   tr_arena *arena;
   const tr_layout_problem *problem;
   tr_exploration *found;
-  const bool *is_simulated; /* by finalist */
-  trial *trials;
-  int64_t count;
-} trial_batch;
+  trial *trials; /* by finalist */
+} judging;
 
-static bool keep_answers(void *context, tr_error *error) {
-  const trial_batch *batch = context;
-  for (const trial *t = batch->trials; t < batch->trials + batch->count; t++) {
-    if (!t->answered) {
-      *error = t->error;
-      return false;
-    }
-    tr_row *row = &t->finalist->row;
-    *row = t->answer.row;
-    for (tr_field_id id = 0; id < TR_FIELD_COUNT; id++)
-      if (tr_has(row, id) && tr_fields[id].type == TR_TYPE_TEXT)
-        tr_set_text(row, id, tr_format(batch->arena, "%s", tr_text(row, id)));
-    batch->found->simulated += tr_is(row, TR_FIDELITY, "event");
-    if (t->refusal.status && !batch->found->notes.count)
-      *TR_PUSH(batch->arena, &batch->found->notes) =
-          tr_format(batch->arena, "A finalist keeps its estimate, because %s.", t->refusal.message);
-    if (!tr_take_answer(batch->problem, &t->question, row, &t->finalist->candidate, error))
-      return false;
-  }
-  return !batch->problem->store || tr_store_commit(batch->problem->store, error);
+static void follow_engine(void *context, int64_t done_us, int64_t expected_us) {
+  trial *t = context;
+  t->steps = (int)(PROGRESS_STEPS * fmin((double)done_us / fmax((double)expected_us, 1), 1));
 }
 
-static bool run_batch(trial_batch *batch, int64_t first, tr_error *error) {
-  for (int64_t i = 0; i < batch->count; i++) {
-    trial *t = &batch->trials[i];
-    tr_finalist *own = &batch->found->best.items[first + i];
-    *t = (trial){own, batch->is_simulated[first + i],
-                 tr_layout_question(batch->problem, &own->candidate.layout), tr_workspace_new()};
-    t->threaded = pthread_create(&t->thread, NULL, run_trial, t) == 0;
+static bool ask_at(tr_worker *worker, trial *t, const char *fidelity, tr_error *error) {
+  tr_ask_options options = {.report = follow_engine, .context = t};
+  tr_answer answer;
+  tr_set_text(&t->question.row, TR_FIDELITY, fidelity);
+  if (!tr_ask(worker->problem.workspace, &t->question, options, &answer, error))
+    return false;
+  t->answer = tr_keep_row(worker->arena, &answer.row);
+  t->steps = PROGRESS_STEPS;
+  return true;
+}
+
+/* A run that is beyond the engine's limits keeps its estimate. */
+static bool run_trial(void *context, tr_worker *worker, int index, tr_error *error) {
+  trial *t = &((judging *)context)->trials[index];
+  if (t->is_simulated) {
+    if (ask_at(worker, t, "event", error))
+      return true;
+    if (error->status == TR_FAILED)
+      return false;
+    t->refusal = *error;
   }
-  for (trial *t = batch->trials; t < batch->trials + batch->count; t++)
-    if (t->threaded)
-      pthread_join(t->thread, NULL);
-    else
-      run_trial(t);
-  bool kept = tr_guard(batch->arena, keep_answers, batch, error);
-  for (int64_t i = 0; i < batch->count; i++)
-    tr_workspace_free(batch->trials[i].workspace);
-  return kept;
+  return ask_at(worker, t, "estimate", error);
+}
+
+static void report_progress(void *context) {
+  const judging *j = context;
+  double done = 0, all = 0;
+  for (int64_t i = 0; i < j->found->best.count; i++) {
+    double events = j->trials[i].is_simulated ? j->found->best.items[i].candidate.events : 0;
+    done += events * j->trials[i].steps / PROGRESS_STEPS;
+    all += events;
+  }
+  tr_advance_task(j->arena, (int64_t)done, (int64_t)all);
+}
+
+static bool keep_answer(const judging *j, const trial *t, tr_finalist *own, tr_error *error) {
+  own->row = *tr_keep_row(j->arena, t->answer);
+  tr_rate_by_answer(&own->row, &own->candidate);
+  j->found->simulated += tr_is(&own->row, TR_FIDELITY, "event");
+  if (t->refusal.status && !j->found->notes.count)
+    *TR_PUSH(j->arena, &j->found->notes) =
+        tr_format(j->arena, "A finalist keeps its estimate, because %s.", t->refusal.message);
+  return !j->problem->store || tr_store_answer(j->problem, &t->question, &own->row, error);
+}
+
+static bool run_trials(void *context, tr_workers *workers, tr_error *error) {
+  judging *j = context;
+  tr_jobs jobs = {(int)j->found->best.count, MOST_AT_ONCE, run_trial,
+                  .watch = tr_is_followed(j->arena) ? report_progress : NULL, .context = j};
+  if (!tr_run_jobs(workers, jobs, error))
+    return false;
+  for (int i = 0; i < jobs.count; i++)
+    if (!keep_answer(j, &j->trials[i], &j->found->best.items[i], error))
+      return false;
+  return !j->problem->store || tr_store_commit(j->problem->store, error);
 }
 
 bool tr_judge_finalists(tr_arena *arena, const tr_layout_problem *problem,
                         const tr_estimates *estimates, int top, tr_exploration *found,
                         tr_error *error) {
-  int64_t threads = tr_max(1, tr_min(sysconf(_SC_NPROCESSORS_ONLN), MOST_THREADS));
   choose(arena, estimates, top, found);
   put_in_order(found);
-  bool *simulated = TR_ARRAY(arena, bool, found->best.count);
-  for (int64_t i = 0; i < found->best.count; i++)
-    simulated[i] = is_simulated(&problem->question.row, found, &found->best.items[i]);
-  trial_batch batch = {arena, problem, found, simulated, TR_ARRAY(arena, trial, threads)};
-  for (int64_t done = 0; done < found->best.count; done += batch.count) {
-    batch.count = tr_min(threads, found->best.count - done);
-    if (!run_batch(&batch, done, error))
-      return false;
+  judging j = {arena, problem, found, TR_ARRAY(arena, trial, found->best.count)};
+  for (int64_t i = 0; i < found->best.count; i++) {
+    const tr_finalist *own = &found->best.items[i];
+    j.trials[i].is_simulated = is_simulated(&problem->question.row, found, own);
+    j.trials[i].question = tr_layout_question(problem, &own->candidate.layout);
   }
+  if (!tr_with_workers(arena, problem, run_trials, &j, error))
+    return false;
   put_in_order(found);
   return true;
 }

@@ -1,4 +1,4 @@
-/* The second round of an exploration: the best few layouts, simulated side by side on threads. */
+/* The second part of an exploration: the best few layouts, simulated side by side on threads. */
 #pragma once
 
 #include "sim/study/explore/explore.h"

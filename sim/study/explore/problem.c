@@ -61,7 +61,7 @@ void tr_rate_by_answer(const tr_row *answer, tr_rated_layout *candidate) {
 
 /* The engine follows one rank of each stage, or a node if the tensor group leaves it. The messages
  * of a dispatch share their links with many others, which makes each of them dearer. */
-static double count_events(const tr_machine *machine, const tr_row *answer) {
+double tr_count_events(const tr_machine *machine, const tr_row *answer) {
   enum { KERNELS_A_LAYER = 30, DISPATCH_WEIGHT = 16 };
   int node = machine->levels[0].size;
   double kernels = KERNELS_A_LAYER * (double)(tr_microbatches(answer) * tr_int(answer, TR_LAYERS));
@@ -70,10 +70,8 @@ static double count_events(const tr_machine *machine, const tr_row *answer) {
   return (kernels + messages) * (tr_int(answer, TR_TP) > node && node > 0 ? node : 1);
 }
 
-bool tr_take_answer(const tr_layout_problem *problem, const tr_question *question,
-                    const tr_row *answer, tr_rated_layout *candidate, tr_error *error) {
+bool tr_store_answer(const tr_layout_problem *problem, const tr_question *question,
+                     const tr_row *answer, tr_error *error) {
   tr_record record = {question, problem->settings, problem->setting_count, answer};
-  tr_rate_by_answer(answer, candidate);
-  candidate->events = count_events(question->machine, answer);
-  return !problem->store || tr_store_add(problem->store, &record, error);
+  return tr_store_add(problem->store, &record, error);
 }

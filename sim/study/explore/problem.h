@@ -5,13 +5,20 @@
 #include "sim/study/explore/layouts.h"
 #include "sim/study/store/store.h"
 
+/* Of a longer task, as tr_begin_part takes it. */
+typedef struct {
+  double done, size, total;
+} tr_task_part;
+
 typedef struct {
   tr_question question;          /* a step, with its files attached; an axis it gives is pinned */
   const tr_framework *framework; /* whose limits bind the search, or NULL */
   const tr_setting *settings;    /* those that made the question's machine */
   int setting_count;
   tr_workspace *workspace;
-  tr_store *store; /* gets every answer; or NULL */
+  int threads;       /* 0 for one on each core */
+  tr_task_part part; /* its own of the caller's task; if that is zero, it begins tasks itself */
+  tr_store *store;   /* gets every answer; or NULL */
   /* Those whose commands are printed: the question's framework, or the ones that it suggests. */
   TR_LIST(const tr_framework *) runners;
 } tr_layout_problem;
@@ -25,8 +32,10 @@ typedef struct {
   double time_us;
   int64_t peak_bytes;
   double events;         /* that its simulation would take, roughly; by an answer only */
+  double share;          /* of the whole tree, if siblings are alike; for the progress */
   tr_layout_level level; /* the first that is open */
   int split;             /* the same for the layouts of one split */
+  bool is_unrated;       /* it has no bounds yet */
   bool has_close_time;   /* by its fastest recomputation */
   bool is_rough;         /* closer bounds are to be had */
   bool fits, tight;
@@ -65,6 +74,9 @@ tr_question tr_layout_question(const tr_layout_problem *problem, const tr_layout
 
 void tr_rate_by_answer(const tr_row *answer, tr_rated_layout *candidate);
 
-/* Rates the candidate by its answer, and stores that. */
-bool tr_take_answer(const tr_layout_problem *problem, const tr_question *question,
-                    const tr_row *answer, tr_rated_layout *candidate, tr_error *error);
+/* That a simulation of the answer's layout would take, roughly. */
+double tr_count_events(const tr_machine *machine, const tr_row *answer);
+
+/* For a problem that has a store. */
+bool tr_store_answer(const tr_layout_problem *problem, const tr_question *question,
+                     const tr_row *answer, tr_error *error);

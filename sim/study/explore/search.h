@@ -1,4 +1,4 @@
-/* The first round of an exploration: a branch and bound. Branches are taken up in the order of
+/* The first part of an exploration: a branch and bound. Branches are taken up in the order of
  * their bounds, and one whose bound shows that it cannot be among the best is passed over. */
 #pragma once
 

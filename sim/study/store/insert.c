@@ -1,5 +1,7 @@
 #include "sim/study/store/insert.h"
 
+#include <string.h>
+
 enum { FAMILY = 1, HASH, MACHINE_ID, RUN_ID, REASON, FIRST_FIELD }; /* the parameters */
 
 static bool prepare(tr_insert *insert, const tr_database *file, tr_error *error) {
@@ -28,8 +30,22 @@ static bool widen(tr_insert *insert, const tr_database *file, const tr_row *row,
     insert->fields[insert->count++] = field;
     sqlite3_finalize(insert->statement);
     insert->statement = NULL;
+    memset(insert->bound, 0, sizeof insert->bound);
   }
   return insert->statement || prepare(insert, file, error);
+}
+
+static void bind_field(tr_insert *insert, int index, tr_value value) {
+  struct tr_binding *bound = &insert->bound[index];
+  tr_field_type type = tr_fields[insert->fields[index]].type;
+  bool is_text = value.given && type == TR_TYPE_TEXT;
+  if (is_text ? bound->value.text == bound->text && strcmp(bound->text, value.text) == 0
+              : bound->value.given == value.given && bound->value.integer == value.integer)
+    return;
+  if (is_text && strlen(value.text) < sizeof bound->text)
+    value.text = memcpy(bound->text, value.text, strlen(value.text) + 1);
+  bound->value = value;
+  tr_sql_bind(insert->statement, FIRST_FIELD + index, (tr_cell){type, value});
 }
 
 bool tr_insert_row(tr_insert *insert, const tr_database *file, tr_row_key key, int64_t run_id,
@@ -42,10 +58,8 @@ bool tr_insert_row(tr_insert *insert, const tr_database *file, tr_row_key key, i
   sqlite3_bind_int64(statement, MACHINE_ID, key.machine_id);
   sqlite3_bind_int64(statement, RUN_ID, run_id);
   tr_sql_bind(statement, REASON, tr_text_cell(reason));
-  for (int i = 0; i < insert->count; i++) {
-    int field = insert->fields[i];
-    tr_sql_bind(statement, FIRST_FIELD + i, (tr_cell){tr_fields[field].type, row->values[field]});
-  }
+  for (int i = 0; i < insert->count; i++)
+    bind_field(insert, i, row->values[insert->fields[i]]);
   sqlite3_step(statement);
   *added = sqlite3_changes(file->db) > 0;
   return sqlite3_reset(statement) == SQLITE_OK || tr_database_fail(file, error);

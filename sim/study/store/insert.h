@@ -10,6 +10,11 @@ typedef struct {
   sqlite3_stmt *statement;
   bool names[TR_FIELD_COUNT];
   int fields[TR_FIELD_COUNT], count; /* the same fields, in the order of their parameters */
+  /* By parameter, what is bound to it. Most columns are the same as in the row before. */
+  struct tr_binding {
+    tr_value value;
+    char text[96]; /* a copy of a text that is short enough */
+  } bound[TR_FIELD_COUNT];
 } tr_insert;
 
 /* `added` is false if the file already has the key. */

@@ -27,13 +27,14 @@ uint64_t tr_hash_text(uint64_t seed, const char *text) {
   return tr_hash(seed, text, strlen(text));
 }
 
-uint64_t tr_hash_field(tr_field_id field, tr_value value) {
-  if (!value.given)
-    return 0;
-  uint64_t name = tr_hash_text(0, tr_fields[field].name);
+static uint64_t hash_value(uint64_t name, tr_field_id field, tr_value value) {
   return tr_fields[field].type == TR_TYPE_TEXT
              ? tr_hash_text(name, value.text)
              : tr_hash(name, &value.integer, sizeof value.integer); /* a real's bits too */
+}
+
+uint64_t tr_hash_field(tr_field_id field, tr_value value) {
+  return value.given ? hash_value(tr_hash_text(0, tr_fields[field].name), field, value) : 0;
 }
 
 static bool is_late(tr_field_id field) {
@@ -43,29 +44,48 @@ static bool is_late(tr_field_id field) {
   return true;
 }
 
-/* A later field's default is what earlier rows took for granted, so it is no part of a key. */
-static void drop_late_presets(const tr_op_field *taken, tr_value *values) {
+static void add_late_presets(const tr_op_field *taken, tr_value *presets) {
   for (; taken->field != TR_OP; taken++)
-    if (taken->preset && is_late(taken->field) &&
-        tr_hash_field(taken->field, values[taken->field]) ==
-            tr_hash_field(taken->field, tr_preset_value(taken)))
-      values[taken->field] = (tr_value){0};
+    if (taken->preset && is_late(taken->field))
+      presets[taken->field] = tr_preset_value(taken);
 }
 
-tr_row_key tr_key_of(const tr_row *completed, int64_t machine_id) {
-  tr_row row = *completed;
-  tr_value *values = row.values;
-  const tr_op *op = tr_has(&row, TR_OP) ? tr_find_op(tr_text(&row, TR_OP), &(tr_error){0}) : NULL;
-  if (op) {
-    drop_late_presets(op->fields, values);
-    drop_late_presets(tr_common_fields, values);
+static void learn_op(tr_key_cache *cache, const tr_row *row) {
+  if (cache->op && tr_is(row, TR_OP, cache->op->name))
+    return;
+  memset(cache->late_presets, 0, sizeof cache->late_presets);
+  cache->op = tr_has(row, TR_OP) ? tr_find_op(tr_text(row, TR_OP), &(tr_error){0}) : NULL;
+  if (cache->op) {
+    add_late_presets(cache->op->fields, cache->late_presets);
+    add_late_presets(tr_common_fields, cache->late_presets);
   }
+}
+
+/* A later field's default is what earlier rows took for granted, so it is no part of a key. */
+static bool is_late_preset(const tr_key_cache *cache, const tr_row *row, tr_field_id field) {
+  if (field >= TR_FIRST_ANSWER_FIELD || !cache->late_presets[field].given)
+    return false;
+  return tr_fields[field].type == TR_TYPE_TEXT
+             ? tr_is(row, field, cache->late_presets[field].text)
+             : tr_integer(row, field) == cache->late_presets[field].integer;
+}
+
+static inline uint64_t hash_in_key(tr_key_cache *cache, const tr_row *row, tr_field_id field) {
+  if (!tr_has(row, field) || is_late_preset(cache, row, field))
+    return 0;
+  if (!cache->names[field])
+    cache->names[field] = tr_hash_text(0, tr_fields[field].name);
+  return hash_value(cache->names[field], field, row->values[field]);
+}
+
+tr_row_key tr_key_of(tr_key_cache *cache, const tr_row *completed, int64_t machine_id) {
   uint64_t family = (uint64_t)machine_id, hash = (uint64_t)machine_id;
+  learn_op(cache, completed);
   for (int i = 0; i < TR_COUNT(family_fields); i++)
-    family += tr_hash_field(family_fields[i], values[family_fields[i]]);
+    family += hash_in_key(cache, completed, family_fields[i]);
   for (tr_field_id field = 0; field < TR_FIRST_ANSWER_FIELD; field++)
     if (field != TR_MACHINE) /* which is only where the machine was found */
-      hash += tr_hash_field(field, values[field]);
-  hash += tr_hash_field(TR_INPUT_DIGEST, values[TR_INPUT_DIGEST]);
+      hash += hash_in_key(cache, completed, field);
+  hash += hash_in_key(cache, completed, TR_INPUT_DIGEST);
   return (tr_row_key){machine_id, (int64_t)(family >> 33), (int64_t)hash};
 }

@@ -12,6 +12,7 @@ struct tr_store {
   tr_arena *arena;
   tr_database file;
   tr_insert insert;
+  tr_key_cache keys;
   sqlite3_stmt *find;
   int64_t run_id;     /* of the rows that follow; 0 until the run is stored */
   tr_map machine_ids; /* by the machine's address */
@@ -273,7 +274,7 @@ bool tr_store_add(tr_store *store, const tr_record *record, tr_error *error) {
     *error = objection;
     return false;
   }
-  tr_row_key key = tr_key_of(&question.row, machine_id);
+  tr_row_key key = tr_key_of(&store->keys, &question.row, machine_id);
   tr_set_text(&question.row, TR_MACHINE, question.machine->name);
   bool added;
   return (record->answer

@@ -3,13 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool tr_point_identify(tr_sweep_point *point, const tr_question *question, int64_t machine_id,
-                       tr_error *error) {
-  tr_question completed = *question;
-  if (!tr_complete(&completed, error) && error->status != TR_IMPOSSIBLE)
+bool tr_point_identify(tr_sweep_point *point, tr_key_cache *keys, tr_question *question,
+                       int64_t machine_id, tr_error *error) {
+  if (!tr_complete(question, error) && error->status != TR_IMPOSSIBLE)
     return false;
-  point->key = tr_key_of(&completed.row, machine_id);
-  point->row = completed.row;
+  point->key = tr_key_of(keys, &question->row, machine_id);
   return true;
 }
 
@@ -46,12 +44,10 @@ static bool keep_texts(tr_sweep_point *point, const tr_row *asked, tr_error *err
 bool tr_point_answer(tr_sweep_point *point, tr_workspace *workspace, const tr_question *question,
                      tr_error *error) {
   tr_answer answer;
-  point->reason = NULL;
-  if (tr_ask(workspace, question, (tr_ask_options){0}, &answer, error))
-    point->row = answer.row;
-  else if (error->status == TR_IMPOSSIBLE)
-    point->reason = error->message;
-  else
+  bool answered = tr_ask(workspace, question, (tr_ask_options){0}, &answer, error);
+  if (!answered && error->status != TR_IMPOSSIBLE)
     return false;
+  point->row = *(answered ? &answer.row : &question->row);
+  point->reason = answered ? NULL : error->message;
   return keep_texts(point, &question->row, error);
 }

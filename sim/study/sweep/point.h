@@ -14,10 +14,9 @@ typedef struct {
   tr_row row;
 } tr_sweep_point;
 
-/* Gives the point its key, and the completed question as its row.
- * An impossible question is no error. */
-bool tr_point_identify(tr_sweep_point *point, const tr_question *question, int64_t machine_id,
-                       tr_error *error);
+/* Completes the question, and gives the point its key. An impossible question is no error. */
+bool tr_point_identify(tr_sweep_point *point, tr_key_cache *keys, tr_question *question,
+                       int64_t machine_id, tr_error *error);
 
 /* Fills the row, with the answer or with the reason why there is none. */
 bool tr_point_answer(tr_sweep_point *point, tr_workspace *workspace, const tr_question *question,

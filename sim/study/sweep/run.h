@@ -3,10 +3,11 @@
 #pragma once
 
 #include "sim/study/sweep/sweep.h"
+#include "sim/study/threads.h"
 
 #include <stdatomic.h>
 
-enum { TR_MAX_THREADS = 1024, TR_MAX_SHARDS = 100000 };
+enum { TR_MAX_SHARDS = 100000 };
 
 typedef struct {
   int threads;

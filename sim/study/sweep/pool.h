@@ -10,7 +10,7 @@ typedef struct {
   tr_store *store;
   tr_store *earlier; /* a second connection, to look for stored points; NULL if there are none */
   const tr_sweep_options *options;
-} tr_task;
+} tr_sweep_job;
 
 /* Whatever stops it, the points before the stop are stored and counted. */
-bool tr_crew_work(tr_arena *arena, const tr_task *task, tr_tally *tally, tr_error *error);
+bool tr_answer_points(tr_arena *arena, const tr_sweep_job *job, tr_tally *tally, tr_error *error);
