@@ -1,5 +1,6 @@
 #include "model/base/arena.h"
 
+#include <assert.h>
 #include <setjmp.h>
 #include <stdalign.h>
 #include <stdlib.h>
@@ -44,6 +45,7 @@ tr_arena *tr_arena_new(tr_arena *parent) {
 }
 
 static void drop_newest(tr_arena *arena) {
+  assert(arena->newest && arena->held >= arena->newest->size);
   block *dropped = arena->newest;
   for (tr_arena *holder = arena; holder; holder = holder->parent)
     holder->held -= dropped->size;
@@ -111,6 +113,7 @@ bool tr_guard(tr_arena *arena, bool (*work)(void *context, tr_error *error), voi
   }
   arena->escape = &here;
   bool done = work(context, error);
+  assert(arena->escape == &here); /* so the work has not freed the arena or left a guard open */
   arena->escape = outer;
   return done;
 }

@@ -1,11 +1,13 @@
 #include "model/base/concat.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
 /* Room for `count` more bytes and the NUL after them. */
 static char *extend(tr_string *string, int64_t count) {
+  assert(string->arena && count >= 0);
   while (string->length + count >= string->capacity)
     string->bytes = tr_grow(string->arena, string->bytes, &string->capacity, 1);
   string->length += count;

@@ -3,6 +3,7 @@
 #include "model/base/inputs.h"
 #include "model/base/text.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -113,6 +114,7 @@ bool tr_output_open(tr_arena *arena, const char *path, tr_output *output, tr_err
 }
 
 bool tr_output_commit(tr_output *output, tr_error *error) {
+  assert(output->stream);
   bool written = !ferror(output->stream);
   written = !fclose(output->stream) && written;
   output->stream = NULL;

@@ -2,6 +2,7 @@
 
 #include "model/base/random.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct tr_map_entry {
@@ -43,6 +44,7 @@ static entry **chain_of(const tr_map *map, uint64_t hash) {
 static void grow(tr_map *map) {
   entry **old = map->chains;
   int64_t old_capacity = map->capacity, capacity = old_capacity ? 4 * old_capacity : 16;
+  assert(map->arena && !(capacity & (capacity - 1))); /* chain_of masks by it */
   map->chains = TR_ARRAY(map->arena, entry *, capacity);
   map->capacity = capacity;
   for (int64_t i = 0; i < old_capacity; i++)

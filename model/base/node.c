@@ -2,6 +2,8 @@
 
 #include "model/base/text.h"
 
+#include <assert.h>
+
 tr_node *tr_node_new(tr_arena *arena, tr_node_kind kind) {
   tr_node *node = TR_NEW(arena, tr_node);
   node->kind = kind;
@@ -26,6 +28,7 @@ int64_t tr_node_length(const tr_node *list) {
 }
 
 const tr_node *tr_node_item(const tr_node *list, int64_t index) {
+  assert(index >= 0);
   return index < tr_node_length(list) ? list->children.items[index] : NULL;
 }
 

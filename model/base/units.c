@@ -3,6 +3,7 @@
 #include "model/base/integer.h"
 #include "model/base/text.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <errno.h>
 #include <float.h>
@@ -64,6 +65,8 @@ static const unit_family families[] = {
     [TR_IN_HERTZ] = {"1.85 GHz", multiples, no_prefix, {{"Hz"}}},
     [TR_IN_CYCLES] = {"20 cycles", no_prefix, no_prefix, {{"cycles"}, {"cycle"}}},
 };
+
+_Static_assert(TR_COUNT(families) == TR_IN_CYCLES + 1, "a family for each dimension");
 
 /* Text cut into a decimal number and what follows it, without the spaces around either. */
 typedef struct {
@@ -177,6 +180,7 @@ static bool expand_kilo(const char *text, spelling *parts, tr_error *error) {
 
 bool tr_parse_integer(const char *text, int64_t least, int64_t most, int64_t *value,
                       tr_error *error) {
+  assert(least <= most);
   spelling parts = spell_out(text);
   if (!expand_kilo(text, &parts, error))
     return false;
@@ -290,6 +294,7 @@ static scale readable_prefix(const scale *prefixes, double value) {
 
 /* Moves the decimal point in the text, where it costs no rounding. */
 static char *format_exactly(tr_arena *arena, double value, scale prefix, const char *base) {
+  assert(isfinite(value));
   char text[LONGEST_TEXT];
   double number = ldexp(value, -prefix.twos);
   int decimals = DBL_DIG - 1; /* a shorter spelling, if there is one, is this without its zeros */

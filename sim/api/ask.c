@@ -1,4 +1,4 @@
-#include "sim/api/memory.h"
+#include "sim/api/cache.h"
 #include "sim/api/query.h"
 #include "sim/api/result.h"
 #include "sim/ops/answer/tree.h"
@@ -7,20 +7,20 @@ typedef struct {
   const tr_query *query;
   const tr_opened_machine *opened;
   tr_ask_options options;
-  tr_memory *memory;
-} inquiry;
+  tr_cache *cache;
+} request;
 
 static bool ask(void *context, tr_finding *found, tr_error *error) {
-  const inquiry *asked = context;
+  const request *asked = context;
   const tr_opened_machine *opened = asked->opened;
-  if (!asked->memory)
+  if (!asked->cache)
     return tr_fail(error, "out of memory");
   tr_question question = {asked->query->row, &opened->machine};
   tr_set_text(&question.row, TR_MACHINE, opened->machine.name);
   if (asked->options.custom && tr_is(&question.row, TR_FIDELITY, "estimate"))
     return tr_refuse(error, "a schedule of your own has no estimate; use fidelity event");
   tr_answer answer;
-  if (!tr_memory_ask(asked->memory, found->arena, question, asked->options, &answer, error))
+  if (!tr_cache_ask(asked->cache, found->arena, question, asked->options, &answer, error))
     return false;
   found->row = answer.row;
   found->tree =
@@ -33,13 +33,13 @@ tr_result *tr_query_ask(const tr_query *query, const tr_machine *machine, unsign
   if (!tr_api_given(query, "query", error) || !tr_api_given(machine, "machine", error))
     return NULL;
   const tr_opened_machine *opened = (const tr_opened_machine *)machine;
-  inquiry asked = {query,
+  request asked = {query,
                    opened,
                    {.verify = flags & TR_VERIFY,
                     .explain = true,
                     .custom = query->custom.write ? &query->custom : NULL},
-                   tr_memory_take(opened)};
+                   tr_cache_take(opened)};
   tr_result *result = tr_api_find(ask, &asked, error);
-  tr_memory_return(opened, asked.memory);
+  tr_cache_return(opened, asked.cache);
   return result;
 }

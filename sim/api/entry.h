@@ -12,8 +12,10 @@ typedef struct {
   tr_machine machine;
   tr_arena *arena;
   tr_api_settings settings;
-  _Atomic(struct tr_memory *) *idle; /* see memory.h; NULL in it while a thread is using it */
+  _Atomic(struct tr_cache *) *idle; /* see cache.h; NULL in it while a thread is using it */
 } tr_opened_machine;
+
+_Static_assert(offsetof(tr_opened_machine, machine) == 0, "a tr_machine handle points to both");
 
 struct tr_stop {
   _Atomic bool requested;

@@ -1,6 +1,13 @@
 #include "sim/ops/question/op.h"
 #include "tilerank/tilerank.h"
 
+/* sim/python/tilerank/_library.py repeats these. */
+_Static_assert(TR_WHOLE_NUMBER == 0 && TR_REAL_NUMBER == 1 && TR_TRUTH_VALUE == 2 &&
+                   TR_TEXT_VALUE == 3,
+               "the order of _KINDS");
+_Static_assert(TR_IMPOSSIBLE == 2 && sizeof((tr_error){0}.message) == 1024,
+               "_IMPOSSIBLE and _Error");
+
 const char *tr_op_name(int index) {
   const tr_op *op = index < 0 ? NULL : tr_op_at(index);
   return op ? op->name : NULL;

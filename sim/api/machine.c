@@ -1,5 +1,5 @@
 #include "model/base/text.h"
-#include "sim/api/memory.h"
+#include "sim/api/cache.h"
 
 #include <string.h>
 
@@ -48,6 +48,6 @@ void tr_close_machine(tr_machine *machine) {
   tr_opened_machine *opened = (tr_opened_machine *)machine;
   if (!opened)
     return;
-  tr_memory_free(*opened->idle);
+  tr_cache_free(*opened->idle);
   tr_arena_free(opened->arena);
 }

@@ -17,7 +17,7 @@ typedef struct {
   tr_finder *find;
   void *context;
   tr_result *result;
-} errand;
+} finder_call;
 
 static tr_result *keep(tr_arena *arena, const tr_finding *found) {
   tr_result *result = TR_NEW(arena, tr_result);
@@ -40,8 +40,8 @@ void tr_add_notice(void *finding, const char *notice) {
   *TR_PUSH(found->arena, &found->notices) = notice;
 }
 
-static bool run_errand(tr_arena *arena, void *context, tr_error *error) {
-  errand *own = context;
+static bool call_finder(tr_arena *arena, void *context, tr_error *error) {
+  finder_call *own = context;
   tr_finding found = {tr_arena_new(arena)};
   tr_watch_inputs(arena, tr_add_notice, &found);
   if (!own->find(own->context, &found, error))
@@ -56,8 +56,8 @@ static bool run_errand(tr_arena *arena, void *context, tr_error *error) {
 }
 
 tr_result *tr_api_find(tr_finder *find, void *context, tr_error *error) {
-  errand own = {find, context};
-  return tr_api_make(run_errand, &own, error) ? own.result : NULL;
+  finder_call own = {find, context};
+  return tr_api_make(call_finder, &own, error) ? own.result : NULL;
 }
 
 void tr_result_free(tr_result *result) {

@@ -16,7 +16,7 @@
   {"ep", "E", "expert-parallel size (default 1)"},                                                 \
   {"expert_tp", "T", "ranks that share each expert's width (default 1)"},                          \
   {"mode", "M", "1d, 2d, 2.5d or 3d (default 1d)"},                                                \
-  {"depth", "D", "layers of a 2.5d grid"},                                                         \
+  {"depth", "D", "the depth of a 2.5d grid"},                                                      \
   {"order", "O", "tp-pp-dp (Colossal-AI; default), or tp-dp-pp (default with cp or ep)"},          \
   {"config", "FILE", "Colossal-AI's config.py, or its JSON or YAML; flags override it"},         \
   {"stride", "S", "PopART: distance between the members of a group (default 1)"},                  \

@@ -87,8 +87,8 @@ static void print_sizes(const tr_division *division) {
 static void show_parallel(tr_arena *arena, const tr_division *division, bool json) {
   const tr_group *axes = division->mesh.groups;
   tr_tensor_grid grid = division->grid;
-  bool layered = grid.mode == TR_MODE_2_5D, cube = grid.mode == TR_MODE_3D;
-  bool flat = layered || grid.mode == TR_MODE_2D;
+  bool has_depth = grid.mode == TR_MODE_2_5D, cube = grid.mode == TR_MODE_3D;
+  bool flat = has_depth || grid.mode == TR_MODE_2D;
   const struct {
     const char *name;
     bool made;
@@ -99,8 +99,8 @@ static void show_parallel(tr_arena *arena, const tr_division *division, bool jso
       {"tensor", true, axes[TR_TENSOR_AXIS]},
       {"row", flat, grid.row},
       {"col", flat, grid.col},
-      {"dep", layered, grid.dep},
-      {"xz", layered, grid.xz},
+      {"dep", has_depth, grid.dep},
+      {"xz", has_depth, grid.xz},
       {"input", cube, grid.input},
       {"weight", cube, grid.weight},
       {"output", cube, grid.output},

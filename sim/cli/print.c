@@ -8,6 +8,7 @@
 #include "sim/ops/question/field.h"
 #include "sim/study/plot/axis.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
@@ -124,6 +125,7 @@ static table_column *column_for(tr_arena *arena, table_columns *columns, const c
 }
 
 static table_columns measure_columns(tr_arena *arena, const tr_node *rows) {
+  assert(rows->kind == TR_NODE_LIST);
   table_columns columns = {0};
   for (int64_t r = 0; r < rows->children.count; r++)
     for (int64_t c = 0; c < rows->children.items[r]->children.count; c++) {
@@ -184,6 +186,7 @@ void tr_print_wrapped(const char *text, int column) {
 }
 
 void tr_print_pairs(tr_arena *arena, const tr_node *map) {
+  assert(map->kind == TR_NODE_MAP);
   int width = 0;
   for (int64_t i = 0; i < map->children.count; i++)
     width = (int)tr_max(width, width_of(tr_label(arena, map->children.items[i]->key)));

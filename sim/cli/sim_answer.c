@@ -148,6 +148,10 @@ static void print_list(tr_arena *arena, const tr_node *list) {
            list->children.count - head.children.count);
 }
 
+_Static_assert(TR_NODE_REAL < TR_NODE_TEXT && TR_NODE_TEXT < TR_NODE_LIST &&
+                   TR_NODE_LIST < TR_NODE_MAP,
+               "numbers come before texts, and those before what has children");
+
 /* A map, or a list of more than numbers. */
 static bool needs_lines(const tr_node *detail) {
   return detail->children.count &&

@@ -7,6 +7,7 @@
 #include "sim/ops/question/op.h"
 #include "sim/study/input/input.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -77,6 +78,9 @@ const tr_machine *tr_catalog_machine(tr_catalog *catalog, const char *source,
   return *place;
 }
 
+_Static_assert(sizeof(tr_entry) == 3 * sizeof(int64_t),
+               "an entry is hashed whole, so it has no padding");
+
 static uint64_t hash_of(tr_arena *arena, const input *read) {
   if (read->pipeline)
     return read->pipeline->digest;
@@ -112,6 +116,7 @@ static input *load_input(tr_catalog *catalog, tr_field_id field, const char *sou
   } else if (field == TR_PIPELINE_FILE) {
     read->pipeline = tr_read_pipeline(arena, source, error);
   } else {
+    assert(field == TR_MATRIX || field == TR_PATTERN);
     read->entries = (field == TR_MATRIX ? tr_read_traffic : tr_read_pattern)(arena, source, error);
   }
   if (!read->model && !read->entries && !read->pipeline && !read->framework)

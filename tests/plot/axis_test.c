@@ -6,7 +6,7 @@ static tr_extent swept(const char *unit, double first, double times, double step
   tr_extent extent = {"x", unit};
   for (int i = 0; i < count; i++) {
     tr_cover(&extent, first);
-    *TR_PUSH(test_arena(), &extent.stations) = first;
+    *TR_PUSH(test_arena(), &extent.swept) = first;
     first = first * times + step;
   }
   return extent;

@@ -6,6 +6,7 @@
 #include "sim/ops/launch/flavors.h"
 #include "sim/schedule/step/pipeline/order.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,7 @@ static chunk_walk walk_chunks(const tr_row *row) {
 }
 
 static int next_chunk(chunk_walk *walk) {
+  assert(walk->index < walk->count);
   int index = walk->index++;
   if (!walk->listed)
     return tr_even_layers(walk->layers, walk->count, index);

@@ -6,6 +6,7 @@
 #include "sim/ops/step/config/config.h"
 #include "sim/ops/step/step.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* The definition that gives the flags or the settings of the layout alone. */
@@ -120,6 +121,7 @@ bool tr_read_launcher(tr_arena *arena, tr_framework *framework, tr_error *error)
 
 const char *tr_new_objection(const tr_framework *framework, const tr_machine *machine,
                              const tr_row *row, const tr_row *ran) {
+  assert(framework->launcher);
   const tr_launcher *launcher = framework->launcher;
   tr_subject subject = {machine, row}, known = {machine, ran};
   for (int64_t i = 0; i < launcher->limits.count; i++) {
@@ -180,6 +182,7 @@ static const char *without_last_newline(tr_arena *arena, const char *text) {
 
 bool tr_write_launch(tr_arena *arena, const tr_framework *framework, const tr_question *question,
                      const tr_row *answer, tr_launch_line *launch, tr_error *error) {
+  assert(tr_has_command(framework));
   const tr_launcher *launcher = framework->launcher;
   tr_transformer model = tr_usual_transformer((tr_activation)tr_choice(answer, TR_MLP));
   if (question->model && !tr_read_model_config(question->model, &model, error))

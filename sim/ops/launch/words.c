@@ -3,6 +3,7 @@
 #include "model/base/concat.h"
 #include "model/base/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MOST_DEPTH = 48, MOST_PIECES = 10000 }; /* with a definition in full wherever it is used */
@@ -59,7 +60,7 @@ static const tr_words *read_braces(const parser *p, const char *inside) {
   return (words->value = tr_parse_expression(p->scope, inside, p->error)) ? words : NULL;
 }
 
-/* Reads one literal, or one pair of braces, and passes it. */
+/* Reads one literal, or one pair of braces, and moves past it. */
 static const tr_words *read_piece(const parser *p, const char **text) {
   const char *start = *text;
   if (*start != '{' || start[1] == '{') {
@@ -125,6 +126,7 @@ static bool needs_space(const tr_string *before, const char *next) {
 }
 
 const char *tr_write_words(const tr_words *words, const tr_subject *subject, tr_error *error) {
+  assert(subject->arena);
   if (words->form == LITERAL)
     return words->text;
   if (words->form == VALUE) {

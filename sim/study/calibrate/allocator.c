@@ -29,7 +29,7 @@ static bool has_finished(const tr_measurement *row) {
 /* Sets the sample's relation, bytes and discount; the bytes stay 0 if the run tells nothing. A
  * measured peak lacks only what the base's allocator holds idle. A finished run whose predicted
  * peak alone overflows is wrong for another reason than the allocator. */
-static tr_sample evidence_of(const tr_measurement *row, const tr_row *answer) {
+static tr_sample sample_of(const tr_measurement *row, const tr_row *answer) {
   double usable = row->question.machine->chip.memory_bytes,
          peak = (double)tr_integer(answer, TR_PEAK_MEMORY_BYTES);
   bool overflows = peak + (double)tr_integer(answer, TR_MEMORY_RESERVE) > usable;
@@ -46,13 +46,13 @@ static tr_sample evidence_of(const tr_measurement *row, const tr_row *answer) {
   return (tr_sample){0};
 }
 
-tr_problem tr_pose_memory(tr_arena *arena, const tr_problem *times, const tr_runs *runs) {
+tr_problem tr_pose_memory(tr_arena *arena, const tr_problem *times, const tr_measured_runs *runs) {
   tr_problem problem = {
       .framework = times->framework, .of_memory = true, .parameters = times->parameters};
   for (int i = 0; i < runs->all.rows.count; i++) {
     const tr_row *answer = &runs->predictions[i].answer;
     tr_sample told =
-        runs->predictions[i].reason ? (tr_sample){0} : evidence_of(runs->all.rows.items[i], answer);
+        runs->predictions[i].reason ? (tr_sample){0} : sample_of(runs->all.rows.items[i], answer);
     if (told.bytes <= 0)
       continue;
     tr_sample *sample = tr_sample_run(arena, &problem, runs, i);

@@ -7,10 +7,10 @@
 #define TR_ALLOCATOR_KEYS "fitted.allocator."
 
 /* The problem of the runs' reserved memory, on the base of `times`. It may have no samples. */
-tr_problem tr_pose_memory(tr_arena *arena, const tr_problem *times, const tr_runs *runs);
+tr_problem tr_pose_memory(tr_arena *arena, const tr_problem *times, const tr_measured_runs *runs);
 
 typedef struct {
-  const tr_runs *runs;
+  const tr_measured_runs *runs;
   tr_problem *problem;              /* of memory */
   const tr_prediction *predictions; /* the new framework's, of each run */
   const double *held_out_errors;    /* of each sample, or NULL */

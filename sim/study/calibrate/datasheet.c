@@ -14,19 +14,19 @@ typedef struct {
   tr_workspace *workspace;
   tr_problem *problem;
   tr_machine machine; /* the base, as raised so far */
-} survey;
+} rate_check;
 
 typedef struct {
   const char *path;
   tr_dimension dimension;
-  double *value; /* in the survey's machine */
+  double *value; /* in the check's machine */
   double original;
 } rate;
 
 typedef TR_LIST(rate) rates;
 
 /* An IPU's rates follow from its clock. */
-static rates list_rates(survey *s) {
+static rates list_rates(rate_check *s) {
   tr_arena *arena = s->arena;
   tr_chip *chip = &s->machine.chip;
   rates list = {0};
@@ -45,7 +45,7 @@ static rates list_rates(survey *s) {
 }
 
 /* Each of the base's samples' bound over its measured time; 0 for the other samples. */
-static double *excesses(survey *s) {
+static double *excesses(rate_check *s) {
   double *excess = TR_ARRAY(s->arena, double, s->problem->samples.count);
   tr_workspace_forget(s->workspace);
   for (int64_t i = 0; i < s->problem->samples.count; i++) {
@@ -62,7 +62,7 @@ static double *excesses(survey *s) {
 }
 
 /* The greatest excess among the rows whose bound this rate sets, a tenth aside as strays. */
-static double excess_over(survey *s, const rate *tested) {
+static double excess_over(rate_check *s, const rate *tested) {
   double value = *tested->value, *now = excesses(s);
   *tested->value = 1.01 * value;
   double *after = excesses(s);
@@ -76,7 +76,7 @@ static double excess_over(survey *s, const rate *tested) {
   return count > strays ? now[count - 1 - strays] : 0;
 }
 
-static bool raise_one(survey *s, const rate *raised, bool *changed, tr_error *error) {
+static bool raise_one(rate_check *s, const rate *raised, bool *changed, tr_error *error) {
   double excess = excess_over(s, raised);
   if (excess <= 1)
     return true;
@@ -89,7 +89,7 @@ static bool raise_one(survey *s, const rate *raised, bool *changed, tr_error *er
                    BEST_SHARE * *raised->value / raised->original, raised->path, s->machine.name);
 }
 
-static bool some_row_is_too_fast(survey *s) {
+static bool some_row_is_too_fast(rate_check *s) {
   const double *excess = excesses(s);
   for (int64_t i = 0; i < s->problem->samples.count; i++)
     if (excess[i] > 1)
@@ -100,7 +100,7 @@ static bool some_row_is_too_fast(survey *s) {
 bool tr_raise_datasheet(tr_arena *arena, tr_workspace *workspace, tr_problem *problem,
                         tr_error *error) {
   const tr_machine *base = problem->machines.items[0];
-  survey s = {arena, workspace, problem, *base};
+  rate_check s = {arena, workspace, problem, *base};
   rates list = list_rates(&s);
   /* Raising one rate hands some rows' bounds to another. */
   for (bool changed = some_row_is_too_fast(&s); changed;) {

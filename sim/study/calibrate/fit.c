@@ -175,7 +175,7 @@ bool tr_fit(tr_arena *arena, const tr_problem *problem, const tr_unknowns *unkno
               .steps = options.steps};
   for (int64_t i = 0; i < problem->samples.count; i++)
     if (problem->samples.items[i].fold != options.held_out_fold &&
-        !problem->samples.items[i].surplus)
+        !problem->samples.items[i].only_tests)
       *TR_PUSH(arena, &f.objective.rows) = i;
   f.point = new_vector(arena, tr_point_size(&f.objective));
   f.terms = new_vector(arena, tr_term_count(&f.objective));

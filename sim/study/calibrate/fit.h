@@ -1,7 +1,8 @@
 /* One fit of the unknowns, from the base's values to convergence.
  *
- * GSL's trust-region solver works on the estimates. These are anchored to the engine before each
- * round, and rounds go on while the engine disagrees with where the last one ended. */
+ * GSL's trust-region solver works on the estimates. These are anchored, that is scaled to match the
+ * engine, before each round, and rounds go on while the engine disagrees with where the last one
+ * ended. */
 #pragma once
 
 #include "sim/study/calibrate/unknowns.h"

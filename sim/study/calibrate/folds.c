@@ -3,11 +3,12 @@
 #include "model/base/integer.h"
 #include "model/base/task.h"
 
+#include <assert.h>
 #include <gsl/gsl_errno.h>
 #include <pthread.h>
 #include <time.h>
 
-static const double LOOSENED = 3;
+static const double LOOSENED = 3; /* how much wider the prior is for a base that saw the rows */
 
 typedef struct {
   const tr_problem *problem;
@@ -73,6 +74,7 @@ static void follow(tr_arena *arena, const job *jobs, int count) {
 bool tr_cross_validate(tr_arena *arena, const tr_problem *problem, const tr_unknowns *unknowns,
                        const tr_trial *start, bool base_saw_rows, tr_cross_validated *result,
                        tr_error *error) {
+  assert(problem->fold_count <= TR_FOLDS);
   job jobs[1 + TR_FOLDS] = {0};
   int count = problem->fold_count > 1 ? 1 + problem->fold_count : 1;
   result->held_out_errors = count > 1 ? TR_ARRAY(arena, double, problem->samples.count) : NULL;

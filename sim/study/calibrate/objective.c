@@ -1,12 +1,13 @@
 #include "sim/study/calibrate/objective.h"
 
+#include <assert.h>
 #include <gsl/gsl_errno.h>
 #include <math.h>
 
 /* In logarithms. Beyond its scale a loss grows linearly, so that neither a stray row nor the prior
  * of a parameter that is truly different can dominate. */
-static const double TIME_SCALE = 0.04, MEMORY_SCALE = 0.01, PACE_SCALE = 0.5;
-static const double STEP = 0.002;
+static const double TIME_SCALE = 0.04, MEMORY_SCALE = 0.01, SECTION_SCALE = 0.5;
+static const double STEP = 0.002; /* of a forward difference */
 
 typedef struct {
   double value, slope;
@@ -43,22 +44,26 @@ void tr_move_to(tr_objective *objective, const gsl_vector *point) {
     set_unknown(objective, i, gsl_vector_get(point, i));
 }
 
-static size_t pace_of(const tr_objective *o, size_t unknown) {
+static size_t section_index(const tr_objective *o, size_t unknown) {
+  assert(o->unknowns->items[unknown].section < TR_SECTIONS);
   return (size_t)(o->unknowns->count + o->unknowns->items[unknown].section);
 }
 
-/* A pinned unknown's coordinate is idle: it follows the pace, and so does not hold it back. */
+/* A pinned unknown's coordinate is idle: it follows its section's factor, and so does not hold it
+ * back. */
 static term prior_of(const tr_objective *o, const gsl_vector *point, size_t index) {
   double coordinate = gsl_vector_get(point, index);
   if (index >= (size_t)o->unknowns->count)
-    return robust(coordinate, PACE_SCALE);
-  double expected = o->unknowns->items[index].slowing * gsl_vector_get(point, pace_of(o, index));
+    return robust(coordinate, SECTION_SCALE);
+  double expected =
+      o->unknowns->items[index].slowing * gsl_vector_get(point, section_index(o, index));
   return robust(coordinate - expected, o->unknowns->items[index].scale * o->looseness);
 }
 
 int tr_objective_terms(const gsl_vector *point, void *objective, gsl_vector *terms) {
   tr_objective *o = objective;
   size_t rows = (size_t)o->rows.count;
+  assert(point->size == tr_point_size(o) && terms->size == tr_term_count(o));
   tr_move_to(o, point);
   for (size_t i = 0; i < rows; i++) {
     o->residuals[i] = tr_trial_residual(o->trial, o->rows.items[i]);
@@ -90,7 +95,7 @@ int tr_objective_jacobian(const gsl_vector *point, void *objective, gsl_matrix *
     gsl_matrix_set(jacobian, rows + i, i, slope);
     if (i >= (size_t)o->unknowns->count)
       continue;
-    gsl_matrix_set(jacobian, rows + i, pace_of(o, i), -o->unknowns->items[i].slowing * slope);
+    gsl_matrix_set(jacobian, rows + i, section_index(o, i), -o->unknowns->items[i].slowing * slope);
     if (!o->pinned[i])
       fill_column(o, i, gsl_vector_get(point, i), jacobian);
   }

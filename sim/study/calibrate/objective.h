@@ -1,11 +1,11 @@
 /* What a fit minimises: a sum of squares, with one term for each row and each coordinate.
  *
  * A row's term is a robust loss of log(predicted / measured). The coordinates' terms are the prior:
- * each section of the machine may be slower or faster than the base as a whole, by its `pace`, and
- * each parameter is drawn towards where that puts it. So a few rows move the whole section, and it
- * takes more to move one parameter against the rest. A framework has its pace as a parameter.
+ * each section of the machine may be slower or faster than the base as a whole, by a common factor,
+ * and each parameter is drawn towards where that puts it. So a few rows move the whole section, and
+ * it takes more to move one parameter against the rest. A framework has that factor as a parameter.
  *
- * A point is the coordinates of the unknowns, then the pace of each section. */
+ * A point is the coordinates of the unknowns, then the logarithm of each section's factor. */
 #pragma once
 
 #include "sim/study/calibrate/unknowns.h"

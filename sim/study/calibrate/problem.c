@@ -8,7 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NAMED_ROWS = 10, MOST_LABELS = 100, ENOUGH_ROWS = 4000, FAR_OFF = 100 };
+enum {
+  NAMED_ROWS = 10,    /* that are left out; the others get no note of their own */
+  MOST_LABELS = 100,  /* machines that the rows name or make */
+  ENOUGH_ROWS = 4000, /* of one group, to fit it */
+  FAR_OFF = 100,      /* times the prediction: a slip of the unit */
+};
 
 /* ---- Whose rows they are */
 
@@ -25,13 +30,13 @@ typedef struct {
   tr_problem_options options;
   tr_problem *problem;
   TR_LIST(label) labels;
-} poser;
+} problem_builder;
 
-static void add_note(const poser *p, const char *note) {
+static void add_note(const problem_builder *p, const char *note) {
   *TR_PUSH(p->arena, &p->problem->notes) = note;
 }
 
-static const tr_machine *load(const poser *p, const char *source, tr_error *error) {
+static const tr_machine *load(const problem_builder *p, const char *source, tr_error *error) {
   return tr_catalog_machine(p->catalog, source, p->options.settings, p->options.setting_count,
                             error);
 }
@@ -48,7 +53,7 @@ static bool shares_fit(tr_arena *arena, const tr_problem *problem, const tr_mach
   return same;
 }
 
-static int machine_of(const poser *p, const char *source) {
+static int machine_of(const problem_builder *p, const char *source) {
   tr_problem *problem = p->problem;
   tr_error unknown; /* a label need not be a machine that we can load */
   const tr_machine *machine = load(p, source, &unknown);
@@ -63,7 +68,7 @@ static int machine_of(const poser *p, const char *source) {
 }
 
 /* NULL if the rows name too many machines. */
-static label *label_of(poser *p, const tr_measurement *row) {
+static label *label_of(problem_builder *p, const tr_measurement *row) {
   const char *source = tr_text(&row->question.row, TR_MACHINE);
   source = source ? source : p->problem->machines.items[0]->name;
   for (int64_t i = 0; i < p->labels.count; i++)
@@ -75,7 +80,7 @@ static label *label_of(poser *p, const tr_measurement *row) {
   return memcpy(TR_PUSH(p->arena, &p->labels), &added, sizeof added);
 }
 
-static bool settle_unrelated(const poser *p, label *other, tr_error *error) {
+static bool settle_unrelated(const problem_builder *p, label *other, tr_error *error) {
   const char *base = p->problem->machines.items[0]->name;
   if (p->options.only_related) {
     add_note(p, tr_format(p->arena, "left out the %d rows of %s", other->rows, other->source));
@@ -92,7 +97,7 @@ static bool settle_unrelated(const poser *p, label *other, tr_error *error) {
   return true;
 }
 
-static bool read_labels(poser *p, const tr_measurements *all, tr_error *error) {
+static bool read_labels(problem_builder *p, const tr_measurements *all, tr_error *error) {
   for (int64_t i = 0; i < all->rows.count; i++) {
     label *own = label_of(p, all->rows.items[i]);
     if (!own)
@@ -106,7 +111,7 @@ static bool read_labels(poser *p, const tr_measurements *all, tr_error *error) {
 }
 
 /* A row with settings of its own runs on one more variant. */
-static bool add_own_variant(const poser *p, const tr_measurement *row, int *machine,
+static bool add_own_variant(const problem_builder *p, const tr_measurement *row, int *machine,
                             tr_error *error) {
   tr_problem *problem = p->problem;
   for (*machine = 0; *machine < problem->machines.count; ++*machine)
@@ -123,7 +128,7 @@ static bool add_own_variant(const poser *p, const tr_measurement *row, int *mach
 }
 
 /* Lists the rows that count in `own`, attached to their machines, and starts their samples. */
-static bool choose_rows(poser *p, const tr_measurements *all, tr_measurements *own,
+static bool choose_rows(problem_builder *p, const tr_measurements *all, tr_measurements *own,
                         tr_error *error) {
   for (int64_t i = 0; i < all->rows.count; i++) {
     tr_measurement *row = all->rows.items[i];
@@ -181,7 +186,7 @@ static int deal_folds(tr_arena *arena, const tr_problem *problem) {
   qsort(sorted, (size_t)count, sizeof(tr_sample *), compare_samples);
   int questions = 0;
   for (int64_t i = 0; i < count; i++) {
-    sorted[i]->surplus = i >= ENOUGH_ROWS && sorted[i - ENOUGH_ROWS]->group == sorted[i]->group;
+    sorted[i]->only_tests = i >= ENOUGH_ROWS && sorted[i - ENOUGH_ROWS]->group == sorted[i]->group;
     questions += !i || sorted[i]->question != sorted[i - 1]->question;
     sorted[i]->fold = questions % TR_FOLDS;
   }
@@ -199,7 +204,8 @@ void tr_note_left_out(tr_arena *arena, tr_problem *problem, const tr_measurement
 }
 
 /* Drops the samples that have no prediction, and gives the others their groups and folds. */
-static bool settle_samples(const poser *p, const tr_prediction *predictions, tr_error *error) {
+static bool settle_samples(const problem_builder *p, const tr_prediction *predictions,
+                           tr_error *error) {
   tr_problem *problem = p->problem;
   tr_map groups = {p->arena};
   int64_t kept = 0;
@@ -237,7 +243,7 @@ void tr_note_far_off(tr_arena *arena, tr_problem *problem, const char *base) {
                   FAR_OFF, base);
 }
 
-static void note_steps(const poser *p, const tr_measurements *all) {
+static void note_steps(const problem_builder *p, const tr_measurements *all) {
   bool any = false;
   for (int64_t i = 0; i < all->rows.count; i++)
     any = any || tr_is(&all->rows.items[i]->question.row, TR_OP, "step");
@@ -249,7 +255,7 @@ static void note_steps(const poser *p, const tr_measurements *all) {
 bool tr_pose_problem(tr_arena *arena, const tr_measurements *all, tr_problem_options options,
                      tr_problem *problem, tr_error *error) {
   *problem = (tr_problem){.fold_count = TR_FOLDS};
-  poser p = {arena, tr_catalog_new(arena), options, problem};
+  problem_builder p = {arena, tr_catalog_new(arena), options, problem};
   note_steps(&p, all);
   const tr_machine *base = load(&p, options.base, error);
   if (!base)

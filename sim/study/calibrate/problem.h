@@ -12,17 +12,17 @@ typedef enum { TR_EXACTLY, TR_AT_LEAST, TR_AT_MOST } tr_relation;
 
 typedef struct {
   tr_measurement *row;
-  int machine; /* among the problem's */
-  int run;     /* for a framework, in its place: among the runs */
+  int machine; /* among the problem's, when a machine is fitted */
+  int run;     /* among the measured runs, when a framework is */
   int group;   /* rows of one op, schedule and fabric level share one; so do runs of one model */
   int level;   /* the outermost that the row spans; -1 for one chip */
   int fold;    /* repeats of a question share one, so that none vouches for another */
-  uint64_t question; /* a hash, which repeats of it share */
-  bool surplus;      /* its group has enough other rows to fit, so it only tests the fit */
-  double base_error; /* before the fit */
-  double discount;   /* the share of its loss that does not count */
-  tr_relation relation;
-  double bytes; /* these two in a problem of memory */
+  uint64_t question;    /* a hash, which repeats of it share */
+  bool only_tests;      /* its group has enough other rows to fit, so it only tests the fit */
+  double base_error;    /* before the fit */
+  double discount;      /* the share of its loss that does not count */
+  tr_relation relation; /* in a problem of memory: of the reserved memory to `bytes` */
+  double bytes;
 } tr_sample;
 
 typedef struct {
@@ -39,8 +39,7 @@ typedef struct {
   const char *base;           /* the machine: a built-in name or a file */
   const tr_setting *settings; /* correct the base, and its variants */
   int setting_count;
-  bool
-      only_related; /* leave out the rows of other machines or frameworks, which are else refused */
+  bool only_related; /* leave out, and do not refuse, the rows of other machines or frameworks */
 } tr_problem_options;
 
 /* A row runs on the base, unless it names a variant that shares the base's fit. Rows that all name

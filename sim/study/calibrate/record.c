@@ -4,12 +4,14 @@
 #include "sim/ops/answer/bearing.h"
 #include "sim/ops/answer/coverage.h"
 
+#include <assert.h>
 #include <gsl/gsl_cdf.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 enum { NAMED_FILES = 2 };
+/* The weight and the error of the prior in interval_by_model. */
 static const double PRIOR_MODELS = 2, PRIOR_ERROR = 0.08;
 
 typedef TR_LIST(int64_t) sample_list;
@@ -78,6 +80,7 @@ static bool same_model(const tr_fit_outcome *outcome, int64_t a, int64_t b) {
 /* Moves the first of `rest`, and all that are like it, into a set of their own. */
 static sample_list take_alike(tr_arena *arena, const tr_fit_outcome *outcome, likeness *alike,
                               sample_list *rest) {
+  assert(rest->count);
   sample_list taken = {0}, left = {0};
   *TR_PUSH(arena, &taken) = rest->items[0];
   for (int64_t i = 1; i < rest->count; i++) {

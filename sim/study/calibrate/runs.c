@@ -24,7 +24,7 @@ typedef struct {
   tr_problem_options options;
   TR_LIST(tr_setting) of_machines;
   tr_problem *problem;
-} poser;
+} problem_builder;
 
 /* ---- The base */
 
@@ -43,7 +43,7 @@ static bool correct(const tr_parameters *parameters, tr_setting setting, tr_erro
   return tr_suggest(&nearest, "`tilerank frameworks NAME` shows them", error);
 }
 
-static bool load_base(poser *p, tr_error *error) {
+static bool load_base(problem_builder *p, tr_error *error) {
   tr_question naming = {0};
   tr_set_text(&naming.row, TR_FRAMEWORK, p->base);
   if (!tr_catalog_attach_inputs(p->catalog, &naming, error))
@@ -64,15 +64,15 @@ static bool load_base(poser *p, tr_error *error) {
 /* ---- Whose rows they are */
 
 /* NULL if the row names the base, or none. */
-static const char *other_framework(const poser *p, const tr_measurement *row) {
+static const char *other_framework(const problem_builder *p, const tr_measurement *row) {
   const char *named = tr_text(&row->question.row, TR_FRAMEWORK);
   bool own =
       !named || tr_same_name(named, p->base) || tr_same_name(named, p->problem->framework->name);
   return own ? NULL : named;
 }
 
-static bool choose_steps(const poser *p, const tr_measurements *all, tr_measurements *steps,
-                         tr_error *error) {
+static bool choose_steps(const problem_builder *p, const tr_measurements *all,
+                         tr_measurements *steps, tr_error *error) {
   int64_t count = all->rows.count + all->untimed.count;
   for (int64_t i = 0; i < count; i++) {
     tr_measurement *row =
@@ -93,7 +93,8 @@ static bool choose_steps(const poser *p, const tr_measurements *all, tr_measurem
                                         p->options.only_related ? " of this framework" : "");
 }
 
-static bool check_one_stack(const poser *p, const tr_measurements *steps, tr_error *error) {
+static bool check_one_stack(const problem_builder *p, const tr_measurements *steps,
+                            tr_error *error) {
   const char *base = p->problem->framework->name, *first = other_framework(p, steps->rows.items[0]);
   for (int64_t i = 1; i < steps->rows.count; i++) {
     const char *own = other_framework(p, steps->rows.items[i]);
@@ -109,7 +110,7 @@ static bool check_one_stack(const poser *p, const tr_measurements *steps, tr_err
   return true;
 }
 
-static bool attach(const poser *p, tr_measurement *row, tr_error *error) {
+static bool attach(const problem_builder *p, tr_measurement *row, tr_error *error) {
   tr_set_text(&row->question.row, TR_FRAMEWORK, p->base);
   if (!tr_has(&row->question.row, TR_FIDELITY) || !row->measured[0].given)
     tr_set_text(&row->question.row, TR_FIDELITY, "estimate");
@@ -122,7 +123,8 @@ static bool attach(const poser *p, tr_measurement *row, tr_error *error) {
 
 /* ---- Samples */
 
-tr_sample *tr_sample_run(tr_arena *arena, tr_problem *problem, const tr_runs *runs, int index) {
+tr_sample *tr_sample_run(tr_arena *arena, tr_problem *problem, const tr_measured_runs *runs,
+                         int index) {
   const tr_prediction *prediction = &runs->predictions[index];
   tr_measurement *row = runs->all.rows.items[index];
   tr_sample *sample = TR_PUSH(arena, &problem->samples);
@@ -146,7 +148,7 @@ static int compare_models(const void *left, const void *right) {
 }
 
 /* Dealt in the order of kind and size, so that each fold leaves models like its own in the fit. */
-void tr_fold_by_model(tr_arena *arena, tr_problem *problem, const tr_runs *runs) {
+void tr_fold_by_model(tr_arena *arena, tr_problem *problem, const tr_measured_runs *runs) {
   tr_map known = {arena};
   TR_LIST(model *) models = {0};
   model **of_sample = TR_ARRAY(arena, model *, problem->samples.count);
@@ -176,7 +178,7 @@ void tr_fold_by_model(tr_arena *arena, tr_problem *problem, const tr_runs *runs)
   problem->fold_count = (int)tr_min(models.count, TR_FOLDS);
 }
 
-static bool pose_times(const poser *p, const tr_runs *runs, tr_error *error) {
+static bool pose_times(const problem_builder *p, const tr_measured_runs *runs, tr_error *error) {
   int left_out = 0;
   for (int i = 0; i < runs->all.rows.count; i++) {
     const tr_measurement *row = runs->all.rows.items[i];
@@ -194,10 +196,11 @@ static bool pose_times(const poser *p, const tr_runs *runs, tr_error *error) {
 }
 
 bool tr_pose_runs(tr_arena *arena, const tr_measurements *all, const char *base,
-                  tr_problem_options options, tr_runs *runs, tr_problem *problem, tr_error *error) {
+                  tr_problem_options options, tr_measured_runs *runs, tr_problem *problem,
+                  tr_error *error) {
   *problem = (tr_problem){0};
-  *runs = (tr_runs){0};
-  poser p = {arena, tr_catalog_new(arena), base, options, .problem = problem};
+  *runs = (tr_measured_runs){0};
+  problem_builder p = {arena, tr_catalog_new(arena), base, options, .problem = problem};
   if (!load_base(&p, error) || !choose_steps(&p, all, &runs->all, error) ||
       !check_one_stack(&p, &runs->all, error))
     return false;

@@ -5,6 +5,7 @@
 #include "sim/study/calibrate/folds.h"
 #include "sim/study/calibrate/record.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,8 +147,9 @@ void tr_credit_the_fit(tr_arena *arena, const tr_problem *problem, const tr_solu
       tr_format(arena, "fitted to the data under calibration, or else as on %s", base);
   for (int i = 0; i < problem->parameters.count; i++) {
     const char *path = problem->parameters.items[i].path;
-    const char *section =
-        tr_copy_text(arena, path, (size_t)(strstr(path, "fitted.") - path) + strlen("fitted"));
+    const char *fitted = strstr(path, "fitted.");
+    assert(fitted);
+    const char *section = tr_copy_text(arena, path, (size_t)(fitted - path) + strlen("fitted"));
     if (solution->values[i].determined)
       tr_set_source(arena, sources, tr_node_get(sources, path) ? path : section, fit);
   }

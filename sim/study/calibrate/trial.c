@@ -3,6 +3,7 @@
 #include "model/base/integer.h"
 #include "sim/ops/question/op.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -65,6 +66,7 @@ tr_trial *tr_trial_new(tr_arena *arena, const tr_problem *problem, tr_workspace 
 }
 
 void tr_trial_set(tr_trial *trial, int parameter, double value) {
+  assert(parameter >= 0 && parameter < trial->problem->parameters.count);
   for (int64_t i = 0; i < trial->parameters.count; i++)
     *trial->parameters.items[i].items[parameter].value = value;
   trial->changed = !trial->problem->framework; /* whose costs are part of each estimate's key */

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "sim/ops/answer/bearing.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,6 +28,7 @@ static bool is_rate_overhead(const tr_parameter *parameter) {
 }
 
 static double scaled_below(double value, double most, double coordinate) {
+  assert(value > 0 && most > 0);
   double room = fmax(log(most / value), SOFTNESS / 10);
   double left = room + SOFTNESS * log1p(-exp(-room / SOFTNESS)) - coordinate;
   double softened = fmax(left, 0) + SOFTNESS * log1p(exp(-fabs(left) / SOFTNESS));
@@ -94,7 +96,7 @@ static bool mark_touched(const tr_problem *problem, tr_trial *trial, const doubl
   bool any = false;
   for (int64_t i = 0; i < problem->samples.count; i++) {
     const tr_sample *sample = &problem->samples.items[i];
-    if (!sample->surplus && !unknown->touches[sample->group] &&
+    if (!sample->only_tests && !unknown->touches[sample->group] &&
         (problem->framework ||
          tr_bears_on(path, tr_text(&sample->row->question.row, TR_OP), sample->level)))
       unknown->touches[sample->group] = fabs(tr_trial_residual(trial, i) - resting[i]) > 1e-4;

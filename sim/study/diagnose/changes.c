@@ -72,7 +72,7 @@ static void set_typed(const search *s, tr_row *row, tr_field_id field, const cha
 static bool estimate(const search *s, tr_change *change) {
   tr_row quick = change->asked;
   tr_set_text(&quick, TR_FIDELITY, "estimate");
-  if (!tr_ask_beside(s->arena, s->run, &quick, &change->answer, &(tr_error){0}))
+  if (!tr_ask_on_run_machine(s->arena, s->run, &quick, &change->answer, &(tr_error){0}))
     return false;
   change->flags = tr_changed_flags(s->arena, &s->run->problem, &s->found->answer, &change->answer);
   return change->flags;
@@ -118,7 +118,7 @@ static void add_candidate(search *s, tr_change change) {
 static void time_candidate(const search *s, tr_change change) {
   tr_diagnosis *found = s->found;
   if (!is_news(s, &change) ||
-      !tr_ask_beside(s->arena, s->run, &change.asked, &change.answer, &(tr_error){0}))
+      !tr_ask_on_run_machine(s->arena, s->run, &change.asked, &change.answer, &(tr_error){0}))
     return;
   change.gain_pct = 100 * (tr_real(&found->answer, TR_TIME_US) / time_us(&change) - 1);
   if (fits(s, &change.answer) && is_worth_saying(s, &change))

@@ -5,8 +5,8 @@
 #include "model/base/units.h"
 #include "sim/study/measure/prediction.h"
 
-bool tr_ask_beside(tr_arena *arena, const tr_observed_run *run, const tr_row *asked, tr_row *answer,
-                   tr_error *error) {
+bool tr_ask_on_run_machine(tr_arena *arena, const tr_observed_run *run, const tr_row *asked,
+                           tr_row *answer, tr_error *error) {
   tr_question question = {.machine = run->problem.question.machine};
   tr_answer whole;
   if (tr_is(asked, TR_OP, "step"))
@@ -28,7 +28,7 @@ const char *tr_time_words(tr_arena *arena, double time_us) {
 static bool predict_step(tr_arena *arena, tr_diagnosis *found, tr_error *error) {
   tr_question completed = found->run->problem.question;
   tr_begin_task(arena, "simulating the run");
-  bool answered = tr_ask_beside(arena, found->run, &completed.row, &found->answer, error);
+  bool answered = tr_ask_on_run_machine(arena, found->run, &completed.row, &found->answer, error);
   tr_end_task(arena);
   if (!answered || !tr_complete(&completed, error))
     return tr_error_at(error, "the run's step");

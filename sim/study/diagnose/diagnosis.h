@@ -69,8 +69,8 @@ bool tr_changes_field(const tr_diagnosis *found, const tr_change *change, tr_fie
 /* ---- Shared by the files of this folder */
 
 /* Answers a row on the run's machine, with strings that last as long as the arena. */
-bool tr_ask_beside(tr_arena *arena, const tr_observed_run *run, const tr_row *asked, tr_row *answer,
-                   tr_error *error);
+bool tr_ask_on_run_machine(tr_arena *arena, const tr_observed_run *run, const tr_row *asked,
+                           tr_row *answer, tr_error *error);
 
 bool tr_find_changes(tr_arena *arena, tr_diagnosis *found, tr_error *error);
 

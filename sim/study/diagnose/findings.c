@@ -3,6 +3,7 @@
 #include "model/base/units.h"
 #include "sim/study/diagnose/diagnosis.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -21,6 +22,7 @@ static double bound_us(const tr_row *answer, tr_field_id end, double otherwise) 
 }
 
 int tr_compare_with_interval(const tr_diagnosis *found) {
+  assert(tr_has_step(found) && found->run->measured_us > 0);
   double measured_us = found->run->measured_us;
   return (measured_us > bound_us(&found->answer, TR_HIGH_US, 1 + USUAL_ERROR)) -
          (measured_us < bound_us(&found->answer, TR_LOW_US, 1 - USUAL_ERROR));
@@ -50,6 +52,10 @@ static void judge_run(tr_arena *arena, tr_diagnosis *found) {
   else
     SAY("The run is as fast as its layout allows: %s, which agree within the model's error.", both);
 }
+
+_Static_assert(TR_GEMM_US < TR_OTHER_KERNELS_US && TR_ATTENTION_US < TR_OTHER_KERNELS_US &&
+                   TR_OTHER_KERNELS_US < TR_BUBBLE_US,
+               "the kernels' kinds of time come first");
 
 /* The largest kind of time in which no kernel runs. */
 static const char *largest_wait(tr_arena *arena, const tr_row *own) {

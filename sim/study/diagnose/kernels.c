@@ -7,6 +7,7 @@
 #include "sim/study/diagnose/diagnosis.h"
 #include "sim/study/import/cells.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static bool compare_kernels(tr_arena *arena, tr_diagnosis *found, tr_error *erro
     tr_row asked, answer;
     tr_begin_part(arena, (double)i, 1, (double)profile->entries.count);
     if (!tr_asked_cells(arena, tr_entry_cells(profile, entry), &asked, error) ||
-        !tr_ask_beside(arena, found->run, &asked, &answer, error)) {
+        !tr_ask_on_run_machine(arena, found->run, &asked, &answer, error)) {
       if (error->status == TR_FAILED)
         return false;
       tr_notice(arena, "a traced %s is left out: %.900s", entry->work.op, error->message);
@@ -151,6 +152,7 @@ static void check_chip(tr_arena *arena, const tr_observed_run *run) {
 }
 
 bool tr_compare_trace(tr_arena *arena, tr_diagnosis *found, tr_error *error) {
+  assert(found->run->profile->ranks.count);
   const tr_profile *profile = found->run->profile;
   check_chip(arena, found->run);
   if (tr_has_step(found) && profile->world && profile->world != tr_int(&found->answer, TR_RANKS))

@@ -24,7 +24,7 @@ static void suggest_network_test(tr_arena *arena, tr_diagnosis *found) {
   asked.values[TR_RANKS] = found->asked.values[TR_RANKS];
   asked.values[TR_RANKS_PER_NODE] = found->asked.values[TR_RANKS_PER_NODE];
   if (tr_int(&asked, TR_RANKS) > 1 &&
-      tr_ask_beside(arena, found->run, &asked, &answer, &(tr_error){0}))
+      tr_ask_on_run_machine(arena, found->run, &asked, &answer, &(tr_error){0}))
     SUGGEST("The network: nccl-tests' `all_reduce_perf -b 1G -e 1G` on the job's %d ranks should "
             "show a busbw of %.0f GB/s.",
             tr_int(&asked, TR_RANKS), tr_real(&answer, TR_BUSBW_GBPS));
@@ -40,7 +40,7 @@ static void suggest_gemm_test(tr_arena *arena, tr_diagnosis *found) {
                              tr_size_of(own, TR_CP)));
   tr_set_integer(&asked, TR_N, tr_ceil_div(tr_integer(own, TR_FFN), tr_size_of(own, TR_TP)));
   tr_set_integer(&asked, TR_K, tr_integer(own, TR_HIDDEN));
-  if (tr_ask_beside(arena, found->run, &asked, &answer, &(tr_error){0}))
+  if (tr_ask_on_run_machine(arena, found->run, &asked, &answer, &(tr_error){0}))
     SUGGEST("The chips: `tilerank-probe %" PRId64 "x%" PRId64 "x%" PRId64
             "` should take %s on each. One that is throttled by its power limit or its temperature "
             "holds back all.",

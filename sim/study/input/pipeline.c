@@ -4,6 +4,7 @@
 #include "sim/study/input/input.h"
 #include "sim/study/measure/csv_split.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ static bool take_word(const char **text, const char *word) {
 
 /* Such as 2F0. */
 static bool take_half(const char **text, tr_listed_pass *pass) {
+  assert(pass->count < 2);
   tr_chunk_pass *half = &pass->halves[pass->count];
   const char *letters = TR_PHASE_LETTERS;
   if (!take_number(text, &half->chunk) || !**text)

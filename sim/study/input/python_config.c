@@ -5,6 +5,7 @@
 #include "model/base/units.h"
 #include "sim/study/input/python_value.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { MOST_VALUES = 1000 }; /* in the variable */
@@ -36,6 +37,7 @@ static void spoil(tr_node *value, int line, int depth) {
 
 /* The last = or += of the statement, before which its targets stand; else its first token. */
 static const tr_token *end_of_targets(tr_tokens all) {
+  assert(all.first < all.end);
   static const char *const comparisons[] = {"==", "!=", "<=", ">=", NULL};
   for (const tr_token *token = all.end - 1; token > all.first; token--)
     if (!token->depth && token->kind == TR_PY_SIGN && strchr(token->text, '=') &&

@@ -1,10 +1,12 @@
 #include "sim/study/measure/comparison.h"
 
+#include "model/base/integer.h"
 #include "model/base/map.h"
 #include "model/base/text.h"
 #include "sim/ops/answer/evidence.h"
 #include "sim/study/measure/errors.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,8 +29,9 @@ typedef struct {
 } band;
 
 /* Three bands of ten make a prefix; `units` names each prefix's unit, from `first_power` up. */
-static band decade_of(tr_arena *arena, double size, const char *const *units, int first_power) {
-  int index = (int)fmax(0, floor(log10(size)) - first_power);
+static band decade_of(tr_arena *arena, double size, const char *const *units, int unit_count,
+                      int first_power) {
+  int index = (int)fmin(fmax(0, floor(log10(size)) - first_power), 3 * unit_count - 1);
   double from = pow(10, index % 3);
   return (band){index, tr_format(arena, "%g to %g %s", from, 10 * from, units[index / 3])};
 }
@@ -40,11 +43,11 @@ static band band_of(tr_arena *arena, const pairing *pair) {
   static const char *const times[] = {"ps", "ns", "us", "ms", "s", "ks", "Ms"};
   const tr_row *row = &pair->prediction->answer;
   if (tr_has(row, TR_BYTES))
-    return decade_of(arena, (double)tr_integer(row, TR_BYTES), bytes, 0);
+    return decade_of(arena, (double)tr_integer(row, TR_BYTES), bytes, TR_COUNT(bytes), 0);
   if (tr_has(row, TR_M) && tr_has(row, TR_N) && tr_has(row, TR_K))
     return decade_of(arena, 2.0 * tr_int(row, TR_M) * tr_int(row, TR_N) * tr_int(row, TR_K), flops,
-                     0);
-  return decade_of(arena, tr_measured_us(pair->row), times, -6);
+                     TR_COUNT(flops), 0);
+  return decade_of(arena, tr_measured_us(pair->row), times, TR_COUNT(times), -6);
 }
 
 /* ---- Groups of rows */
@@ -219,6 +222,7 @@ tr_node *tr_compare(tr_arena *arena, const tr_measurements *all, const tr_predic
     *TR_PUSH(arena, &pairs) = (pairing){row, &predictions[i], error};
     *TR_PUSH(arena, &errors) = error;
   }
+  assert(pairs.count);
   tr_node *map = tr_node_new(arena, TR_NODE_MAP);
   tr_add_error_summary(arena, map, &errors);
   tr_add_integer(arena, map, "impossible_rows", all->rows.count - pairs.count);

@@ -1,5 +1,6 @@
 #include "sim/study/measure/errors.h"
 
+#include <assert.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
@@ -14,6 +15,7 @@ static double *sorted(tr_arena *arena, const tr_errors *errors, double (*functio
 }
 
 double tr_mean_error_pct(const tr_errors *errors) {
+  assert(errors->count);
   return 100 * gsl_stats_absdev_m(errors->items, 1, (size_t)errors->count, 0);
 }
 

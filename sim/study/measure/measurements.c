@@ -7,6 +7,7 @@
 #include "model/base/text.h"
 #include "sim/ops/question/op.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -18,14 +19,14 @@ static const double LEAST_US = 1e-6, MOST_US = 3e13;
 typedef struct {
   int count;
   const char *first; /* its place, and why */
-} passed_over;
+} ignored_cells;
 
 typedef struct {
   tr_arena *arena;
   tr_measurement_file *file;
   bool timed, needs_time;
-  tr_catalog *catalog; /* tells whether a name stands for anything */
-  passed_over *passed; /* for each column */
+  tr_catalog *catalog;    /* tells whether a name stands for anything */
+  ignored_cells *ignored; /* for each column */
 } reader;
 
 static void note_carried(tr_arena *arena, const tr_measurement_file *file, tr_measurements *all) {
@@ -40,17 +41,18 @@ static void note_carried(tr_arena *arena, const tr_measurement_file *file, tr_me
         arena, "%s: not fields, so without effect on the predictions: %s", file->table.path, list);
 }
 
-static void note_passed_over(const reader *r, tr_measurements *all) {
+static void note_ignored(const reader *r, tr_measurements *all) {
   const tr_csv *table = &r->file->table;
   for (int i = 0; i < table->column_count; i++)
-    if (r->passed[i].count)
+    if (r->ignored[i].count)
       *TR_PUSH(r->arena, &all->notes) = tr_format(
           r->arena, "%s; so column %.100s is without effect in %d of %" PRId64 " rows",
-          r->passed[i].first, table->header.cells[i], r->passed[i].count, table->rows.count);
+          r->ignored[i].first, table->header.cells[i], r->ignored[i].count, table->rows.count);
 }
 
 static bool read_measured(const char *text, tr_measured_column column, tr_measurement *row,
                           tr_error *error) {
+  assert(tr_measured_fields[0] == TR_TIME_US);
   int index = 0;
   while ((int)tr_measured_fields[index] != column.field)
     index++;
@@ -151,8 +153,8 @@ static bool read_kind(const reader *r, tr_column_kind kind, tr_measurement *row,
     if (!column.lenient)
       return false;
     tr_error_in(row, error);
-    if (!r->passed[i].count++)
-      r->passed[i].first = tr_format(r->arena, "%s", error->message);
+    if (!r->ignored[i].count++)
+      r->ignored[i].first = tr_format(r->arena, "%s", error->message);
   }
   return true;
 }
@@ -192,7 +194,7 @@ static bool read_rows(const reader *r, tr_measurements *all, tr_error *error) {
     *TR_PUSH(r->arena, &all->rows) = row;
   }
   r->file->digest = tr_format(r->arena, "x%012" PRIx64, digest >> 16);
-  note_passed_over(r, all);
+  note_ignored(r, all);
   if (overlapped)
     *TR_PUSH(r->arena, &all->notes) = tr_format(
         r->arena, "%s: rows left out as they ran beside a collective: %d", table->path, overlapped);
@@ -222,7 +224,7 @@ static bool parse(reader r, const char *path, const char *text, tr_measurements 
   note_carried(arena, file, all);
   r.file = file;
   r.catalog = tr_catalog_new(arena);
-  r.passed = TR_ARRAY(arena, passed_over, file->table.column_count);
+  r.ignored = TR_ARRAY(arena, ignored_cells, file->table.column_count);
   tr_begin_task(arena, "reading %s", file->name);
   bool read = read_rows(&r, all, error);
   tr_end_task(arena);

@@ -67,7 +67,7 @@ static bool is_type(const char *word) {
 
 /* The cell at the start of a word that a message's host name ran into; "" if there is none. Only
  * the list of devices tells where a name that starts with a digit, as a container's may, begins. */
-static const char *cell_before_host(char *word, const tr_words *hosts) {
+static const char *cell_before_host(char *word, const tr_word_list *hosts) {
   word[strcspn(word, ":")] = 0;
   size_t length = strlen(word), longest = 0;
   for (int64_t i = 0; i < hosts->count; i++) {
@@ -87,8 +87,8 @@ static const char *cell_before_host(char *word, const tr_words *hosts) {
   return word;
 }
 
-tr_words tr_nccl_words(tr_arena *arena, char *line, const tr_words *hosts) {
-  tr_words words = {0};
+tr_word_list tr_nccl_words(tr_arena *arena, char *line, const tr_word_list *hosts) {
+  tr_word_list words = {0};
   char *last_dropped = NULL;
   remove_tags(line);
   bool interrupted = cut_message(line);
@@ -122,13 +122,14 @@ static bool is_cell(const char *word) {
   return tr_same_name(word, "N/A") || tr_same_name(word, "nan") || !isnan(number_in(word));
 }
 
-static void add_cells(tr_arena *arena, const tr_words *words, int64_t first, tr_nccl_cells *row) {
+static void add_cells(tr_arena *arena, const tr_word_list *words, int64_t first,
+                      tr_nccl_cells *row) {
   for (int64_t i = first; i < words->count && is_cell(words->items[i]); i++)
     *TR_PUSH(arena, &row->cells) = words->items[i];
 }
 
 /* Of the first such heading after `from`, counting from there; else 0. */
-static int offset_of(const tr_words *header, int from, const char *heading) {
+static int offset_of(const tr_word_list *header, int from, const char *heading) {
   for (int i = from + 1; i < header->count; i++)
     if (strncasecmp(header->items[i], heading, strlen(heading)) == 0 &&
         !isalpha((unsigned char)header->items[i][strlen(heading)]))
@@ -136,8 +137,8 @@ static int offset_of(const tr_words *header, int from, const char *heading) {
   return 0;
 }
 
-tr_nccl_headings tr_nccl_find_headings(tr_arena *arena, const tr_words *header) {
-  tr_words names = {0}; /* without the units, such as (us) */
+tr_nccl_headings tr_nccl_find_headings(tr_arena *arena, const tr_word_list *header) {
+  tr_word_list names = {0}; /* without the units, such as (us) */
   for (int64_t i = 0; i < header->count; i++)
     if (*header->items[i] != '(')
       *TR_PUSH(arena, &names) = header->items[i];
@@ -160,7 +161,7 @@ int tr_nccl_whole_row(const tr_nccl_cells *row) {
   return 2 * layout_of(row).width;
 }
 
-bool tr_nccl_begin_row(tr_arena *arena, const tr_words *words, int line, tr_nccl_cells *row) {
+bool tr_nccl_begin_row(tr_arena *arena, const tr_word_list *words, int line, tr_nccl_cells *row) {
   for (int64_t i = 0; i + 2 < words->count; i++) {
     const char *const *word = words->items + i;
     if (!is_digits(word[0]) || !is_digits(word[1]) || !is_type(word[2]))
@@ -173,7 +174,7 @@ bool tr_nccl_begin_row(tr_arena *arena, const tr_words *words, int line, tr_nccl
   return false;
 }
 
-bool tr_nccl_continue_row(tr_arena *arena, const tr_words *words, tr_nccl_cells *row) {
+bool tr_nccl_continue_row(tr_arena *arena, const tr_word_list *words, tr_nccl_cells *row) {
   int64_t first = words->count;
   while (first > 0 && is_cell(words->items[first - 1]))
     first--;

@@ -34,7 +34,7 @@ static bool close_test(reader *r, tr_error *error) {
   return tr_nccl_close_test(&r->tests, error);
 }
 
-static const char *word_after(const tr_words *words, const char *word) {
+static const char *word_after(const tr_word_list *words, const char *word) {
   for (int64_t i = 0; i + 1 < words->count; i++)
     if (tr_same_name(words->items[i], word))
       return words->items[i + 1];
@@ -42,7 +42,7 @@ static const char *word_after(const tr_words *words, const char *word) {
 }
 
 /* The one program, such as all_reduce_perf, that a banner or an echoed command names; or NULL. */
-static const char *program_in(const tr_words *words) {
+static const char *program_in(const tr_word_list *words) {
   const char *program = NULL;
   for (int64_t i = 0; i < words->count; i++) {
     const char *word = tr_file_name(words->items[i]);
@@ -57,13 +57,13 @@ static const char *program_in(const tr_words *words) {
 }
 
 /* "Rank 3 [Group 0] Pid 77 on HOST device 3" */
-static void read_device(reader *r, const tr_words *words) {
+static void read_device(reader *r, const tr_word_list *words) {
   const char *group = word_after(words, "Group");
   tr_nccl_add_device(&r->tests, strtol(word_after(words, "Rank"), NULL, 10),
                      !group || strcmp(group, "0") == 0, word_after(words, "on"));
 }
 
-static void read_header(reader *r, const tr_words *words) {
+static void read_header(reader *r, const tr_word_list *words) {
   r->layout = tr_nccl_find_headings(r->tests.arena, words);
   if (word_after(words, "cputime"))
     r->tests.test.unusable = tr_nccl_host_time;
@@ -72,7 +72,7 @@ static void read_header(reader *r, const tr_words *words) {
         "its table is in milliseconds, from before 2019; run a newer nccl-tests";
 }
 
-static bool read_preamble(reader *r, const tr_words *words, tr_error *error) {
+static bool read_preamble(reader *r, const tr_word_list *words, tr_error *error) {
   const char *program = program_in(words);
   bool is_device = word_after(words, "Rank") && word_after(words, "Pid") && word_after(words, "on");
   bool is_banner = word_after(words, "nThread"), is_header = word_after(words, "algbw");
@@ -96,7 +96,7 @@ static bool read_words(reader *r, char *text, int line, tr_error *error) {
   tr_nccl_test *test = &r->tests.test;
   bool concludes = strstr(text, "test concluded");
   bool failed = strstr(text, "Out of bounds values") && strstr(text, "FAILED");
-  tr_words words = tr_nccl_words(arena, text, &test->hosts);
+  tr_word_list words = tr_nccl_words(arena, text, &test->hosts);
   tr_nccl_cells row;
   if (tr_nccl_begin_row(arena, &words, line, &row)) {
     close_row(r, false);

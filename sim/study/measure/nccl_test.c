@@ -25,9 +25,13 @@ static void note(tr_nccl_reader *r, int line, const char *text) {
 }
 
 const char *tr_nccl_op(const char *name, tr_error *error) {
-  const char *const *ops = tr_collective_names; /* the first four are also run together */
-  static const char *const run_together[] = {"allreduce", "allgather", "reducescatter", "alltoall",
+  const char *const *ops = tr_collective_names;
+  static const char *const run_together[] = {[TR_ALL_REDUCE] = "allreduce",
+                                             [TR_ALL_GATHER] = "allgather",
+                                             [TR_REDUCE_SCATTER] = "reducescatter",
+                                             [TR_ALL_TO_ALL] = "alltoall",
                                              NULL};
+  _Static_assert(TR_COUNT(run_together) == 5, "these four come first, without a gap");
   char stem[101];
   const char *ending = strstr(name, "_perf");
   snprintf(stem, sizeof stem, "%.*s", ending ? (int)(ending - name) : 100, name);

@@ -9,7 +9,7 @@ typedef struct {
   int line;                  /* of its first row; 0 while it has none */
   const char *program;       /* such as "all_reduce_perf", if the log names it */
   const char *unusable;      /* why none of its rows can be taken, or NULL */
-  tr_words hosts;            /* of the devices listed */
+  tr_word_list hosts;        /* of the devices listed */
   int highest_rank;          /* among those */
   TR_LIST(tr_nccl_row) rows; /* the usable ones */
   int width;                 /* cells in the row before */

@@ -2,6 +2,7 @@
 
 #include "model/base/integer.h"
 
+#include <assert.h>
 #include <string.h>
 
 static size_t digits_at(const char *text) {
@@ -35,6 +36,7 @@ bool tr_is_numeral(const char *text, char decimal_mark) {
 }
 
 char *tr_plain_numeral(tr_arena *arena, const char *text, char decimal_mark) {
+  assert(tr_is_numeral(text, decimal_mark));
   char *plain = TR_ARRAY(arena, char, (int64_t)strlen(text) + 1), *end = plain;
   for (bool whole_part = true; *text; text++) {
     text += whole_part ? separator_at(text, decimal_mark) : 0;

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "sim/study/store/quantity.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -147,12 +148,13 @@ static void add_tick(tr_arena *arena, tr_plot_axis *axis, double at, const char 
   *TR_PUSH(arena, &axis->ticks) = (tr_tick){at, text};
 }
 
-/* Stations suit a log scale if their middle one is nearer the centre there than on a linear one. */
+/* Swept values suit a log scale if their middle one is nearer the centre there than on a linear
+ * one. */
 static bool suits_log(const tr_extent *extent) {
-  int64_t count = extent->stations.count;
+  int64_t count = extent->swept.count;
   if (extent->least <= 0 || count < 3)
     return extent->least > 0 && extent->most > 20 * extent->least;
-  double middle = extent->stations.items[count / 2],
+  double middle = extent->swept.items[count / 2],
          place = (double)(count >> 1) / (double)(count - 1);
   tr_plot_axis axis = {.low = extent->least, .high = extent->most};
   double linear_offset = fabs(tr_axis_share(&axis, middle) - place);
@@ -199,10 +201,10 @@ static bool is_power_of_two(double value) {
 }
 
 /* Ticks at the swept values themselves, where all have room or all are powers of two. */
-static bool add_station_ticks(tr_arena *arena, tr_plot_axis *axis, const tr_extent *extent,
-                              int ticks) {
-  int64_t count = extent->stations.count, stride = tr_ceil_div(count, ticks + 1);
-  const double *at = extent->stations.items;
+static bool add_swept_ticks(tr_arena *arena, tr_plot_axis *axis, const tr_extent *extent,
+                            int ticks) {
+  int64_t count = extent->swept.count, stride = tr_ceil_div(count, ticks + 1);
+  const double *at = extent->swept.items;
   for (int64_t i = 0; i < count; i++) {
     if (stride > 1 && !is_power_of_two(at[i]))
       return false;
@@ -218,14 +220,14 @@ static bool add_station_ticks(tr_arena *arena, tr_plot_axis *axis, const tr_exte
 static void set_linear_range(tr_plot_axis *axis, const tr_extent *extent, tr_scale scale) {
   double least = extent->least, most = extent->most;
   if (scale == TR_FROM_ZERO ||
-      (scale == TR_SUITABLE_SCALE && !extent->stations.count && least < 0.5 * most)) {
+      (scale == TR_SUITABLE_SCALE && !extent->swept.count && least < 0.5 * most)) {
     least = fmin(least, 0);
     most = fmax(most, 0);
   }
   double margin = most - least > 1e-6 * fabs(most) ? MARGIN * (most - least)
                   : most != 0                      ? 0.1 * fabs(most)
                                                    : 1;
-  axis->low = least == 0 && !extent->stations.count ? 0 : least - margin;
+  axis->low = least == 0 && !extent->swept.count ? 0 : least - margin;
   axis->high = most + margin;
 }
 
@@ -245,7 +247,7 @@ tr_plot_axis tr_number_axis(tr_arena *arena, const tr_extent *extent, tr_scale s
     axis.label = tr_format(arena, "%s (%s)", axis.label, extent->unit);
     ticked.unit = NULL;
   }
-  if (add_station_ticks(arena, &axis, &ticked, ticks))
+  if (add_swept_ticks(arena, &axis, &ticked, ticks))
     return axis;
   if (axis.log)
     add_power_ticks(arena, &axis, ticked.unit, ticks);
@@ -256,6 +258,7 @@ tr_plot_axis tr_number_axis(tr_arena *arena, const tr_extent *extent, tr_scale s
 
 tr_plot_axis tr_name_axis(tr_arena *arena, const char *label, const char *const *names,
                           int64_t count, int64_t ticks) {
+  assert(count >= 0 && ticks > 0);
   tr_plot_axis axis = {label, -0.5, (double)count - 0.5, .named = true};
   for (int64_t i = 0; i < count; i += tr_ceil_div(count, ticks))
     add_tick(arena, &axis, (double)i, tr_shortened(arena, names[i], 64));

@@ -21,18 +21,18 @@ typedef struct {
 
 /* What an axis has to show. Zero it, describe it, and tr_cover every value. */
 typedef struct {
-  const char *label,
-      *unit; /* `unit` is "us", "s", "bytes", TR_SHARE_UNIT, any other text, or NULL */
+  const char *label;
+  const char *unit; /* `unit` is "us", "s", "bytes", TR_SHARE_UNIT, any other text, or NULL */
   double least, most;
   int64_t count;
-  bool fractional;          /* some value is not whole */
-  TR_LIST(double) stations; /* for a swept field: its distinct values, ascending */
+  bool fractional;       /* some value is not whole */
+  TR_LIST(double) swept; /* for a swept field: its distinct values, ascending */
 } tr_extent;
 
 void tr_cover(tr_extent *extent, double value);
 
 typedef enum {
-  TR_SUITABLE_SCALE, /* log for stations that grow by factors, or for a span of over 20 times */
+  TR_SUITABLE_SCALE, /* log for swept values that grow by factors, or for a span of over 20 times */
   TR_FROM_ZERO,      /* linear, for bars */
   TR_LOG_SCALE,
   TR_TIGHT_SCALE, /* as TR_SUITABLE_SCALE, but never stretched to zero */

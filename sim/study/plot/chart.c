@@ -4,6 +4,7 @@
 #include "sim/study/cases/verdict.h"
 #include "sim/study/plot/words.h"
 
+#include <assert.h>
 #include <string.h>
 
 /* A terse name, such as m or tp, gets its meaning. */
@@ -23,7 +24,7 @@ tr_extent tr_extent_of(const tr_table *table, tr_rows rows, const tr_variable *v
     return extent;
   tr_row_groups groups = tr_group_rows_by(table->arena, rows, variable);
   for (int64_t i = 0; i < groups.count; i++)
-    *TR_PUSH(table->arena, &extent.stations) = tr_at(variable, groups.items[i].items[0]);
+    *TR_PUSH(table->arena, &extent.swept) = tr_at(variable, groups.items[i].items[0]);
   return extent;
 }
 
@@ -65,6 +66,7 @@ static const char *title_of(const tr_chart *chart) {
 }
 
 tr_figure tr_chart_figure(const tr_chart *chart) {
+  assert(chart->rows.count);
   tr_arena *arena = chart->table->arena;
   tr_figure figure = {arena, title_of(chart), tr_shared_words(chart->table, chart->rows)};
   tr_row_groups panels = tr_group_rows(arena, chart->rows, chart->panels);
@@ -78,7 +80,7 @@ tr_figure tr_chart_figure(const tr_chart *chart) {
     figure.panel_height = 260;
   }
   if (chart->z)
-    tr_add_heat_panels(chart, panels, &figure);
+    tr_add_heat_map_panels(chart, panels, &figure);
   else
     tr_add_series_panels(chart, panels, &figure);
   return figure;

@@ -26,13 +26,13 @@ tr_figure tr_chart_figure(const tr_chart *chart);
 /* ---- For the kinds of chart. */
 
 void tr_add_series_panels(const tr_chart *chart, tr_row_groups panels, tr_figure *figure);
-void tr_add_heat_panels(const tr_chart *chart, tr_row_groups panels, tr_figure *figure);
+void tr_add_heat_map_panels(const tr_chart *chart, tr_row_groups panels, tr_figure *figure);
 
 /* The panel for these rows, with its title. */
 tr_panel *tr_add_chart_panel(const tr_chart *chart, tr_rows rows, const char *script,
                              tr_figure *figure);
 
-/* Has stations if the variable can be asked. */
+/* Lists the swept values if the variable can be asked. */
 tr_extent tr_extent_of(const tr_table *table, tr_rows rows, const tr_variable *variable);
 
 /* The value of each group, as an axis of names. */

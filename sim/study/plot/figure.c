@@ -66,8 +66,10 @@ void tr_thin_points(tr_figure *figure, tr_panel *panel) {
 }
 
 static int format_of(const char *path) {
+  static const char *const endings[] = {
+      [TR_PNG] = ".png", [TR_SVG] = ".svg", [TR_PDF] = ".pdf", NULL};
   const char *ending = strrchr(path, '.');
-  return ending ? tr_find_name((const char *[]){".png", ".svg", ".pdf", NULL}, ending) : -1;
+  return ending ? tr_find_name(endings, ending) : -1;
 }
 
 bool tr_check_picture_path(const char *path, tr_error *error) {

@@ -34,30 +34,30 @@ static bool parse_wanted(const tr_table *table, const tr_variable *variable, con
 
 /* Marks the rows that have the value. */
 static bool mark(const tr_table *table, tr_rows rows, const tr_variable *variable,
-                 const char *typed, bool *passes, tr_error *error) {
+                 const char *typed, bool *matches, tr_error *error) {
   double wanted;
   bool found = false;
   if (!parse_wanted(table, variable, typed, &wanted, error))
     return false;
   for (int64_t i = 0; i < rows.count; i++)
     if (tr_same_value(tr_at(variable, rows.items[i]), wanted))
-      found = passes[i] = true;
+      found = matches[i] = true;
   return found ||
          tr_refuse(error, "no row%s has that value; %s is one of: %.600s",
-                   rows.count < table->rows.count ? " that passes the filters before" : "",
+                   rows.count < table->rows.count ? " that the filters before leave" : "",
                    variable->column->name, tr_distinct_words(table->arena, rows, variable, 16));
 }
 
 static bool apply(const tr_table *table, const tr_variable *variable, const tr_setting *filters,
                   int64_t count, tr_rows *rows, tr_error *error) {
-  bool *passes = TR_ARRAY(table->arena, bool, rows->count);
+  bool *matches = TR_ARRAY(table->arena, bool, rows->count);
   for (const tr_setting *filter = filters; filter < filters + count; filter++)
     if (tr_find_variable(table, filter->path, error) == variable &&
-        !mark(table, *rows, variable, filter->value, passes, error))
+        !mark(table, *rows, variable, filter->value, matches, error))
       return tr_error_at(error, "--where %.100s=%.100s", filter->path, filter->value);
   tr_rows kept = {0};
   for (int64_t i = 0; i < rows->count; i++)
-    if (passes[i])
+    if (matches[i])
       *TR_PUSH(table->arena, &kept) = rows->items[i];
   *rows = kept;
   return true;

@@ -94,7 +94,7 @@ static void add_cell(painter *p, tr_panel *panel, int64_t row) {
         (tr_caption){x, y, cell_words(p, row), tr_text_colour_on(colour)};
 }
 
-void tr_add_heat_panels(const tr_chart *chart, tr_row_groups panels, tr_figure *figure) {
+void tr_add_heat_map_panels(const tr_chart *chart, tr_row_groups panels, tr_figure *figure) {
   painter p = {chart, figure, tr_table_field(chart->table, TR_FITS),
                tr_group_rows_by(figure->arena, chart->rows, chart->x),
                tr_group_rows_by(figure->arena, chart->rows, chart->y)};

@@ -3,6 +3,7 @@
 #include "model/base/map.h"
 #include "model/base/text.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -65,6 +66,7 @@ static void describe(tr_figure *figure, const series_list *list, int64_t count, 
 }
 
 tr_figure tr_parity_figure(tr_arena *arena, const tr_parity_point *points, int64_t count) {
+  assert(count > 0);
   tr_figure figure = {arena, "Predicted against measured time", .columns = 2, 380, 340};
   tr_panel *parity = tr_add_panel(&figure, "parity", NULL);
   tr_panel *residuals = tr_add_panel(&figure, "parity", NULL);
@@ -74,6 +76,7 @@ tr_figure tr_parity_figure(tr_arena *arena, const tr_parity_point *points, int64
   tr_cover(&errors, -12);
   tr_cover(&errors, 12);
   for (const tr_parity_point *point = points; point < points + count; point++) {
+    assert(point->measured_us > 0 && point->predicted_us > 0);
     series *own = series_named(&list, point->series ? point->series : "all");
     double error_pct = 100 * (point->predicted_us / point->measured_us - 1);
     tr_pen pen = tr_series_pen(own->index);

@@ -7,6 +7,7 @@
 #include "model/base/text.h"
 #include "sim/study/plot/gnuplot.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -134,8 +135,10 @@ static void put_axis(page *p, char name, const tr_plot_axis *axis) {
 }
 
 static void put_caption(page *p, const tr_caption *caption) {
-  static const char *const placings[] = {"center", "center offset 0,0.5", "left offset 0.7,0",
-                                         "right offset -0.5,-0.5"};
+  static const char *const placings[] = {[TR_CENTRED] = "center",
+                                         [TR_ABOVE] = "center offset 0,0.5",
+                                         [TR_TO_THE_RIGHT] = "left offset 0.7,0",
+                                         [TR_BELOW_LEFT] = "right offset -0.5,-0.5"};
   tr_concat(&p->text, "set label ");
   tr_concat_gnuplot_string(&p->text, caption->text);
   tr_concat(&p->text, " at %.12g, %.12g %s front font face.\",%d\" textcolor rgb 0x%06x\n",
@@ -252,6 +255,7 @@ static const char *const terminals[] = {
 };
 
 const char *tr_figure_script(const tr_figure *figure, tr_picture_format format) {
+  assert(figure->panels.count && figure->columns > 0);
   page p = {figure, {figure->arena}, .y = 12};
   measure(&p);
   put_body(&p);

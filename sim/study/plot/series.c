@@ -136,7 +136,7 @@ static tr_plot_axis x_axis(const painter *p) {
   if (p->bars.count)
     return tr_group_axis(chart, chart->x, p->bars, TR_MOST_BARS);
   tr_extent extent = tr_extent_of(chart->table, chart->rows, chart->x);
-  const char *sample = extent.stations.count && !extent.unit
+  const char *sample = extent.swept.count && !extent.unit
                            ? tr_exact_amount(p->figure->arena, extent.most, NULL)
                            : "512 MiB";
   return tr_number_axis(p->figure->arena, &extent, TR_SUITABLE_SCALE,

@@ -2,6 +2,8 @@
 
 #include "model/base/integer.h"
 
+#include <assert.h>
+
 bool tr_is_method(const tr_variable *variable) {
   int field = variable->column->field;
   return field >= 0 && (tr_fields[field].roles & TR_ROLE_METHOD);
@@ -113,6 +115,7 @@ tr_rows tr_fitting_rows(const tr_survey *survey, tr_rows rows) {
 }
 
 static tr_rows choose_focus(tr_row_groups problems) {
+  assert(problems.count);
   int64_t focus = 0;
   for (int64_t i = 1; i < problems.count; i++)
     focus = problems.items[i].count >= problems.items[focus].count ? i : focus;
@@ -156,6 +159,7 @@ tr_rows tr_pareto_front(const tr_survey *survey, tr_rows rows) {
 }
 
 tr_row_groups tr_spread(tr_arena *arena, tr_row_groups groups, int64_t most) {
+  assert(most > 1);
   if (groups.count <= most)
     return groups;
   tr_row_groups some = {0};

@@ -1,5 +1,6 @@
-/* A results database in memory, column by column, and the ways to slice it. Each function takes
- * time in proportion to the rows that it is given, apart from sorting the distinct values. */
+/* A results database in memory, column by column, and the ways to select and group its rows. Each
+ * function takes time in proportion to the rows that it is given, apart from sorting the distinct
+ * values. */
 #pragma once
 
 #include "sim/study/store/results.h"

@@ -123,6 +123,9 @@ tr_variables tr_unusual(const tr_table *table, tr_variables variables, int64_t r
   return kept;
 }
 
+_Static_assert(TR_LAYERS < TR_HIDDEN && TR_VOCAB < TR_ROPE_DIM && TR_ROPE_DIM < TR_SEQ,
+               "the model's fields stand together");
+
 /* What the model's name implies. Its layers stay, since they are what people override. */
 static bool details_the_model(const tr_table *table, const tr_variable *variable, int64_t row) {
   int field = variable->column->field;

@@ -68,7 +68,7 @@ static void add_table(tr_page *page, const tr_table *table, const tr_offers *off
   tr_page_end_table(page);
 }
 
-void tr_report_budget(tr_page *page, const tr_subject *subject) {
+void tr_report_budget(tr_page *page, const tr_op_rows *subject) {
   const tr_table *table = subject->survey.table;
   const tr_offers *offers = &subject->offers;
   if (!offers->rows.count || offers->rows.count > MOST_OFFERS)

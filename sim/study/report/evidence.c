@@ -91,10 +91,10 @@ static void add_lines(tr_page *page, const tr_table *table, tr_rows best) {
     tr_page_element(page, "p", "The rest are in the database's column evidence.");
 }
 
-void tr_report_evidence(tr_page *page, const tr_subject *subjects, int64_t count) {
-  const tr_table *table = subjects->survey.table;
+void tr_report_evidence(tr_page *page, const tr_op_rows *per_op, int64_t count) {
+  const tr_table *table = per_op->survey.table;
   tr_rows best = {0};
-  for (const tr_subject *own = subjects; own < subjects + count; own++) {
+  for (const tr_op_rows *own = per_op; own < per_op + count; own++) {
     tr_rows winners = tr_winners(&own->survey, own->survey.problems);
     for (int64_t i = 0; i < winners.count; i++)
       *TR_PUSH(table->arena, &best) = winners.items[i];

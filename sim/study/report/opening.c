@@ -5,6 +5,7 @@
 #include "model/base/text.h"
 #include "sim/study/plot/words.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum { MOST_NAMES = 4, MOST_SENTENCES = 10, MOST_WINNERS = 3 };
@@ -32,11 +33,11 @@ static const char *listed(const tr_table *table, tr_rows rows, tr_field_id field
   return tr_string_text(&words);
 }
 
-const char *tr_report_question(const tr_table *table, const tr_subject *subjects, int64_t count) {
+const char *tr_report_question(const tr_table *table, const tr_op_rows *per_op, int64_t count) {
   tr_arena *arena = table->arena;
-  const tr_survey *survey = &subjects->survey;
+  const tr_survey *survey = &per_op->survey;
   tr_rows rows = table->rows;
-  if (count == 1 && subjects->offers.offers) {
+  if (count == 1 && per_op->offers.offers) {
     const char *model = listed(table, rows, TR_MODEL, " and ");
     const char *tokens = listed(table, rows, TR_TRAIN_TOKENS, " or ");
     return tr_format(
@@ -96,6 +97,7 @@ static void add_verdict(tr_page *page, const tr_survey *survey, const tr_offers 
 /* ---- The answer for anything else */
 
 static void add_range(tr_string *text, const tr_survey *survey, tr_rows winners) {
+  assert(winners.count);
   tr_row_groups times = tr_group_rows_by(text->arena, winners, survey->time);
   tr_concat(text, " takes %s%s", times.count > 1 ? "from " : "",
             tr_value_words(text->arena, survey->time, times.items[0].items[0]));
@@ -128,7 +130,7 @@ static void add_commonest_winners(tr_string *text, const tr_survey *survey, tr_r
   tr_concat(text, ".");
 }
 
-void tr_report_answer(tr_page *page, const tr_subject *subject) {
+void tr_report_answer(tr_page *page, const tr_op_rows *subject) {
   const tr_survey *survey = &subject->survey;
   tr_string text = {survey->table->arena};
   if (subject->offers.rows.count) {

@@ -66,11 +66,11 @@ static void add_parity(tr_page *page, const tr_table *table) {
   tr_page_figure(page, &figure);
 }
 
-static void add_op(tr_page *page, const tr_subject *subjects, int64_t index, int64_t count) {
+static void add_op(tr_page *page, const tr_op_rows *per_op, int64_t index, int64_t count) {
   static void (*const sections[])(tr_page *, const tr_survey *) = {
       tr_report_best_rows, tr_report_pareto_front, tr_report_heat_map, tr_report_breakdowns,
       tr_report_scaling};
-  const tr_subject *subject = &subjects[index];
+  const tr_op_rows *subject = &per_op[index];
   const tr_survey *survey = &subject->survey;
   tr_arena *arena = survey->table->arena;
   tr_page_element(page, tr_format(arena, "h2 id=\"op%" PRId64 "\"", index),
@@ -84,14 +84,14 @@ static void add_op(tr_page *page, const tr_subject *subjects, int64_t index, int
   tr_report_infeasible(page, survey->table, subject->rows);
 }
 
-static const tr_subject *study_ops(const tr_table *table, tr_row_groups ops) {
-  tr_subject *subjects = TR_ARRAY(table->arena, tr_subject, ops.count);
+static const tr_op_rows *survey_ops(const tr_table *table, tr_row_groups ops) {
+  tr_op_rows *per_op = TR_ARRAY(table->arena, tr_op_rows, ops.count);
   for (int64_t i = 0; i < ops.count; i++) {
-    subjects[i] = (tr_subject){op_name(table, ops.items[i]), ops.items[i],
-                               tr_survey_rows(table, ops.items[i])};
-    subjects[i].offers = tr_find_offers(&subjects[i].survey);
+    per_op[i] = (tr_op_rows){op_name(table, ops.items[i]), ops.items[i],
+                             tr_survey_rows(table, ops.items[i])};
+    per_op[i].offers = tr_find_offers(&per_op[i].survey);
   }
-  return subjects;
+  return per_op;
 }
 
 static bool write_page(void *context, tr_error *error) {
@@ -102,21 +102,21 @@ static bool write_page(void *context, tr_error *error) {
   tr_begin_task(own->arena, "writing the report");
   tr_page page = {{own->arena}, own->path};
   tr_row_groups ops = tr_group_rows_by(own->arena, table.rows, tr_table_field(&table, TR_OP));
-  const tr_subject *subjects = study_ops(&table, ops);
-  tr_page_begin(&page, tr_report_question(&table, subjects, ops.count));
+  const tr_op_rows *per_op = survey_ops(&table, ops);
+  tr_page_begin(&page, tr_report_question(&table, per_op, ops.count));
   tr_concat(&page.html, "<div class=\"answer\">\n");
   for (int64_t i = 0; i < ops.count; i++)
-    tr_report_answer(&page, &subjects[i]);
+    tr_report_answer(&page, &per_op[i]);
   tr_concat(&page.html, "</div>\n");
   if (!tr_report_unfinished_sweeps(&page, own->results, error))
     return false;
   add_summary(&page, &table, tr_file_name(own->results->path), ops);
-  tr_report_evidence(&page, subjects, ops.count);
+  tr_report_evidence(&page, per_op, ops.count);
   for (int64_t i = 0; i < ops.count; i++)
-    tr_report_budget(&page, &subjects[i]);
+    tr_report_budget(&page, &per_op[i]);
   add_parity(&page, &table);
   for (int64_t i = 0; i < ops.count; i++)
-    add_op(&page, subjects, i, ops.count);
+    add_op(&page, per_op, i, ops.count);
   return tr_report_sources(&page, own->results, error) && tr_page_save(&page, error);
 }
 

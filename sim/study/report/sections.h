@@ -11,16 +11,16 @@ typedef struct {
   tr_rows rows;
   tr_survey survey; /* which may have no rows here */
   tr_offers offers;
-} tr_subject;
+} tr_op_rows;
 
 /* ---- opening.c */
-const char *tr_report_question(const tr_table *table, const tr_subject *subjects, int64_t count);
-void tr_report_answer(tr_page *page, const tr_subject *subject);
+const char *tr_report_question(const tr_table *table, const tr_op_rows *per_op, int64_t count);
+void tr_report_answer(tr_page *page, const tr_op_rows *subject);
 
 /* ---- evidence.c, budget.c */
 bool tr_report_unfinished_sweeps(tr_page *page, const tr_results *results, tr_error *error);
-void tr_report_evidence(tr_page *page, const tr_subject *subjects, int64_t count);
-void tr_report_budget(tr_page *page, const tr_subject *subject);
+void tr_report_evidence(tr_page *page, const tr_op_rows *per_op, int64_t count);
+void tr_report_budget(tr_page *page, const tr_op_rows *subject);
 
 /* ---- tables.c */
 void tr_report_fields(tr_page *page, const tr_table *table, tr_rows rows);

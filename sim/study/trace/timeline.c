@@ -8,6 +8,7 @@
 #include "sim/study/plot/looks.h"
 #include "sim/study/trace/tracks.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
@@ -187,6 +188,7 @@ static const char *question_words(tr_arena *arena, const tr_row *asked, const tr
 
 bool tr_draw_gantt_chart(tr_arena *arena, const tr_row *asked, const tr_answer *answer,
                          const char *path, tr_error *error) {
+  assert(answer->trace);
   const tr_trace *trace = answer->trace;
   tr_tracks laid =
       tr_lay_out_tracks(arena, trace, (tr_track_limits){MOST_TRACKS, INT64_MAX, .one_stage = true});

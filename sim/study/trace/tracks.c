@@ -4,6 +4,7 @@
 #include "model/base/map.h"
 #include "model/base/text.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,7 @@ static void assign_lanes(tr_arena *arena, tr_track *track) {
   int64_t *free_at_ps = TR_ARRAY(arena, int64_t, track->spans.count);
   for (int64_t i = 0; i < track->spans.count; i++) {
     tr_placed_span *placed = &track->spans.items[i];
+    assert(placed->span->start_ps <= placed->span->end_ps);
     while (free_at_ps[placed->lane] > placed->span->start_ps)
       placed->lane++;
     free_at_ps[placed->lane] = placed->span->end_ps;

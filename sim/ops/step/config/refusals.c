@@ -84,6 +84,12 @@ static int guess(const tr_node *config, tr_trait trait) {
   return tr_read_trait(config, &tr_unknown_family, trait, &value, &ignored) ? value : -1;
 }
 
+_Static_assert(TR_TRAIT_WINDOW + 1 == TR_TRAIT_FULL_EVERY &&
+                   TR_TRAIT_EXPERTS + 2 == TR_TRAIT_EXPERT_FFN &&
+                   TR_TRAIT_EXPERTS + 4 == TR_TRAIT_DENSE_LAYERS &&
+                   TR_TRAIT_Q_RANK + 3 == TR_TRAIT_V_HEAD_DIM,
+               "the sizes of one mechanism stand together");
+
 /* The size that must be there for this one to mean anything. */
 static tr_trait owner_of(tr_trait size) {
   if (size >= TR_TRAIT_WINDOW && size <= TR_TRAIT_FULL_EVERY)

@@ -3,6 +3,8 @@
 #include "sim/ops/question/field.h"
 #include "sim/ops/step/config/family.h"
 
+#include <assert.h>
+
 /* The field that stands for each size, or else one that has the right limits. */
 static const tr_field_id fields[TR_TRAIT_DROPOUT] = {
     [TR_TRAIT_LAYERS] = TR_LAYERS,
@@ -35,6 +37,7 @@ static const tr_field_id fields[TR_TRAIT_DROPOUT] = {
 };
 
 const char *tr_trait_field_name(tr_trait trait) {
+  assert(trait < TR_TRAIT_POSITIONS);
   return tr_fields[fields[trait]].name;
 }
 
@@ -55,6 +58,7 @@ static bool parse_trait(tr_trait trait, const char *text, int *value, tr_error *
   bool flag = false, parsed;
   double rate = 0;
   int64_t size = 0;
+  assert(trait >= TR_TRAIT_DROPOUT || fields[trait] != TR_OP); /* else no family has a key for it */
   if (trait > TR_TRAIT_DROPOUT)
     parsed = tr_parse_bool(text, &flag, error);
   else if (trait == TR_TRAIT_DROPOUT)

@@ -49,10 +49,10 @@ static const tr_trainer *trainer_of(tr_arena *arena, const tr_script_command *co
   for (int64_t i = 0; i < command->count; i++) {
     const tr_script_word *w = &command->items[i];
     const char *name = is_flag(w) ? flag_name(arena, w) : "";
-    if (tr_titan_trainer.bears(tr_titan_name(arena, name)) ||
+    if (tr_titan_trainer.matters(tr_titan_name(arena, name)) ||
         !strcmp(w->text, "torchtitan.train") || (tr_ends_with(w->text, "run_train.sh") && i > 0))
       return &tr_titan_trainer;
-    sizes += *name && tr_megatron_trainer.bears(name);
+    sizes += *name && tr_megatron_trainer.matters(name);
   }
   return sizes > 1 ? &tr_megatron_trainer : NULL;
 }
@@ -122,7 +122,7 @@ static bool read_flags(tr_run *run, const tr_script_command *command, tr_error *
       end++;
     if (is_launcher ? launcher_name(name) != NULL : is_flag(word))
       put_flag(run, name, word, end - at);
-    is_past_program |= at == program || (is_flag(word) && run->trainer->bears(name));
+    is_past_program |= at == program || (is_flag(word) && run->trainer->matters(name));
     if (is_past_program && !is_launcher && !check_strays(word, end - at, error))
       return false;
   }
@@ -133,7 +133,7 @@ static bool is_repeat(const tr_run *a, const tr_run *b) {
   bool same = a->settings.count == b->settings.count;
   for (int64_t i = 0; same && i < a->settings.count; i++) {
     const tr_run_setting *own = &a->settings.items[i], *other = tr_find_setting(b, own->name);
-    same = other && (!a->trainer->bears(own->name) || !strcmp(own->value, other->value));
+    same = other && (!a->trainer->matters(own->name) || !strcmp(own->value, other->value));
   }
   return same;
 }

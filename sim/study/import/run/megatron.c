@@ -180,4 +180,4 @@ static void translate(tr_translation *t) {
   tr_note_megatron_extras(t);
 }
 
-const tr_trainer tr_megatron_trainer = {tr_megatron_bears, translate};
+const tr_trainer tr_megatron_trainer = {tr_megatron_matters, translate};

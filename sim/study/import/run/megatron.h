@@ -11,7 +11,7 @@ void tr_copy_megatron_settings(tr_translation *t, tr_megatron_use use);
 /* Notes those that are in use and that no field states. */
 void tr_note_megatron_extras(tr_translation *t);
 
-bool tr_megatron_bears(const char *setting);
+bool tr_megatron_matters(const char *setting);
 
 void tr_state_megatron_model(tr_translation *t);
 void tr_state_megatron_pipeline(tr_translation *t);

@@ -32,7 +32,7 @@ static void read_argument(tr_log *log) {
       continue;
     const char *name = tr_copy_text(log->arena, start, (size_t)(end - start));
     if (in_list ||
-        (is_filled && (!log->run || !log->run->reports.count) && log->trainer->bears(name)))
+        (is_filled && (!log->run || !log->run->reports.count) && log->trainer->matters(name)))
       tr_log_setting(log, name, tr_format(log->arena, "%s", value));
     return;
   }

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "sim/study/import/run/megatron.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,6 +69,7 @@ static int64_t read_interleave(tr_translation *t, int64_t stage_layers) {
 /* The end stages may be given their layers, or the embedding and the loss may each count as one.
  * The other stages share the rest, and a stage's chunks are equal. */
 static void cut_by_counts(tr_translation *t, int64_t pp) {
+  assert(pp > 1);
   int64_t first = tr_setting_integer(t, "decoder_first_pipeline_num_layers", -1);
   int64_t last = tr_setting_integer(t, "decoder_last_pipeline_num_layers", -1);
   int embedding = tr_setting_is_on(t, "account_for_embedding_in_pipeline_split", false);

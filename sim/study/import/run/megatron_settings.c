@@ -130,7 +130,7 @@ static bool is_among(const char *words, const char *word) {
   return false;
 }
 
-bool tr_megatron_bears(const char *setting) {
+bool tr_megatron_matters(const char *setting) {
   for (int i = 0; i < TR_COUNT(meanings); i++)
     if (strcmp(meanings[i].name, setting) == 0)
       return true;
@@ -164,7 +164,7 @@ static bool sounds_costly(const char *name) {
                                       "fp8",     "fsdp",   "parallel", "lora",    "cuda_graph"};
   for (int i = 0; i < TR_COUNT(parts); i++)
     if (strstr(name, parts[i]))
-      return !tr_megatron_bears(name) && !is_among(taken_for_granted, name);
+      return !tr_megatron_matters(name) && !is_among(taken_for_granted, name);
   return false;
 }
 

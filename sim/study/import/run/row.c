@@ -6,11 +6,13 @@
 #include "model/base/units.h"
 #include "sim/study/import/run/translation.h"
 
+#include <assert.h>
 #include <gsl/gsl_statistics_double.h>
 #include <inttypes.h>
 
 /* Where the batch ramps up, only the steps of the latest one count. */
 static int64_t latest_batch(const tr_run *run) {
+  assert(run->reports.count);
   const tr_step_report *latest = run->reports.items;
   for (int64_t i = 1; i < run->reports.count; i++)
     latest = run->reports.items[i].step >= latest->step ? &run->reports.items[i] : latest;

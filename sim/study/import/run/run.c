@@ -3,6 +3,7 @@
 #include "model/base/inputs.h"
 #include "model/base/integer.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -26,7 +27,7 @@ void tr_put_setting(tr_run *run, tr_run_setting setting) {
   const tr_run_setting *old = tr_find_setting(run, setting.name);
   if (old)
     run->settings.items[old - run->settings.items] = setting;
-  else if (run->settings.count < MOST_SETTINGS || run->trainer->bears(setting.name))
+  else if (run->settings.count < MOST_SETTINGS || run->trainer->matters(setting.name))
     *TR_PUSH(run->arena, &run->settings) = setting;
 }
 
@@ -37,7 +38,7 @@ static bool is_contradicted(const tr_run *by, const tr_run *run) {
   bool is_scrap = 2 * by->settings.count < run->settings.count;
   for (int64_t i = 0; i < run->settings.count; i++) {
     const tr_run_setting *own = &run->settings.items[i], *other = tr_find_setting(by, own->name);
-    if (run->trainer->bears(own->name) &&
+    if (run->trainer->matters(own->name) &&
         (other ? strcmp(own->value, other->value) != 0 : !is_scrap))
       return true;
   }
@@ -62,7 +63,7 @@ static bool can_join(const job *j, const tr_run *part) {
 
 static void note_difference(const tr_run *run, const tr_run_setting *logged) {
   const tr_run_setting *typed = tr_find_setting(run, logged->name);
-  if (typed && typed->is_chosen && !logged->is_chosen && run->trainer->bears(logged->name) &&
+  if (typed && typed->is_chosen && !logged->is_chosen && run->trainer->matters(logged->name) &&
       isdigit((unsigned char)*typed->value) && isdigit((unsigned char)*logged->value) &&
       !typed->unknown && !strchr(logged->value, '.') && strcmp(typed->value, logged->value) != 0)
     tr_notice(run->arena, "%s: %s is %.40s, but the log has %.40s, which holds", typed->place,
@@ -89,6 +90,8 @@ tr_runs tr_merge_runs(tr_arena *arena, const tr_runs *parts) {
   TR_LIST(job) jobs = {0};
   for (int64_t i = 0; i < parts->count; i++) {
     tr_run *part = parts->items[i];
+    assert(part->sources == TR_FROM_CONFIG || part->sources == TR_FROM_SCRIPT ||
+           part->sources == TR_FROM_LOG);
     int64_t at = jobs.count - 1;
     while (at >= 0 && !can_join(&jobs.items[at], part))
       at--;

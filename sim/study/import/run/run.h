@@ -26,9 +26,9 @@ typedef enum { TR_FROM_CONFIG = 1, TR_FROM_SCRIPT = 2, TR_FROM_LOG = 4 } tr_run_
 
 typedef struct tr_translation tr_translation;
 
+/* What the importer knows of one framework. */
 typedef struct {
-
-  bool (*bears)(const char *setting); /* on the time or the memory */
+  bool (*matters)(const char *setting); /* to the time or the memory */
   void (*translate)(tr_translation *t);
 } tr_trainer;
 

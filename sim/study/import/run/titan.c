@@ -32,7 +32,7 @@ const char *tr_titan_name(tr_arena *arena, const char *name) {
   return tr_starts_with(name, "float8.") ? tr_format(arena, FLOAT8 "%s", key + 1) : name;
 }
 
-static bool bears(const char *setting) {
+static bool matters(const char *setting) {
   static const char *const starts[] = {"model.name",
                                        "model.flavor",
                                        "model.converters",
@@ -279,4 +279,4 @@ static void translate(tr_translation *t) {
   note_extras(t);
 }
 
-const tr_trainer tr_titan_trainer = {bears, translate};
+const tr_trainer tr_titan_trainer = {matters, translate};

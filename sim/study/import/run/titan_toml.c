@@ -103,7 +103,7 @@ bool tr_read_titan_toml(tr_arena *arena, const char *path, const char *text, tr_
                             : "a line is [table] or key = value");
     table = is_table ? name : table;
     name = tr_titan_name(arena, table ? tr_format(arena, "%s.%s", table, name) : name);
-    if (!is_table && tr_find_setting(run, name) && run->trainer->bears(name))
+    if (!is_table && tr_find_setting(run, name) && run->trainer->matters(name))
       return tr_refuse(error, "%s: %s is set twice; keep one", place, name);
     if (!is_table)
       tr_put_setting(run, (tr_run_setting){name, value, place, .is_chosen = true});

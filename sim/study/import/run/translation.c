@@ -6,6 +6,7 @@
 #include "model/base/text.h"
 #include "model/base/units.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -82,9 +83,11 @@ const char *tr_setting_choice(tr_translation *t, const char *name, const char *c
   if (!items.count)
     return otherwise;
   const char *word = strrchr(items.items[0], '.') ? strrchr(items.items[0], '.') + 1 : *items.items;
-  for (; *words; words += 2)
+  for (; *words; words += 2) {
+    assert(words[1]);
     if (tr_same_name(words[0], word))
       return words[1];
+  }
   tr_unmodelled(t, name);
   return otherwise;
 }
@@ -146,6 +149,7 @@ int64_t tr_state_ranks(tr_translation *t, int64_t known) {
 }
 
 void tr_state_chunks(tr_translation *t, const int64_t *layers, int64_t chunks) {
+  assert(chunks > 0);
   int64_t pp = tr_max(tr_stated(t, "pp"), 1), total = 0;
   tr_string split = {t->arena};
   bool is_even = true, is_possible = chunks % pp == 0;

@@ -37,7 +37,7 @@ const char *tr_setting_choice(tr_translation *t, const char *name, const char *c
                               const char *otherwise);
 #define TR_WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-/* Notes a setting that bears on the time or the memory, and that the row cannot state. */
+/* Notes a setting that matters on the time or the memory, and that the row cannot state. */
 void tr_unmodelled(tr_translation *t, const char *name);
 
 /* The user's cell, or else the row's; 0 if there is neither. */

@@ -84,6 +84,6 @@ const char *tr_calculate(tr_shell *shell, const char *expression) {
   if (tr_doubt_in(shell, marks) <= TR_IS_UNKNOWN)
     return marks;
   return isnan(value) || *c.next
-             ? tr_mark(shell, TR_IS_UNKNOWN, "'%.60s' cannot be worked out", expression)
+             ? tr_new_mark(shell, TR_IS_UNKNOWN, "'%.60s' cannot be worked out", expression)
              : tr_format(shell->arena, "%" PRId64 "%s", (int64_t)value, marks);
 }

@@ -60,7 +60,7 @@ static const char *read_value(tr_script_reader *r, tr_variable *variable, bool a
     return value;
   return perhaps(
       shell, variable->value, value,
-      tr_mark(shell, TR_IS_UNKNOWN, "$%.60s changes with each turn of a loop", variable->name));
+      tr_new_mark(shell, TR_IS_UNKNOWN, "$%.60s changes with each turn of a loop", variable->name));
 }
 
 const char *tr_read_assignment(tr_script_reader *r) {

@@ -40,7 +40,7 @@ const char *tr_doubt_of_branch(tr_script_reader *r) {
   int own_line = r->shell.line;
   r->shell.line = line;
   const char *mark =
-      tr_mark(&r->shell, TR_IS_UNKNOWN, "the file alone does not decide this condition");
+      tr_new_mark(&r->shell, TR_IS_UNKNOWN, "the file alone does not decide this condition");
   r->shell.line = own_line;
   return mark;
 }
@@ -78,9 +78,9 @@ static void open_for(tr_script_reader *r) {
   tr_open_block(r, (tr_shell_block){tr_joined(r), .repeats = !runs_once});
   if (all.count > 1)
     tr_assign(r, all.items[0],
-              runs_once
-                  ? all.items[2]
-                  : tr_mark(&r->shell, TR_IS_UNKNOWN, "$%.60s takes several values", all.items[0]));
+              runs_once ? all.items[2]
+                        : tr_new_mark(&r->shell, TR_IS_UNKNOWN, "$%.60s takes several values",
+                                      all.items[0]));
   r->status = TR_YES;
 }
 

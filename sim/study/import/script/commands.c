@@ -96,7 +96,7 @@ static void shift(tr_script_reader *r, const char *count) {
 /* `text` starts with the name of a variable that only running the command would give. */
 static void forget(tr_script_reader *r, const char *text, const char *command) {
   tr_assign(r, tr_copy_text(r->shell.arena, text, tr_name_length(text)),
-            tr_mark(&r->shell, TR_IS_UNKNOWN, "%s would have to be run", command));
+            tr_new_mark(&r->shell, TR_IS_UNKNOWN, "%s would have to be run", command));
 }
 
 /* False for a command that may start a job. */

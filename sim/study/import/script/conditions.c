@@ -31,9 +31,9 @@ static tr_truth is_empty(tr_shell *shell, const char *text, bool gives_default, 
   if (!gives_default || tr_doubt_in(shell, text) != TR_IS_UNSET)
     return is_unknown(shell, text) ? TR_MAYBE : TR_YES;
   tr_concat(marks, "%s",
-            tr_mark(shell, TR_IS_ASSUMED,
-                    "the variable that is tested here is taken to "
-                    "be unset; --var NAME=VALUE sets it"));
+            tr_new_mark(shell, TR_IS_ASSUMED,
+                        "the variable that is tested here is taken to "
+                        "be unset; --var NAME=VALUE sets it"));
   return TR_YES;
 }
 

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *tr_mark(tr_shell *shell, tr_doubt_kind kind, const char *format, ...) {
+const char *tr_new_mark(tr_shell *shell, tr_doubt_kind kind, const char *format, ...) {
   char why[256];
   va_list values;
   va_start(values, format);

@@ -11,6 +11,8 @@ enum { TR_MARK = 1, TR_MARK_END = 2 };
 /* In this order, `and` is the least of two and `or` the greatest. */
 typedef enum { TR_NO, TR_MAYBE, TR_YES } tr_truth;
 
+_Static_assert(TR_YES - TR_NO == TR_YES && TR_YES - TR_MAYBE == TR_MAYBE, "TR_YES - x is not x");
+
 /* The gravest first. The last is no doubt, and only carries the line of a flag. */
 typedef enum { TR_IS_UNSET, TR_IS_UNKNOWN, TR_IS_ASSUMED, TR_IS_LINE } tr_doubt_kind;
 
@@ -39,7 +41,7 @@ typedef struct {
 
 /* ---- marks.c */
 
-const char *tr_mark(tr_shell *shell, tr_doubt_kind kind, const char *format, ...) TR_PRINTF(3);
+const char *tr_new_mark(tr_shell *shell, tr_doubt_kind kind, const char *format, ...) TR_PRINTF(3);
 
 /* The text without its marks, which are added to `marks` unless that is NULL. */
 const char *tr_unmarked(const tr_shell *shell, const char *text, tr_string *marks);

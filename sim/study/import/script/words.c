@@ -62,7 +62,7 @@ const char *tr_expand_again(tr_shell *shell, const char *text) {
   shell->next = text;
   const char *expanded = ++shell->depth < DEEPEST
                              ? tr_read_word(shell, "")
-                             : tr_mark(shell, TR_IS_UNKNOWN, "this is nested too deeply");
+                             : tr_new_mark(shell, TR_IS_UNKNOWN, "this is nested too deeply");
   shell->depth--;
   shell->next = next;
   shell->line = line;
@@ -75,7 +75,7 @@ static const char *value_of(tr_shell *shell, const char *name) {
   variable->was_read = true;
   if (variable->value || strchr("@*#", *name))
     return variable->value ? variable->value : *name == '#' ? "0" : "";
-  return tr_mark(shell, TR_IS_UNSET, "$%.60s is not set in the file", variable->name);
+  return tr_new_mark(shell, TR_IS_UNSET, "$%.60s is not set in the file", variable->name);
 }
 
 /* ${NAME:-DEFAULT}, and the same with = or +; with or without the colon. */
@@ -92,10 +92,10 @@ static const char *with_default(tr_shell *shell, const char *name, const char *r
   const char *value = tr_expand_again(shell, rule + 1);
   if (!variable->value)
     value = tr_mark_words(shell, value,
-                          tr_mark(shell, TR_IS_ASSUMED,
-                                  "$%.60s is taken to have its default; "
-                                  "--var %.60s=VALUE gives another",
-                                  variable->name, variable->name));
+                          tr_new_mark(shell, TR_IS_ASSUMED,
+                                      "$%.60s is taken to have its default; "
+                                      "--var %.60s=VALUE gives another",
+                                      variable->name, variable->name));
   variable->value = *rule == '=' ? value : variable->value;
   return value;
 }
@@ -109,7 +109,7 @@ static const char *expand_braces(tr_shell *shell, const char *inside) {
     return value_of(shell, name);
   if (length && rest[*rest == ':'] && strchr("-=+?", rest[*rest == ':']))
     return with_default(shell, name, rest);
-  return tr_mark(shell, TR_IS_UNKNOWN, "${%.60s} takes a shell to expand", inside);
+  return tr_new_mark(shell, TR_IS_UNKNOWN, "${%.60s} takes a shell to expand", inside);
 }
 
 /* Backquotes round a comment are a way to put one inside a long command. */
@@ -119,8 +119,8 @@ static const char *substitute(tr_shell *shell, const char *command) {
     return "";
   if (tr_starts_with(command, "expr "))
     return tr_calculate(shell, command + 5);
-  return tr_mark(shell, TR_IS_UNKNOWN, "$(%.*s) would have to be run",
-                 (int)tr_min((int64_t)strcspn(command, "\n"), 60), command);
+  return tr_new_mark(shell, TR_IS_UNKNOWN, "$(%.*s) would have to be run",
+                     (int)tr_min((int64_t)strcspn(command, "\n"), 60), command);
 }
 
 /* After the dollar sign. */
@@ -157,7 +157,7 @@ const char *tr_read_word(tr_shell *shell, const char *stops) {
     char letter = *shell->next;
     if (tr_starts_with(shell->next, "--") && !shell->depth &&
         (!word.length || isspace((unsigned char)word.bytes[word.length - 1])))
-      tr_concat(&word, "%s", tr_mark(shell, TR_IS_LINE, "a flag"));
+      tr_concat(&word, "%s", tr_new_mark(shell, TR_IS_LINE, "a flag"));
     tr_advance(shell);
     if (quote ? letter == quote : letter == '"' || letter == '\'')
       quote = (char)(quote ? 0 : letter);

@@ -3,6 +3,7 @@
 #include "model/base/integer.h"
 #include "model/base/text.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { DEVICES = UINT8_MAX + 1, LONGEST_NAME = 60 };
@@ -55,6 +56,7 @@ void tr_mark_overlaps(tr_recording *r) {
 }
 
 static int busiest_device(const tr_recording *r) {
+  assert(r->kernels.count);
   double busy_ns[DEVICES] = {0};
   int busiest = tr_label_of(r, r->kernels.items)->device;
   for (int64_t i = 0; i < r->kernels.count; i++) {
@@ -91,12 +93,13 @@ static void keep_if_long(tr_gap *gaps, tr_gap gap) {
     }
 }
 
-static void sweep(const tr_recording *r, int64_t least_kernels, tr_activity *activity) {
+static void measure_kernels(const tr_recording *r, int64_t least_kernels, tr_activity *activity) {
   int device = busiest_device(r);
   interval_union all = {0}, compute = {0};
   int64_t first_ns = 0;
   const char *latest = NULL;
   for (const tr_traced_kernel *k = r->kernels.items; k < r->kernels.items + r->kernels.count; k++) {
+    assert(k == r->kernels.items || k[-1].start_ns <= k->start_ns);
     const tr_kernel_label *label = tr_label_of(r, k);
     bool in_step = k->step >= 0 && r->steps.items[k->step].kernels >= least_kernels;
     if (label->device != device || (activity->steps && !in_step))
@@ -114,6 +117,7 @@ static void sweep(const tr_recording *r, int64_t least_kernels, tr_activity *act
   }
   activity->span_us = (double)(all.until_ns - first_ns) / 1e3;
   activity->idle_us = activity->span_us - (double)all.covered_ns / 1e3;
+  assert(compute.covered_ns <= all.covered_ns);
   activity->kind_us[TR_TRAFFIC_KERNEL] = (double)(all.covered_ns - compute.covered_ns) / 1e3;
 }
 
@@ -122,7 +126,7 @@ tr_activity tr_measure_activity(tr_arena *arena, const tr_recording *r) {
   int64_t least_kernels = kernels_of_whole_step(r);
   for (int64_t i = 0; i < r->steps.count; i++)
     activity.steps += r->steps.items[i].kernels >= least_kernels;
-  sweep(r, least_kernels, &activity);
+  measure_kernels(r, least_kernels, &activity);
   for (tr_gap *gap = activity.gaps; gap < activity.gaps + TR_KEPT_GAPS && gap->after; gap++) {
     gap->after = tr_short_kernel_name(arena, gap->after);
     gap->before = tr_short_kernel_name(arena, gap->before);

@@ -49,7 +49,10 @@ static int by_correlation(const void *a, const void *b) {
   return ORDER(x->correlation, y->correlation);
 }
 
-/* For all that open with their start. */
+_Static_assert(!offsetof(tr_traced_kernel, start_ns) && !offsetof(tr_traced_operator, start_ns) &&
+                   !offsetof(tr_traced_step, start_ns),
+               "by_start serves all three");
+
 static int by_start(const void *a, const void *b) {
   return ORDER(*(const int64_t *)a, *(const int64_t *)b);
 }
@@ -81,34 +84,34 @@ static int enclosing(const tr_recording *r, int64_t index, unsigned thread, int6
 
 /* ---- Operators among themselves */
 
-/* Under sequence parallelism a layer records its shard of the input, and multiplies all of it. The
- * whole shows in a gather inside the layer, or in the gradient of its output. */
+/* Under sequence parallelism a linear module records its shard of the input, and multiplies all of
+ * it. The whole shows in a gather inside the module, or in the gradient of its output. */
 static void widen(tr_recording *r, int shape, int64_t rows) {
   tr_work *work = &r->shapes.items[shape].call.work;
   work->m = tr_max(work->m, rows);
 }
 
 /* In fp8 or in 16 bits. */
-static bool is_of_input(int64_t bytes, const tr_work *layer) {
-  return bytes == layer->m * layer->k || bytes == 2 * layer->m * layer->k;
+static bool is_of_input(int64_t bytes, const tr_work *linear) {
+  return bytes == linear->m * linear->k || bytes == 2 * linear->m * linear->k;
 }
 
 static void learn_from_inner(tr_recording *r, tr_traced_operator *outer, tr_traced_operator *op) {
   const tr_call_shape *around = tr_shape_of(r, outer), *inner = tr_shape_of(r, op);
-  const tr_work *layer = &around->work, *gather = &inner->work;
-  if (inner->form == TR_EXCHANGES && around->form == TR_EXCHANGES && !gather->ranks)
+  const tr_work *linear = &around->work, *gather = &inner->work;
+  if (inner->form == TR_CALL_COLLECTIVE && around->form == TR_CALL_COLLECTIVE && !gather->ranks)
     op->shape = outer->shape; /* a range knows less than the record round it */
-  else if (inner->form != TR_EXCHANGES)
-    outer->is_wrapper |= around->form != TR_WEIGHT_GRADIENT;
-  else if (around->form == TR_LAYER && !around->omission && !inner->omission &&
+  else if (inner->form != TR_CALL_COLLECTIVE)
+    outer->is_wrapper |= around->form != TR_CALL_WEIGHT_GRADIENT;
+  else if (around->form == TR_CALL_LINEAR && !around->omission && !inner->omission &&
            strcmp(gather->op, "all_gather") == 0 &&
-           is_of_input(gather->bytes / gather->ranks, layer))
+           is_of_input(gather->bytes / gather->ranks, linear))
     outer->shape =
         tr_shape_index(r,
-                       &(tr_call_shape){{layer->op, layer->dtype, layer->m * gather->ranks,
-                                         layer->n, layer->k, .trans_b = true},
+                       &(tr_call_shape){{linear->op, linear->dtype, linear->m * gather->ranks,
+                                         linear->n, linear->k, .trans_b = true},
                                         around->name,
-                                        .form = TR_LAYER},
+                                        .form = TR_CALL_LINEAR},
                        "");
 }
 
@@ -147,11 +150,11 @@ static void follow_forward(tr_recording *r, const operator_list *forwards, tr_tr
   if (shape < 0)
     return;
   tr_call_shape backward = *tr_shape_of(r, op);
-  if (backward.form != TR_ATTENDS)
+  if (backward.form != TR_CALL_ATTENTION)
     widen(r, shape, backward.work.m);
   const tr_call_shape *forward = &r->shapes.items[shape].call;
   backward.work = forward->work;
-  backward.work.backward = backward.form == TR_ATTENDS;
+  backward.work.backward = backward.form == TR_CALL_ATTENTION;
   backward.omission = forward->omission;
   op->shape = tr_shape_index(r, &backward, "");
 }
@@ -163,7 +166,7 @@ static void link_backward_operators(tr_recording *r) {
     const tr_traced_operator *op = &r->operators.items[i];
     const tr_call_shape *shape = tr_shape_of(r, op);
     if (op->sequence >= 0 && !shape->forward &&
-        (shape->form == TR_LAYER || shape->form == TR_ATTENDS))
+        (shape->form == TR_CALL_LINEAR || shape->form == TR_CALL_ATTENTION))
       *TR_PUSH(scratch, &forwards) = *op;
   }
   SORT(forwards, by_sequence);

@@ -4,10 +4,12 @@
 #include "sim/ops/question/field.h"
 #include "sim/study/import/trace/profile.h"
 
+#include <assert.h>
 #include <math.h>
 #include <string.h>
 
-/* What an operator's kernels add up to. A layer's backward pass has two parts, and others one. */
+/* What an operator's kernels add up to. A linear module's backward pass has two parts, and others
+ * one. */
 typedef struct {
   float part_ns[2];
   uint8_t products; /* main kernels, counted up to 3 */
@@ -22,6 +24,7 @@ typedef struct {
 } tally;
 
 static void omit(tr_profile *p, tr_omission why, const char *name, double time_us) {
+  assert(why != TR_HAS_ROW);
   tr_omitted *omitted = &p->omitted[why];
   omitted->by_name.arena = p->arena;
   struct named {
@@ -62,7 +65,8 @@ const tr_traced_shape *tr_collective_of(const tr_recording *r, const tr_traced_k
   const tr_kernel_label *label = tr_label_of(r, kernel);
   int shape = label->shape < 0 && kernel->caller >= 0 ? r->operators.items[kernel->caller].shape
                                                       : label->shape;
-  return label->traits.is_library && shape >= 0 && r->shapes.items[shape].call.form == TR_EXCHANGES
+  return label->traits.is_library && shape >= 0 &&
+                 r->shapes.items[shape].call.form == TR_CALL_COLLECTIVE
              ? &r->shapes.items[shape]
              : NULL;
 }
@@ -84,13 +88,13 @@ static tr_omission add_collective(const tally *t, const tr_traced_kernel *kernel
     return (tr_omission)shape->call.omission;
   }
   add_call(t->profile, work, false, label->name, kernel->duration_ns / 1e3);
-  return TR_STATED;
+  return TR_HAS_ROW;
 }
 
 /* ---- GEMMs and attention */
 
-static bool is_layer(const tr_call_shape *shape) {
-  return shape->form != TR_PRODUCT && shape->form != TR_ATTENDS;
+static bool is_linear(const tr_call_shape *shape) {
+  return shape->form != TR_CALL_GEMM && shape->form != TR_CALL_ATTENTION;
 }
 
 /* Not a copy or a sum beside the kernel that does the work. */
@@ -104,8 +108,9 @@ static const tr_call_shape *owner_of(const tr_recording *r, const tr_traced_kern
   if (kernel->caller < 0 || r->operators.items[kernel->caller].is_wrapper)
     return NULL;
   const tr_call_shape *shape = tr_shape_of(r, &r->operators.items[kernel->caller]);
-  bool owns = shape->form == TR_ATTENDS ? kind == TR_ATTENTION_KERNEL
-                                        : kind == TR_GEMM_KERNEL && shape->form != TR_EXCHANGES;
+  bool owns = shape->form == TR_CALL_ATTENTION
+                  ? kind == TR_ATTENTION_KERNEL
+                  : kind == TR_GEMM_KERNEL && shape->form != TR_CALL_COLLECTIVE;
   return owns ? shape : NULL;
 }
 
@@ -117,21 +122,21 @@ static void add_to_call(const tally *t, const tr_traced_kernel *kernel) {
   tr_kernel_traits traits = tr_label_of(t->recording, kernel)->traits;
   if (is_main(traits) && own->products < 3)
     own->products++;
-  int part = shape->form == TR_LAYER_BACKWARD && own->products > 1;
+  int part = shape->form == TR_CALL_LINEAR_BACKWARD && own->products > 1;
   own->part_ns[part] += kernel->duration_ns;
   own->beside_traffic[part] |= kernel->beside_traffic;
 }
 
-/* Y = X W' has the gradients dX = dY W and dW = dY' X. A layer's own arguments are in 16 bits
- * whatever it multiplies in. */
+/* Y = X W' has the gradients dX = dY W and dW = dY' X. A linear module's own arguments are in 16
+ * bits whatever it multiplies in. */
 static tr_work work_of(const tr_call_shape *shape, int part, tr_kernel_traits traits) {
   tr_work y = shape->work;
-  if (is_layer(shape) && traits.narrow != TR_BF16)
+  if (is_linear(shape) && traits.narrow != TR_BF16)
     y.dtype = tr_dtype_names[traits.narrow];
   y.flash2 = traits.is_flash2 && y.dtype != tr_dtype_names[TR_FP32];
-  if (shape->form == TR_WEIGHT_GRADIENT || part == 1)
+  if (shape->form == TR_CALL_WEIGHT_GRADIENT || part == 1)
     return (tr_work){y.op, y.dtype, .m = y.n, .n = y.k, .k = y.m, .trans_a = true};
-  if (shape->form == TR_LAYER_BACKWARD)
+  if (shape->form == TR_CALL_LINEAR_BACKWARD)
     return (tr_work){y.op, y.dtype, .m = y.m, .n = y.k, .k = y.n};
   return y;
 }
@@ -141,10 +146,10 @@ static tr_omission add_owned(const tally *t, const tr_traced_kernel *kernel,
                              const tr_call_shape *shape) {
   call *own = &t->calls[kernel->caller];
   const tr_kernel_label *label = tr_label_of(t->recording, kernel);
-  int parts = shape->form == TR_LAYER_BACKWARD ? 2 : 1, part = own->seen;
+  int parts = shape->form == TR_CALL_LINEAR_BACKWARD ? 2 : 1, part = own->seen;
   if (shape->omission)
     return (tr_omission)shape->omission;
-  if (is_layer(shape) && own->products != parts)
+  if (is_linear(shape) && own->products != parts)
     return TR_IN_PIECES;
   if (shape->work.m && shape->work.dtype == tr_dtype_names[TR_FP32] &&
       label->traits.on_matrix_cores)
@@ -155,7 +160,7 @@ static tr_omission add_owned(const tally *t, const tr_traced_kernel *kernel,
     add_call(t->profile, work_of(shape, part, label->traits), own->beside_traffic[part],
              label->name, own->part_ns[part] / 1e3);
   }
-  return TR_STATED;
+  return TR_HAS_ROW;
 }
 
 static tr_omission add_kernel(const tally *t, const tr_traced_kernel *kernel) {

@@ -32,7 +32,7 @@ static tr_omission read_op(const char *name, tr_work *work) {
   for (int i = 0; i < TR_COUNT(ops) && !work->op && !strstr(given, "barrier"); i++)
     if (strstr(given, plain(ops[i], known)) == given)
       work->op = ops[i];
-  return work->op ? TR_STATED : TR_ODD_TRAFFIC;
+  return work->op ? TR_HAS_ROW : TR_ODD_TRAFFIC;
 }
 
 /* Of a type as a collective spells it, or as an operator does; 0 if it is unknown. */
@@ -83,14 +83,14 @@ static tr_omission read_record(const tr_node *arguments, tr_work *work) {
     return TR_ODD_TRAFFIC;
   bool is_even = common_step(tr_member(arguments, "In split size"), 0) == 0 &&
                  common_step(tr_member(arguments, "Out split size"), 0) == 0;
-  return is_even ? TR_STATED : TR_UNEVEN;
+  return is_even ? TR_HAS_ROW : TR_UNEVEN;
 }
 
 bool tr_read_collective(const tr_node *arguments, tr_call_shape *shape) {
   const char *name = tr_node_text(tr_member(arguments, "Collective name"));
   if (!name || strcmp(name, "wait") == 0)
     return false;
-  *shape = (tr_call_shape){.form = TR_EXCHANGES};
+  *shape = (tr_call_shape){.form = TR_CALL_COLLECTIVE};
   shape->omission = read_op(name, &shape->work);
   if (!shape->omission)
     shape->omission = read_record(arguments, &shape->work);
@@ -101,7 +101,7 @@ bool tr_read_collective_range(const char *name, const tr_node *arguments, tr_cal
   if (!tr_starts_with(name, "nccl:"))
     return false;
   tr_tensor_shape input = tr_argument_shape(arguments, 0);
-  *shape = (tr_call_shape){.form = TR_EXCHANGES};
+  *shape = (tr_call_shape){.form = TR_CALL_COLLECTIVE};
   shape->omission = read_op(name + 5, &shape->work);
   shape->work.bytes =
       input.axes ? input.elements * element_bytes(tr_argument_type(arguments, 0)) : 0;

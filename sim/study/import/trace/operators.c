@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct known known;
-struct known {
+typedef struct operator_rule operator_rule;
+struct operator_rule {
   const char *name;
   tr_call_form form;
-  tr_omission (*read)(const known *op, const tr_node *arguments, tr_work *work);
+  tr_omission (*read)(const operator_rule *op, const tr_node *arguments, tr_work *work);
   int first;           /* the argument that is the left operand, or the queries */
   int causal;          /* attention: the argument that says so */
   bool heads_first;    /* attention: [batch, heads, seq, dim], not [batch, seq, heads, dim] */
@@ -73,7 +73,7 @@ static tr_omission read_type(const tr_node *arguments, int index, tr_work *work)
   for (int i = 0; i < TR_COUNT(types); i++)
     if (tr_starts_with(type, types[i].start))
       work->dtype = tr_dtype_names[types[i].dtype];
-  return work->dtype ? TR_STATED : TR_ODD_TYPE;
+  return work->dtype ? TR_HAS_ROW : TR_ODD_TYPE;
 }
 
 /* ---- GEMMs */
@@ -84,7 +84,7 @@ static bool is_transposed(const tr_node *arguments, int index, tr_tensor_shape s
 }
 
 /* [m, k] [k, n], perhaps after a batch axis. A batch that shares one right operand is one GEMM. */
-static tr_omission read_product(const known *op, const tr_node *arguments, tr_work *work) {
+static tr_omission read_product(const operator_rule *op, const tr_node *arguments, tr_work *work) {
   tr_tensor_shape x = tr_argument_shape(arguments, op->first);
   tr_tensor_shape w = tr_argument_shape(arguments, op->first + 1);
   if (x.axes < 2 || w.axes != x.axes || w.size[w.axes - 2] != width(x))
@@ -104,7 +104,8 @@ static tr_omission read_product(const known *op, const tr_node *arguments, tr_wo
 }
 
 /* Transformer Engine 1 calls cuBLAS as (W, ..., X, ..., Y), with their transposes at 4 and 9. */
-static tr_omission read_engine_product(const known *op, const tr_node *arguments, tr_work *work) {
+static tr_omission read_engine_product(const operator_rule *op, const tr_node *arguments,
+                                       tr_work *work) {
   tr_tensor_shape w = tr_argument_shape(arguments, op->first), y = tr_argument_shape(arguments, 10);
   if (w.axes < 2 || y.axes < 2 || w.elements % width(y))
     return TR_NO_SHAPE;
@@ -117,38 +118,39 @@ static tr_omission read_engine_product(const known *op, const tr_node *arguments
   return read_type(arguments, op->first, work);
 }
 
-static tr_omission read_layer(const tr_node *arguments, int input, int weight, bool fp8,
-                              tr_work *work) {
+static tr_omission read_linear_at(const tr_node *arguments, int input, int weight, bool fp8,
+                                  tr_work *work) {
   tr_tensor_shape x = tr_argument_shape(arguments, input), w = tr_argument_shape(arguments, weight);
   if (x.axes < 2 || w.axes != 2 || width(x) != width(w))
     return TR_NO_SHAPE;
   *work = (tr_work){"gemm",         fp8 ? tr_dtype_names[TR_FP8] : NULL,
                     .n = w.size[0], .m = x.elements / width(x),
                     .k = width(x),  .trans_b = true};
-  return fp8 ? TR_STATED : read_type(arguments, weight, work);
+  return fp8 ? TR_HAS_ROW : read_type(arguments, weight, work);
 }
 
 /* The weight comes first. Some releases put its fp8 copies between it and the input; one that does
  * not has the switch for fp8 at 4. */
-static tr_omission read_linear(const known *op, const tr_node *arguments, tr_work *work) {
+static tr_omission read_linear(const operator_rule *op, const tr_node *arguments, tr_work *work) {
   int input = 3;
   while (input > 1 && tr_argument_shape(arguments, input).axes < 2)
     input--;
-  return read_layer(arguments, input, op->first, input == 1 && is_true(arguments, 4), work);
+  return read_linear_at(arguments, input, op->first, input == 1 && is_true(arguments, 4), work);
 }
 
 /* The input comes first, and the weight is the next matrix. Where the norm's epsilon is at 5, the
  * switch for fp8 is at 7. */
-static tr_omission read_normed_linear(const known *op, const tr_node *arguments, tr_work *work) {
+static tr_omission read_normed_linear(const operator_rule *op, const tr_node *arguments,
+                                      tr_work *work) {
   int weight = 1;
   while (weight < 4 && tr_argument_shape(arguments, weight).axes != 2)
     weight++;
   bool fp8 = strtod(scalar(arguments, 5), NULL) > 0 && is_true(arguments, 7);
-  return read_layer(arguments, op->first, weight, fp8, work);
+  return read_linear_at(arguments, op->first, weight, fp8, work);
 }
 
 /* Only the output's gradient is recorded. */
-static tr_omission read_gradient(const known *op, const tr_node *arguments, tr_work *work) {
+static tr_omission read_gradient(const operator_rule *op, const tr_node *arguments, tr_work *work) {
   tr_tensor_shape gradient = tr_argument_shape(arguments, op->first);
   work->n = width(gradient);
   work->m = work->n ? gradient.elements / work->n : 0;
@@ -157,7 +159,7 @@ static tr_omission read_gradient(const known *op, const tr_node *arguments, tr_w
 
 /* ---- Attention */
 
-static int causal_argument(const known *op, const tr_node *arguments) {
+static int causal_argument(const operator_rule *op, const tr_node *arguments) {
   int index = op->causal == FIRST_SWITCH ? 0 : op->causal;
   while (op->causal == FIRST_SWITCH && index < 16 && !is_true(arguments, index) &&
          strcmp(scalar(arguments, index), "False") != 0)
@@ -166,7 +168,8 @@ static int causal_argument(const known *op, const tr_node *arguments) {
 }
 
 /* Transformer Engine takes either of [seq, batch] and [batch, seq]; the sequence is the longer. */
-static tr_omission read_attention(const known *op, const tr_node *arguments, tr_work *work) {
+static tr_omission read_attention(const operator_rule *op, const tr_node *arguments,
+                                  tr_work *work) {
   int at = op->first, causal = causal_argument(op, arguments);
   while (op->causal == UNRECORDED && at < 24 && tr_argument_shape(arguments, at).axes < 3)
     at++;
@@ -197,41 +200,43 @@ static tr_omission read_attention(const known *op, const tr_node *arguments, tr_
 #define SDPA "aten::_scaled_dot_product_"
 #define MEGATRON_LINEAR "LinearWithGradAccumulationAndAsyncCommunication"
 
-static const known operators[] = {
-    {"aten::mm", TR_PRODUCT, read_product},
-    {"aten::bmm", TR_PRODUCT, read_product},
-    {"aten::_int_mm", TR_PRODUCT, read_product},
-    {"aten::_scaled_mm", TR_PRODUCT, read_product},
-    {"aten::_scaled_mm_v2", TR_PRODUCT, read_product},
-    {"aten::addmm", TR_PRODUCT, read_product, 1},
-    {"aten::addmm_", TR_PRODUCT, read_product, 1},
-    {"aten::baddbmm", TR_PRODUCT, read_product, 1},
-    {"aten::_addmm_activation", TR_PRODUCT, read_product, 1},
-    {"tex_ts::te_gemm_ts", TR_PRODUCT, read_engine_product},
-    {"_Linear", TR_LAYER, read_linear},
-    {"_LayerNormLinear", TR_LAYER, read_normed_linear},
-    {MEGATRON_LINEAR, TR_LAYER, read_normed_linear},
-    {"_LinearBackward", TR_LAYER_BACKWARD, read_gradient, .forward = "_Linear"},
-    {"_LayerNormLinearBackward", TR_LAYER_BACKWARD, read_gradient, .forward = "_LayerNormLinear"},
-    {MEGATRON_LINEAR "Backward", TR_WEIGHT_GRADIENT, read_gradient, .forward = MEGATRON_LINEAR},
-    {SDPA "flash_attention", TR_ATTENDS, read_attention, 0, 4, true},
-    {SDPA "efficient_attention", TR_ATTENDS, read_attention, 0, 6, true},
-    {SDPA "cudnn_attention", TR_ATTENDS, read_attention, 0, 6, true},
-    {SDPA "flash_attention_backward", TR_ATTENDS, read_attention, 1, 11, true},
-    {SDPA "efficient_attention_backward", TR_ATTENDS, read_attention, 1, 11, true},
-    {SDPA "cudnn_attention_backward", TR_ATTENDS, read_attention, 1, 14, true},
-    {"aten::_flash_attention_forward", TR_ATTENDS, read_attention, 0, 8, .window = 11},
-    {"aten::_flash_attention_backward", TR_ATTENDS, read_attention, 1, 11, .window = 15},
-    {"flash_attn::_flash_attn_forward", TR_ATTENDS, read_attention, 0, 5, .window = 6},
-    {"flash_attn::_flash_attn_backward", TR_ATTENDS, read_attention, 1, 11, .window = 12},
-    {"FlashAttnFunc", TR_ATTENDS, read_attention, 0, FIRST_SWITCH},
-    {"FusedAttnFunc", TR_ATTENDS, read_attention, 0, UNRECORDED},
-    {"FlashAttnFuncBackward", TR_ATTENDS, read_gradient, .forward = "FlashAttnFunc"},
-    {"FusedAttnFuncBackward", TR_ATTENDS, read_gradient, .forward = "FusedAttnFunc"},
+static const operator_rule operators[] = {
+    {"aten::mm", TR_CALL_GEMM, read_product},
+    {"aten::bmm", TR_CALL_GEMM, read_product},
+    {"aten::_int_mm", TR_CALL_GEMM, read_product},
+    {"aten::_scaled_mm", TR_CALL_GEMM, read_product},
+    {"aten::_scaled_mm_v2", TR_CALL_GEMM, read_product},
+    {"aten::addmm", TR_CALL_GEMM, read_product, 1},
+    {"aten::addmm_", TR_CALL_GEMM, read_product, 1},
+    {"aten::baddbmm", TR_CALL_GEMM, read_product, 1},
+    {"aten::_addmm_activation", TR_CALL_GEMM, read_product, 1},
+    {"tex_ts::te_gemm_ts", TR_CALL_GEMM, read_engine_product},
+    {"_Linear", TR_CALL_LINEAR, read_linear},
+    {"_LayerNormLinear", TR_CALL_LINEAR, read_normed_linear},
+    {MEGATRON_LINEAR, TR_CALL_LINEAR, read_normed_linear},
+    {"_LinearBackward", TR_CALL_LINEAR_BACKWARD, read_gradient, .forward = "_Linear"},
+    {"_LayerNormLinearBackward", TR_CALL_LINEAR_BACKWARD, read_gradient,
+     .forward = "_LayerNormLinear"},
+    {MEGATRON_LINEAR "Backward", TR_CALL_WEIGHT_GRADIENT, read_gradient,
+     .forward = MEGATRON_LINEAR},
+    {SDPA "flash_attention", TR_CALL_ATTENTION, read_attention, 0, 4, true},
+    {SDPA "efficient_attention", TR_CALL_ATTENTION, read_attention, 0, 6, true},
+    {SDPA "cudnn_attention", TR_CALL_ATTENTION, read_attention, 0, 6, true},
+    {SDPA "flash_attention_backward", TR_CALL_ATTENTION, read_attention, 1, 11, true},
+    {SDPA "efficient_attention_backward", TR_CALL_ATTENTION, read_attention, 1, 11, true},
+    {SDPA "cudnn_attention_backward", TR_CALL_ATTENTION, read_attention, 1, 14, true},
+    {"aten::_flash_attention_forward", TR_CALL_ATTENTION, read_attention, 0, 8, .window = 11},
+    {"aten::_flash_attention_backward", TR_CALL_ATTENTION, read_attention, 1, 11, .window = 15},
+    {"flash_attn::_flash_attn_forward", TR_CALL_ATTENTION, read_attention, 0, 5, .window = 6},
+    {"flash_attn::_flash_attn_backward", TR_CALL_ATTENTION, read_attention, 1, 11, .window = 12},
+    {"FlashAttnFunc", TR_CALL_ATTENTION, read_attention, 0, FIRST_SWITCH},
+    {"FusedAttnFunc", TR_CALL_ATTENTION, read_attention, 0, UNRECORDED},
+    {"FlashAttnFuncBackward", TR_CALL_ATTENTION, read_gradient, .forward = "FlashAttnFunc"},
+    {"FusedAttnFuncBackward", TR_CALL_ATTENTION, read_gradient, .forward = "FusedAttnFunc"},
 };
 
 bool tr_read_operator(const char *name, const tr_node *arguments, tr_call_shape *shape) {
-  for (const known *op = operators; op < operators + TR_COUNT(operators); op++) {
+  for (const operator_rule *op = operators; op < operators + TR_COUNT(operators); op++) {
     if (strcmp(op->name, name) != 0)
       continue;
     *shape = (tr_call_shape){.name = op->name, .forward = op->forward, .form = op->form};

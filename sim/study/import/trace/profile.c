@@ -1,9 +1,11 @@
 #include "sim/study/import/trace/profile.h"
 
 #include "model/base/inputs.h"
+#include "model/base/integer.h"
 #include "model/base/text.h"
 #include "sim/study/import/cells.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -15,7 +17,7 @@ static const char *const omissions[TR_OMISSION_COUNT] = {
     [TR_NO_FORWARD] = "of a backward pass whose forward pass was not recorded",
     [TR_ODD_TYPE] = "of a type that tilerank lacks, such as TF32",
     [TR_BATCHED] = "of batched products, which are no single GEMM",
-    [TR_IN_PIECES] = "of layers whose GEMMs ran in pieces, or not all of them",
+    [TR_IN_PIECES] = "of linear modules whose GEMMs ran in pieces, or not all of them",
     [TR_UNEVEN] = "on sequences or blocks of unequal length",
     [TR_NO_GROUP] = "of collectives whose group is not recorded, and which --ranks can give",
     [TR_POINT_TO_POINT] = "that send or receive, and so mostly wait",
@@ -83,7 +85,7 @@ bool tr_add_trace(tr_profile *profile, tr_source *source, tr_error *error) {
 }
 
 void tr_finish_profile(tr_profile *p) {
-  tr_share_out_waiting(p);
+  tr_attribute_waiting(p);
   for (int why = 0; why < TR_OMISSION_COUNT; why++) {
     const tr_omitted *omitted = &p->omitted[why];
     if (omitted->kernels)
@@ -100,6 +102,7 @@ void tr_finish_profile(tr_profile *p) {
 }
 
 double tr_entry_us(const tr_profile_entry *entry) {
+  assert(entry->calls > 0);
   return entry->work.ranks ? entry->least_us : entry->total_us / (double)entry->calls;
 }
 
@@ -137,7 +140,7 @@ tr_node *tr_entry_cells(const tr_profile *p, const tr_profile_entry *entry) {
   tr_node *row = tr_node_new(p->arena, TR_NODE_MAP);
   tr_put_text(p->arena, row, "op", w->op);
   tr_put_text(p->arena, row, "dtype", w->dtype);
-  for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
+  for (int i = 0; i < TR_COUNT(sizes); i++)
     if (sizes[i].size)
       tr_put_integer(p->arena, row, sizes[i].column, sizes[i].size);
   if (w->m) {

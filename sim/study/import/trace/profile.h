@@ -57,7 +57,7 @@ void tr_tally_calls(tr_profile *profile, const tr_recording *recording);
 
 /* Matches its collectives with those of the ranks before it; its activity is the latest. */
 void tr_match_collectives(tr_profile *profile, const tr_recording *recording);
-void tr_share_out_waiting(tr_profile *profile);
+void tr_attribute_waiting(tr_profile *profile);
 
 /* The collective that a kernel serves, or NULL. */
 const tr_traced_shape *tr_collective_of(const tr_recording *recording,

@@ -186,8 +186,8 @@ tr_kernel_class tr_class_of(const tr_recording *r, const tr_traced_kernel *kerne
   if (kernel->caller < 0 || label->is_copy || label->traits.kind == TR_TRAFFIC_KERNEL)
     return label->traits.kind;
   const tr_traced_operator *op = &r->operators.items[kernel->caller];
-  int64_t form = op->is_wrapper ? TR_LAYER : tr_shape_of(r, op)->form;
-  return form == TR_PRODUCT   ? TR_GEMM_KERNEL
-         : form == TR_ATTENDS ? TR_ATTENTION_KERNEL
-                              : label->traits.kind;
+  int64_t form = op->is_wrapper ? TR_CALL_LINEAR : tr_shape_of(r, op)->form;
+  return form == TR_CALL_GEMM        ? TR_GEMM_KERNEL
+         : form == TR_CALL_ATTENTION ? TR_ATTENTION_KERNEL
+                                     : label->traits.kind;
 }

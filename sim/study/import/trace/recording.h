@@ -53,6 +53,10 @@ typedef struct {
   unsigned is_wrapper : 1; /* of an operator that does the same work */
 } tr_traced_operator;
 
+_Static_assert(sizeof(tr_traced_kernel) == 24 && sizeof(tr_traced_operator) == 24 &&
+                   sizeof(tr_traced_launch) == 16,
+               "a trace holds millions of these");
+
 typedef struct {
   int64_t start_ns, end_ns; /* on the host */
   int64_t kernels;

@@ -4,6 +4,7 @@
 #include "model/base/text.h"
 #include "sim/study/import/trace/profile.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct tr_traced_group {
 
 /* A rank that was traced twice, at different steps, joins different groups each time. */
 static group *group_named(tr_profile *p, const char *name) {
+  assert(p->ranks.count);
   const tr_activity *own = &p->ranks.items[p->ranks.count - 1];
   int earlier = 0;
   for (const tr_activity *other = p->ranks.items; other < own; other++)
@@ -71,7 +73,7 @@ static bool is_matched(const group *g) {
   return g->members.count > 1;
 }
 
-static void share_out(tr_activity *ranks, const group *g) {
+static void attribute(tr_activity *ranks, const group *g) {
   double transfer_us = 0;
   for (const shared_call *call = g->calls.items; call < g->calls.items + g->calls.count; call++) {
     transfer_us += call->least_us;
@@ -81,8 +83,8 @@ static void share_out(tr_activity *ranks, const group *g) {
     ranks[g->members.items[i].index].waited_us += g->members.items[i].total_us - transfer_us;
 }
 
-void tr_share_out_waiting(tr_profile *p) {
+void tr_attribute_waiting(tr_profile *p) {
   for (int64_t i = 0; i < p->groups.count; i++)
     if (is_matched(p->groups.items[i]))
-      share_out(p->ranks.items, p->groups.items[i]);
+      attribute(p->ranks.items, p->groups.items[i]);
 }

@@ -6,7 +6,7 @@
 
 /* Why kernels have no row. */
 typedef enum {
-  TR_STATED,
+  TR_HAS_ROW, /* the rest are put in words by profile.c */
   TR_NO_LAUNCH,
   TR_IN_GRAPH,
   TR_NO_SHAPE,
@@ -31,22 +31,28 @@ typedef struct {
 } tr_work;
 
 typedef enum {
-  TR_PRODUCT,         /* one GEMM, and nothing else */
-  TR_LAYER,           /* one GEMM among norms, casts and transfers */
-  TR_LAYER_BACKWARD,  /* the input's gradient, then the weight's */
-  TR_WEIGHT_GRADIENT, /* the same, but an operator inside it does the first */
-  TR_ATTENDS,
-  TR_EXCHANGES,
+  TR_CALL_GEMM,            /* one GEMM, and nothing else */
+  TR_CALL_LINEAR,          /* one GEMM among norms, casts and transfers */
+  TR_CALL_LINEAR_BACKWARD, /* the input's gradient, then the weight's */
+  TR_CALL_WEIGHT_GRADIENT, /* the same, but an operator inside it does the first */
+  TR_CALL_ATTENTION,
+  TR_CALL_COLLECTIVE,
 } tr_call_form;
 
-/* Also a key. */
+/* A call with its work, which is a key too. */
 typedef struct {
   tr_work work;
-  const char *name;    /* of the operator; a static string */
-  const char *forward; /* the operator whose arguments this one's work follows from, or NULL */
-  int64_t form, omission;
+  const char *name;     /* of the operator; a static string */
+  const char *forward;  /* the operator whose arguments this one's work follows from, or NULL */
+  int64_t form;         /* a tr_call_form */
+  int64_t omission;     /* a tr_omission */
   int64_t assumes_mask; /* the trace does not say whether it is causal */
 } tr_call_shape;
+
+_Static_assert(sizeof(tr_work) == 2 * sizeof(char *) + 18 * sizeof(int64_t) &&
+                   sizeof(tr_call_shape) ==
+                       sizeof(tr_work) + 2 * sizeof(char *) + 3 * sizeof(int64_t),
+               "a key has no padding");
 
 /* False for an operator that is of no interest. */
 bool tr_read_operator(const char *name, const tr_node *arguments, tr_call_shape *shape);

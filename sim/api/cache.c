@@ -1,40 +1,41 @@
-#include "sim/api/memory.h"
+#include "sim/api/cache.h"
 
 #include "model/base/concat.h"
 #include "model/base/map.h"
 #include "sim/study/catalog.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_INPUTS = 32 };
 
-struct tr_memory {
+struct tr_cache {
   tr_workspace *workspace;
   tr_map inputs; /* an attached question for each key of inputs_key, in a root arena */
 };
 
-void tr_memory_free(tr_memory *memory) {
-  if (!memory)
+void tr_cache_free(tr_cache *cache) {
+  if (!cache)
     return;
-  tr_workspace_free(memory->workspace);
-  tr_arena_free(memory->inputs.arena);
-  free(memory);
+  tr_workspace_free(cache->workspace);
+  tr_arena_free(cache->inputs.arena);
+  free(cache);
 }
 
-tr_memory *tr_memory_take(const tr_opened_machine *opened) {
-  tr_memory *memory = atomic_exchange(opened->idle, NULL);
-  if (memory || !(memory = calloc(1, sizeof *memory)))
-    return memory;
-  if ((memory->workspace = tr_workspace_new()) && (memory->inputs.arena = tr_arena_new(NULL)))
-    return memory;
-  tr_memory_free(memory);
+tr_cache *tr_cache_take(const tr_opened_machine *opened) {
+  tr_cache *cache = atomic_exchange(opened->idle, NULL);
+  if (cache || !(cache = calloc(1, sizeof *cache)))
+    return cache;
+  if ((cache->workspace = tr_workspace_new()) && (cache->inputs.arena = tr_arena_new(NULL)))
+    return cache;
+  tr_cache_free(cache);
   return NULL;
 }
 
-void tr_memory_return(const tr_opened_machine *opened, tr_memory *memory) {
-  tr_memory_free(atomic_exchange(opened->idle, memory));
+void tr_cache_return(const tr_opened_machine *opened, tr_cache *cache) {
+  tr_cache_free(atomic_exchange(opened->idle, cache));
 }
 
 /* Questions with the same key have the same inputs. The op decides which are there by default. */
@@ -47,10 +48,10 @@ static tr_string inputs_key(tr_arena *arena, const tr_row *row) {
   return key;
 }
 
-static void forget(tr_memory *memory) {
-  tr_workspace_forget(memory->workspace);
-  tr_arena_reset(memory->inputs.arena);
-  memory->inputs = (tr_map){memory->inputs.arena};
+static void forget(tr_cache *cache) {
+  tr_workspace_forget(cache->workspace);
+  tr_arena_reset(cache->inputs.arena);
+  cache->inputs = (tr_map){cache->inputs.arena};
 }
 
 typedef struct {
@@ -79,14 +80,15 @@ static bool use_kept_inputs(void *context, tr_error *error) {
   return true;
 }
 
-bool tr_memory_ask(tr_memory *memory, tr_arena *scratch, tr_question question,
-                   tr_ask_options options, tr_answer *answer, tr_error *error) {
+bool tr_cache_ask(tr_cache *cache, tr_arena *scratch, tr_question question, tr_ask_options options,
+                  tr_answer *answer, tr_error *error) {
+  assert(question.machine && tr_has(&question.row, TR_OP));
   if (!tr_catalog_attach_inputs(tr_catalog_new(scratch), &question, error))
     return false;
   bool has_pattern = question.entries; /* which may be large, and no memo holds */
-  if (memory->inputs.count >= MOST_INPUTS)
-    forget(memory);
-  exchange e = {&memory->inputs, inputs_key(scratch, &question.row), &question};
-  return (has_pattern || tr_guard(memory->inputs.arena, use_kept_inputs, &e, error)) &&
-         tr_ask(memory->workspace, &question, options, answer, error);
+  if (cache->inputs.count >= MOST_INPUTS)
+    forget(cache);
+  exchange e = {&cache->inputs, inputs_key(scratch, &question.row), &question};
+  return (has_pattern || tr_guard(cache->inputs.arena, use_kept_inputs, &e, error)) &&
+         tr_ask(cache->workspace, &question, options, answer, error);
 }
