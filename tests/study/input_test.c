@@ -105,3 +105,15 @@ Test(input, an_smtx_pattern_is_compressed_rows) {
   assert_holds(pattern("3, 4, 3\n0 2 2 3\n1 3\n"), "ends before its last column");
   assert_holds(pattern("3, 4, 3\n0 2 2 3\n1 3 0 2\n"), "more entries than the 3");
 }
+
+Test(input, a_pipeline_file_may_open_with_remarks) {
+  tr_error error;
+  const tr_pipeline_order *plain =
+      tr_parse_pipeline(test_arena(), "a", "0F0,0B0\n1F0,1B0\n", &error);
+  const tr_pipeline_order *saved =
+      tr_parse_pipeline(test_arena(), "b", "sep=;\n# ours, of today\n0F0;0B0\n1F0;1B0\n", &error);
+  cr_assert(plain && saved, "%s", error.message);
+  cr_assert_eq(plain->digest, saved->digest);
+  cr_assert_not(tr_parse_pipeline(test_arena(), "c", "# ours\n0F0,0X0\n", &error));
+  assert_holds(error.message, "c:2:");
+}

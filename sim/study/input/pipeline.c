@@ -92,7 +92,11 @@ static char delimiter_of(const char *text) {
 
 const tr_pipeline_order *tr_parse_pipeline(tr_arena *arena, const char *name, const char *text,
                                            tr_error *error) {
-  tr_csv_records rows = tr_split_csv(arena, text, delimiter_of(text), 1, INT_MAX);
+  int line = 1;
+  for (; tr_is_csv_comment(text) || tr_starts_with(text, "sep=");
+       line++) /* the second is Excel's */
+    text = tr_next_line(text);
+  tr_csv_records rows = tr_split_csv(arena, text, delimiter_of(text), line, INT_MAX);
   if (rows.malformed_line || !rows.list.count || rows.cell_count > TR_MAX_CSV_CELLS) {
     tr_refuse(error, "%s: %s", name,
               rows.malformed_line
