@@ -29,6 +29,8 @@ static bool read_stream(void *context, tr_error *error) {
     length += fread(file->text + length, 1, room - length, file->stream);
     if (ferror(file->stream))
       return tr_refuse(error, "cannot read it: %s", strerror(errno));
+    if (tr_starts_with(file->text, "\x1f\x8b"))
+      return tr_refuse(error, "it is gzipped; unpack it first");
     if (strlen(file->text) < length)
       return tr_refuse(error, "it is not UTF-8 text; save it as UTF-8");
     if (length < room)

@@ -4,7 +4,9 @@
 #include "model/base/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct {
   tr_arena *arena;
@@ -148,5 +150,10 @@ bool tr_pair_options(tr_arena *arena, const tr_arguments *arguments, const char 
 
 bool tr_spares_inputs(const tr_arguments *arguments, const char *name, tr_error *error) {
   const char *path = tr_option_value(arguments, name);
-  return !path || tr_check_output(arguments->arena, path, error);
+  if (!path)
+    return true;
+  const char *folder = tr_copy_text(arguments->arena, path, (size_t)(tr_file_name(path) - path));
+  if (*folder && access(folder, F_OK) != 0 && errno == ENOENT)
+    return tr_refuse(error, "%s: cannot write it: its folder does not exist", path);
+  return tr_check_output(arguments->arena, path, error);
 }

@@ -1,11 +1,14 @@
 /* tilerank calibrate: measurements and a base machine or framework in, a fitted file out. */
 #include "sim/study/calibrate/calibrate.h"
+#include "model/base/concat.h"
 #include "model/base/file.h"
 #include "model/base/text.h"
 #include "sim/cli/measured.h"
 #include "sim/cli/print.h"
 
 #include <string.h>
+
+enum { MOST_NAMED = 24 }; /* of the undetermined parameters; --json lists all */
 
 static const char *stem_of(tr_arena *arena, const char *path) {
   const char *name = tr_file_name(path), *dot = strrchr(name, '.');
@@ -38,19 +41,23 @@ static bool read_options(tr_arena *arena, const tr_arguments *arguments, const c
                           "steps, --framework");
 }
 
+/* Each name once. */
 static void print_names(tr_arena *arena, const char *title, const tr_node *list) {
-  const char *text = NULL;
+  tr_string text = {arena};
   for (int64_t i = 0; i < tr_node_length(list); i++) {
-    const char *name = list->children.items[i]->text;
-    text = text ? tr_format(arena, "%s, %s", text, name) : name;
+    int64_t first = 0;
+    while (strcmp(list->children.items[first]->text, list->children.items[i]->text) != 0)
+      first++;
+    if (first == i)
+      tr_concat_item(&text, list->children.items[i]->text);
   }
-  if (!text)
+  if (!text.length)
     return;
   printf("\n%s\n  ", title);
-  tr_print_wrapped(text, 2);
+  tr_print_wrapped(text.bytes, 2);
 }
 
-/* "chip.fitted.gemm.{wave, stage}" for neighbours in one map. */
+/* "chip.fitted.gemm.{wave, stage}" for neighbours in one map. In a long list, only their number. */
 static tr_node *with_shared_stems(tr_arena *arena, const tr_node *paths) {
   tr_node *list = tr_node_new(arena, TR_NODE_LIST), *const *path = paths->children.items;
   for (int64_t first = 0, end; first < paths->children.count; first = end) {
@@ -62,6 +69,8 @@ static tr_node *with_shared_stems(tr_arena *arena, const tr_node *paths) {
          !strchr(path[end]->text + stem, '.');
          end++)
       leaves = tr_format(arena, "%s, %s", leaves, path[end]->text + stem);
+    if (paths->children.count > MOST_NAMED && end - first > 2)
+      leaves = tr_format(arena, "%d keys", (int)(end - first));
     tr_add_text(arena, list, NULL,
                 end - first > 1 ? tr_format(arena, "%.*s{%s}", stem, text, leaves) : text);
   }

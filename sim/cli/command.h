@@ -59,8 +59,8 @@ typedef TR_LIST(tr_setting) tr_settings;
 bool tr_pair_options(tr_arena *arena, const tr_arguments *arguments, const char *name,
                      tr_settings *pairs, tr_error *error);
 
-/* Refuses an option's output file, ahead of long work, if it is an operand, --db or a file that was
- * read. Writing it would be refused in any case. */
+/* Refuses an option's output file, ahead of long work, if its folder is missing, or if it is an
+ * operand, --db or a file that was read. Writing it would be refused in any case. */
 bool tr_spares_inputs(const tr_arguments *arguments, const char *name, tr_error *error);
 
 /* "--global-batch" for global_batch, and "-o" for o. */

@@ -18,12 +18,21 @@ static bool read_cells(tr_arena *arena, const tr_node *cells, tr_measurement *ro
   return tr_asked_cells(arena, cells, &row->question.row, error);
 }
 
+/* These two are options of the command, and so not among its fields. */
+static bool override_count(const tr_arguments *arguments, const char *option, tr_field_id field,
+                           tr_measurement *row, tr_error *error) {
+  const char *typed = tr_option_value(arguments, option);
+  return !typed ||
+         tr_parse_value(arguments->arena, field, typed, &row->question.row.values[field], error);
+}
+
 static bool read_csv(tr_arena *arena, const tr_arguments *arguments, tr_other_file file,
                      tr_measurement *row, tr_error *error) {
   tr_measurements all = {0};
   if (!tr_parse_measurements(arena, file.path, file.text, &all, error)) {
-    tr_print_notice("%s is no log, launch or trace, so it is read as a measurement file",
-                    file.path);
+    tr_print_notice(
+        "%s is no training log, launch script or trace, so it is read as a measurement file",
+        file.path);
     return false;
   }
   tr_print_notices(all.notes.items, all.notes.count);
@@ -35,7 +44,8 @@ static bool read_csv(tr_arena *arena, const tr_arguments *arguments, tr_other_fi
   for (tr_field_id field = 0; field < TR_FIRST_ANSWER_FIELD; field++)
     if (tr_has(&arguments->fields, field))
       row->question.row.values[field] = arguments->fields.values[field];
-  return true;
+  return override_count(arguments, "ranks", TR_RANKS, row, error) &&
+         override_count(arguments, "ranks-per-node", TR_RANKS_PER_NODE, row, error);
 }
 
 static bool read_step(tr_arena *arena, const tr_arguments *arguments, const tr_imported *imported,

@@ -164,7 +164,7 @@ static void write_best_layout(tr_arena *arena, tr_page *page, const tr_node *row
 
 static void write_sentences(tr_page *page, tr_notes sentences) {
   for (int64_t i = 0; i < sentences.count; i++)
-    tr_page_element(page, "p", sentences.items[i]);
+    tr_page_paragraph(page, sentences.items[i]);
 }
 
 static void write_question(tr_arena *arena, tr_page *page, const tr_row *answer) {
@@ -181,7 +181,9 @@ bool tr_write_diagnosis_page(tr_arena *arena, const tr_diagnosis *found, const c
   tr_page page = {{arena}, path};
   tr_page_begin(&page, tr_format(arena, "Diagnosis of a run on %s",
                                  found->run->problem.question.machine->name));
+  tr_concat(&page.html, "<div class=\"answer\">\n");
   write_sentences(&page, found->findings);
+  tr_concat(&page.html, "</div>\n");
   if (tr_has_step(found)) {
     write_question(arena, &page, &found->answer);
     draw_steps(arena, &page, found);

@@ -142,13 +142,13 @@ static void list_ranks(tr_arena *arena, const tr_profile *profile, tr_node *list
 tr_titled_table tr_diagnosis_table(tr_arena *arena, const tr_diagnosis *found,
                                    tr_diagnosis_part part, int64_t most) {
   const char *const titles[TR_TABLES] = {
-      "Single changes",
+      "Single changes, by their gain in steps a second",
       "The best layout",
       tr_has_step(found)
           ? "A step by kind; communication is what is exposed, with the pipeline's bubble"
           : "The kernels that have a prediction, by kind",
       "The kernels that lose the most: one call, and what all lose on a rank",
-      "The longest idle gaps",
+      "The longest idle gaps, and the kernel that ends each",
       "The ranks, over the whole trace"};
   const tr_profile *profile = found->run->profile;
   tr_node *list = tr_node_new(arena, TR_NODE_LIST);

@@ -1,5 +1,6 @@
 /* No output replaces an input, and no input is passed over without a word. */
 #include "model/base/file.h"
+#include "model/base/text.h"
 #include "tests/sweep/database.h"
 
 #define GEMM "sim gemm --m 8 --n 8 --k 8"
@@ -76,4 +77,9 @@ Test(inputs, only_a_near_name_is_suggested) {
 Test(inputs, only_a_near_machine_key_is_suggested) {
   assert_refused(GEMM " --machine ideal --set colour=red", "lists the keys");
   assert_refused(GEMM " --machine ideal --set fabric.0.latncy=1us", "mean 'fabric.0.latency'");
+}
+
+Test(inputs, an_error_may_be_null) {
+  cr_assert_not(tr_error_at(NULL, "here"));
+  cr_assert_not(tr_choose_name("colour", (const char *[]){"red", NULL}, "rad", &(int){0}, NULL));
 }

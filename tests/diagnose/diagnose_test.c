@@ -1,4 +1,5 @@
 #include "model/base/file.h"
+#include "model/base/units.h"
 #include "tests/import/support.h"
 
 #define WASTEFUL                                                                                   \
@@ -64,6 +65,7 @@ Test(diagnose, it_tells_a_slow_run_from_a_slow_layout) {
   assert_holds(text, "100%");
   assert_holds(text, "all_reduce_perf");
   assert_holds(text, "4096x1792x4096");
+  assert_holds(text, "--use-pytorch-profiler");
 }
 
 Test(diagnose, a_run_that_does_not_fit_gets_changes_that_do) {
@@ -80,6 +82,10 @@ Test(diagnose, a_row_serves_as_well_as_its_log) {
   scratch_file("a.csv", tilerank("import a.log").out);
   cr_assert_str_eq(tilerank("diagnose - < a.csv" ON_H100).out,
                    tilerank("diagnose a.log" ON_H100).out);
+  const tr_node *on_32 = tilerank_json("diagnose a.csv --ranks 32 --fidelity estimate" ON_H100);
+  cr_assert_eq(number_at(tr_node_get(on_32, "step"), "ranks"), 32);
+  assert_refused("diagnose a.log -o none/a.html" ON_H100, "its folder does not exist");
+  assert_refused("compare a.log" ON_H100, "`tilerank import` makes");
   assert_refused("diagnose a.log", "--machine is required");
   assert_refused("diagnose a.log a.csv" ON_H100, "2 runs");
   assert_refused("diagnose a.log -o a.log" ON_H100, ".html");
@@ -120,6 +126,7 @@ Test(diagnose, traces_show_the_kernels_the_gaps_and_the_late_rank) {
   assert_near(number_at(item(json, "ranks", 0), "others_waited_us"), 3 * 2 * 300, 1e-6);
   assert_near(number_at(item(json, "ranks", 1), "waited_us"), 2 * 300, 1e-6);
   assert_holds(tilerank("diagnose ?.json" ON_H100).out, "The others wait for rank 2, 600 us each");
+  assert_holds(tilerank("diagnose ?.json" ON_H100).out, "Kernels with 100% of the kernel time");
   assert_holds(tilerank("diagnose 0.json --machine a100-sxm").err, "taken on NVIDIA H100");
   write_traces(-1, 4);
   cr_assert_not(tr_node_get(tilerank_json("diagnose ?.json" ON_H100), "late_rank"));
@@ -153,4 +160,40 @@ Test(diagnose, flags_are_those_of_the_runs_framework_with_their_environment) {
             "CUDA out of memory\n");
   assert_holds(tilerank("diagnose a.log" ON_H100).out,
                "CUDA_DEVICE_MAX_CONNECTIONS=1 --tensor-model-parallel-size");
+}
+
+static bool sets_all_of(const tr_node *set, const tr_node *other) {
+  for (int64_t i = 0; i < other->children.count; i++) {
+    const tr_node *field = other->children.items[i];
+    if (!tr_node_get(set, field->key) || strcmp(text_at(set, field->key), field->text) != 0)
+      return false;
+  }
+  return true;
+}
+
+/* Here overlap needs sequence parallelism, and gains less with it than that does alone. */
+Test(diagnose, no_change_adds_to_a_better_one_or_says_a_thing_twice) {
+  write_log(SMALL_LLAMA "world_size=16 micro_batch_size=1 global_batch_size=64 "
+                        "tensor_model_parallel_size=8 use_distributed_optimizer=True "
+                        "recompute_granularity=full",
+            4000, "");
+  const tr_node *json = tilerank_json("diagnose a.log" ON_H100);
+  for (int i = 0; i < tr_node_length(tr_node_get(json, "changes")); i++) {
+    const tr_node *change = item(json, "changes", i);
+    const char *flags = text_at(change, "flags");
+    cr_assert_not(strstr(flags, "unset CUDA") && strstr(flags, "drop CUDA"), "%s", flags);
+    for (int better = 0; better < i; better++)
+      cr_assert_not(sets_all_of(tr_node_get(change, "set"),
+                                tr_node_get(item(json, "changes", better), "set")),
+                    "%s", flags);
+  }
+}
+
+Test(diagnose, the_memory_that_is_quoted_is_the_chips) {
+  write_log(WASTEFUL, 0, "CUDA out of memory\n");
+  const char *size =
+      tr_format_rounded(test_arena(), built_in_machine("h100-sxm")->chip.memory_bytes, TR_IN_BYTES);
+  assert_holds(
+      item(tilerank_json("diagnose a.log --fidelity estimate" ON_H100), "findings", 0)->text,
+      tr_format(test_arena(), " of %s.", size));
 }

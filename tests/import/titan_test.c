@@ -75,3 +75,12 @@ Test(torchtitan, what_is_missing_or_broken_is_named) {
   scratch_file("b.toml", "[model]\n\nname = \"llama3\n");
   assert_refused("import b.toml", "b.toml:3: this is not TOML");
 }
+
+/* Llama 3 8B with a vocabulary of 32,000 has 2 x 96,256 x 4,096 fewer parameters. */
+Test(torchtitan, the_true_sizes_settle_the_notice_on_parameters) {
+  const char *count = strstr(LOG, "8,030,261,248");
+  scratch_file("a.log",
+               tr_format(test_arena(), "%.*s7,241,732,096%s", (int)(count - LOG), LOG, count + 13));
+  assert_holds(import("a.log").notices, "give the true sizes");
+  cr_assert_not(strstr(import("a.log --vocab 32000").notices, "give the true sizes"));
+}

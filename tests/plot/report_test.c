@@ -134,3 +134,9 @@ Test(report, says_when_shards_are_missing_or_a_sweep_was_interrupted) {
   sqlite3_close(database);
   assert_holds(report(), "was interrupted");
 }
+
+Test(report, shades_the_memory_that_a_steps_chip_lacks) {
+  sweep("op: step\nmachine: h100-sxm\nmodel: llama3-8b\nranks: 8\nglobal_batch: 64\nseq: 4096\n"
+        "zero: 1\ntp: [2, 4]\nmicrobatch: [1, 2, 16]\nfidelity: estimate\n");
+  assert_holds(report(), "Shaded: over the");
+}

@@ -144,6 +144,8 @@ class Predict(Case):
             tilerank.predict(rows, machine="ideal")
         with self.assertRaisesRegex(tilerank.Error, r"^rows\[1\] needs an op"):
             tilerank.predict([rows[0], {}], machine="ideal")
+        with self.assertRaisesRegex(tilerank.Error, "a list of dicts"):
+            tilerank.predict("rows.csv", machine="ideal")  # type: ignore[arg-type]
 
 
 class Sweep(Case):

@@ -140,6 +140,8 @@ def predict(
     with a warning.
     """
     asked = rows.to_dict("records") if isinstance(rows, _DataFrame) else list(rows)
+    if not all(isinstance(row, Mapping) for row in asked):
+        raise Error("predict takes a list of dicts, as csv.DictReader gives, or a DataFrame")
     if not asked:
         return []
     answer = predict_rows(asked, _optional(machine), typed_settings(set))

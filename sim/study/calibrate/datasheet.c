@@ -97,22 +97,28 @@ static bool some_row_is_too_fast(rate_check *s) {
   return false;
 }
 
+/* Raising one rate hands some rows' bounds to another. */
+static bool raise_all(rate_check *s, rates list, tr_error *error) {
+  for (bool changed = some_row_is_too_fast(s); changed;) {
+    changed = false;
+    tr_begin_task(s->arena, "checking the datasheet");
+    for (int64_t i = 0; i < list.count; i++) {
+      tr_advance_task(s->arena, i, list.count);
+      if (!raise_one(s, &list.items[i], &changed, error))
+        return false;
+    }
+    tr_end_task(s->arena);
+  }
+  return true;
+}
+
 bool tr_raise_datasheet(tr_arena *arena, tr_workspace *workspace, tr_problem *problem,
                         tr_error *error) {
   const tr_machine *base = problem->machines.items[0];
   rate_check s = {arena, workspace, problem, *base};
   rates list = list_rates(&s);
-  /* Raising one rate hands some rows' bounds to another. */
-  for (bool changed = some_row_is_too_fast(&s); changed;) {
-    changed = false;
-    tr_begin_task(arena, "checking the datasheet");
-    for (int64_t i = 0; i < list.count; i++) {
-      tr_advance_task(arena, i, list.count);
-      if (!raise_one(&s, &list.items[i], &changed, error))
-        return false;
-    }
-    tr_end_task(arena);
-  }
+  if (!raise_all(&s, list, error))
+    return false;
   tr_workspace_forget(workspace);
   TR_LIST(tr_setting) settings = {0};
   for (const rate *r = list.items; r < list.items + list.count; r++) {

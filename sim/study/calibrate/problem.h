@@ -48,6 +48,13 @@ typedef struct {
 bool tr_pose_problem(tr_arena *arena, const tr_measurements *all, tr_problem_options options,
                      tr_problem *problem, tr_error *error);
 
+/* ---- samples.c */
+
+/* Drops a machine's samples that have no prediction, and gives the others their groups and folds.
+ */
+bool tr_settle_samples(tr_arena *arena, tr_problem *problem, const tr_prediction *predictions,
+                       tr_error *error);
+
 /* Adds a note on a row that has no prediction; `earlier` counts such rows before it. */
 void tr_note_left_out(tr_arena *arena, tr_problem *problem, const tr_measurement *row,
                       const char *reason, int64_t earlier);
@@ -55,5 +62,5 @@ void tr_note_left_out(tr_arena *arena, tr_problem *problem, const tr_measurement
 /* Adds a note if most rows are so far from the base that their unit must be wrong. */
 void tr_note_far_off(tr_arena *arena, tr_problem *problem, const char *base);
 
-/* The same for repeats of a question on one machine. */
+/* A hash that the repeats of a question on one machine share. */
 uint64_t tr_hash_of_question(tr_arena *arena, const tr_row *answer, uint64_t machine);

@@ -54,10 +54,10 @@ static inline bool tr_has_step(const tr_diagnosis *found) {
   return tr_has(&found->answer, TR_OP);
 }
 
-/* The memory that a rank's allocator may hold. */
-static inline int64_t tr_room_bytes(const tr_diagnosis *found) {
-  return tr_sum(tr_integer(&found->answer, TR_RESERVED_BYTES),
-                tr_integer(&found->answer, TR_HEADROOM_BYTES));
+/* What the run is predicted to need of a chip's memory: its peak, and the reserve beside it. */
+static inline int64_t tr_needed_bytes(const tr_diagnosis *found) {
+  return (int64_t)found->run->problem.question.machine->chip.memory_bytes -
+         tr_integer(&found->answer, TR_HEADROOM_BYTES);
 }
 
 /* "tp 2, recompute none" */
@@ -73,6 +73,9 @@ bool tr_ask_on_run_machine(tr_arena *arena, const tr_observed_run *run, const tr
                            tr_row *answer, tr_error *error);
 
 bool tr_find_changes(tr_arena *arena, tr_diagnosis *found, tr_error *error);
+
+/* Sorts the changes by their gain, and drops those that only add to a better one. */
+void tr_rank_changes(tr_diagnosis *found);
 
 /* How the launch of one answered layout differs from another's; NULL if none can be printed. */
 const char *tr_changed_flags(tr_arena *arena, const tr_layout_problem *problem, const tr_row *from,

@@ -11,6 +11,9 @@
  * a slow one. */
 static const double USUAL_ERROR = 0.10, NOTABLE_GAIN_PCT = 5;
 
+static const char no_command[] =
+    "No change is suggested, as the framework's file has no command line.";
+
 #define SAY(...) (*TR_PUSH(arena, &found->findings) = tr_format(arena, __VA_ARGS__))
 
 static const char *bytes_words(tr_arena *arena, int64_t bytes) {
@@ -64,9 +67,9 @@ static const char *largest_wait(tr_arena *arena, const tr_row *own) {
     if (kind > TR_OTHER_KERNELS_US && tr_real(own, kind) > tr_real(own, largest))
       largest = kind;
   double pct = 100 * tr_real(own, largest) / tr_real(own, TR_TIME_US);
-  return pct < NOTABLE_GAIN_PCT
-             ? ""
-             : tr_format(arena, " It spends %.0f%% of a step on %s.", pct, tr_fields[largest].help);
+  return pct < NOTABLE_GAIN_PCT ? ""
+                                : tr_format(arena, " As it is, %.0f%% of a step goes to %s.", pct,
+                                            tr_fields[largest].help);
 }
 
 static void judge_layout(tr_arena *arena, tr_diagnosis *found) {
@@ -74,7 +77,7 @@ static void judge_layout(tr_arena *arena, tr_diagnosis *found) {
   for (int64_t i = found->changes.count - 1; i >= 0; i--)
     single = found->changes.items[i].is_single ? &found->changes.items[i] : single;
   if (!tr_has_command(found->run->problem.framework))
-    SAY("No change is suggested, as the framework's file has no command line.");
+    SAY("%s", no_command);
   else if (!best || best->gain_pct < NOTABLE_GAIN_PCT)
     SAY("The layout is good: none that fits is predicted to be %.0f%% faster.", NOTABLE_GAIN_PCT);
   else if (single && single != best)
@@ -89,25 +92,27 @@ static void judge_layout(tr_arena *arena, tr_diagnosis *found) {
 /* Returns whether the run has room, so that its speed is the question. */
 static bool judge_memory(tr_arena *arena, tr_diagnosis *found) {
   const tr_observed_run *run = found->run;
-  const char *held = bytes_words(arena, tr_integer(&found->answer, TR_RESERVED_BYTES));
-  const char *room = bytes_words(arena, tr_room_bytes(found));
+  const char *needed = bytes_words(arena, tr_needed_bytes(found));
+  const char *room = bytes_words(arena, (int64_t)run->problem.question.machine->chip.memory_bytes);
   bool fits = tr_flag(&found->answer, TR_FITS);
   if (run->ran_out_of_memory || (!fits && run->measured_us <= 0)) {
     SAY("The run %s out of memory; it is predicted to need %s of %s. %s",
-        run->ran_out_of_memory ? "ran" : "would run", held, room,
-        found->changes.count ? "Each change below needs less, and fits."
-                             : "No layout on these ranks fits.");
+        run->ran_out_of_memory ? "ran" : "would run", needed, room,
+        found->changes.count                     ? "Each change below needs less, and fits."
+        : tr_has_command(run->problem.framework) ? "No layout on these ranks fits."
+                                                 : no_command);
     return false;
   }
   if (!fits)
-    SAY("It is predicted to need %s of %s, and yet it ran: check the machine.", held, room);
+    SAY("It is predicted to need %s of %s, and yet it ran: check the machine.", needed, room);
   else if (run->peak_bytes)
     SAY("Its fullest rank allocated %s, where %s is predicted, of %s.",
         bytes_words(arena, run->peak_bytes),
         bytes_words(arena, tr_integer(&found->answer, TR_PEAK_MEMORY_BYTES)), room);
   else if (run->reserved_bytes)
     SAY("Its allocator held %s, where %s is predicted, of %s.",
-        bytes_words(arena, run->reserved_bytes), held, room);
+        bytes_words(arena, run->reserved_bytes),
+        bytes_words(arena, tr_integer(&found->answer, TR_RESERVED_BYTES)), room);
   return true;
 }
 
@@ -118,6 +123,14 @@ static const char *kind_words(const char *kind) {
          : !strcmp(kind, "other_kernels") ? "other kernels"
          : !strcmp(kind, "idle")          ? "idle gaps"
                                           : kind;
+}
+
+/* Of all the trace's kernels, by time. */
+static double predicted_share(const tr_diagnosis *found) {
+  double total_us = 0;
+  for (int64_t i = 0; i < found->kernels.count; i++)
+    total_us += found->kernels.items[i].entry->total_us;
+  return total_us / found->run->profile->kernel_us;
 }
 
 static void judge_kinds(tr_arena *arena, tr_diagnosis *found) {
@@ -135,15 +148,18 @@ static void judge_kinds(tr_arena *arena, tr_diagnosis *found) {
     return;
   }
   if (!tr_has_step(found))
-    SAY("The kernels that have a prediction take %s on a rank, and should take %s.",
-        tr_time_words(arena, measured_us), tr_time_words(arena, predicted_us));
+    SAY("Kernels with %.0f%% of the kernel time have a prediction. They take %s on a rank, and "
+        "should take %s.",
+        100 * predicted_share(found), tr_time_words(arena, measured_us),
+        tr_time_words(arena, predicted_us));
   else if (found->run->measured_us > 0 &&
            fabs(measured_us / found->run->measured_us - 1) > USUAL_ERROR)
     SAY("A traced step takes %s, unlike the log's. Recording slows the host, so trust the trace's "
         "kernels and not its gaps.",
         tr_time_words(arena, measured_us));
   if (worst->measured_us - worst->predicted_us > USUAL_ERROR / 2 * predicted_us)
-    SAY("The trace loses the most in %s: %s, where %s is predicted.", kind_words(worst->name),
+    SAY("%s the most in %s: %s, where %s is predicted.",
+        tr_has_step(found) ? "The trace loses" : "They lose", kind_words(worst->name),
         tr_time_words(arena, worst->measured_us), tr_time_words(arena, worst->predicted_us));
 }
 
@@ -198,8 +214,8 @@ void tr_state_findings(tr_arena *arena, tr_diagnosis *found) {
       judge_layout(arena, found);
   }
   if (found->run->profile) {
-    judge_kinds(arena, found);
     judge_idleness(arena, found);
+    judge_kinds(arena, found);
     judge_ranks(arena, found);
   }
 }

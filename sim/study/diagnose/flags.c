@@ -64,11 +64,14 @@ static const char *difference(tr_arena *arena, const tr_launch_line *from,
       between = has_flags(to) && !unsets(new.items[i]) ? " " : "; ";
     }
   const char *opening = flags.length ? "; drop " : "drop ";
-  for (int64_t i = 0; i < old.count; i++)
-    if (!holds(new, old.items[i], true) && !unsets(old.items[i])) {
-      tr_concat(&flags, "%s%.*s", opening, (int)name_length(old.items[i]), old.items[i]);
+  for (int64_t i = 0; i < old.count; i++) {
+    const char *name = tr_copy_text(arena, old.items[i], name_length(old.items[i]));
+    if (!holds(new, name, true) && !unsets(old.items[i]) &&
+        !holds(new, tr_format(arena, "unset %s", name), false)) {
+      tr_concat(&flags, "%s%s", opening, name);
       opening = " ";
     }
+  }
   return tr_string_text(&flags);
 }
 

@@ -12,8 +12,8 @@
 static void suggest_trace(tr_arena *arena, tr_diagnosis *found) {
   const char *flags = found->run->problem.framework->profiler;
   SUGGEST("A trace tells kernels, traffic and the host apart, and those of several ranks show a "
-          "slow one. Record it with %s, and give it to diagnose beside the log.",
-          flags ? flags : "torch.profiler and record_shapes=True");
+          "slow one. Record it with `%s`, and give it to diagnose beside the log.",
+          flags ? flags : "torch.profiler.profile(record_shapes=True)");
 }
 
 static void suggest_network_test(tr_arena *arena, tr_diagnosis *found) {

@@ -1,6 +1,5 @@
 /* What to change. Each of explore's axes is moved alone, and its best value kept; then explore
  * moves them all. Estimates choose, and the run's own fidelity times what they chose. */
-#include "model/base/concat.h"
 #include "model/base/integer.h"
 #include "model/base/task.h"
 #include "model/base/text.h"
@@ -8,7 +7,6 @@
 #include "sim/study/explore/explore.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const double LEAST_GAIN_PCT = 1;
@@ -36,29 +34,6 @@ typedef struct {
   int64_t unseen_bytes; /* that the run holds beyond its prediction, and a change will too */
   TR_LIST(tr_change) candidates; /* estimated, and still to be timed */
 } search;
-
-static bool same_value(tr_field_id field, tr_value a, tr_value b) {
-  return a.given == b.given &&
-         (!a.given || (tr_fields[field].type == TR_TYPE_TEXT ? strcmp(a.text, b.text) == 0
-                                                             : a.integer == b.integer));
-}
-
-bool tr_changes_field(const tr_diagnosis *found, const tr_change *change, tr_field_id field) {
-  return !same_value(field, found->asked.values[field], change->asked.values[field]);
-}
-
-const char *tr_change_words(tr_arena *arena, const tr_diagnosis *found, const tr_change *change) {
-  tr_string words = {arena};
-  for (tr_field_id field = 0; field < TR_FIRST_ANSWER_FIELD; field++) {
-    const char *value = tr_format_value(arena, field, change->asked.values[field]);
-    if (tr_changes_field(found, change, field))
-      tr_concat_item(&words, tr_format(arena, "%s %s", tr_fields[field].name,
-                                       !*value              ? "unset"
-                                       : strlen(value) > 24 ? "uneven"
-                                                            : value));
-  }
-  return tr_string_text(&words);
-}
 
 static void set_typed(const search *s, tr_row *row, tr_field_id field, const char *typed) {
   row->values[field] = (tr_value){0};
@@ -143,8 +118,8 @@ static void simplify(const search *s, tr_change *change) {
     tr_change simpler = *change;
     simpler.asked.values[field] = s->found->asked.values[field];
     if (estimate(s, &simpler) && time_us(&simpler) == time_us(change) &&
-        same_value(TR_PEAK_MEMORY_BYTES, simpler.answer.values[TR_PEAK_MEMORY_BYTES],
-                   change->answer.values[TR_PEAK_MEMORY_BYTES]))
+        tr_integer(&simpler.answer, TR_PEAK_MEMORY_BYTES) ==
+            tr_integer(&change->answer, TR_PEAK_MEMORY_BYTES))
       *change = simpler;
   }
 }
@@ -229,23 +204,33 @@ static bool can_switch(const search *s, tr_change switched) {
                            &spread.asked, &s->found->answer);
 }
 
-static bool add_best_layout(search *s, tr_error *error) {
-  tr_layout_problem problem = s->run->problem;
-  tr_row *open = &problem.question.row;
-  *open = s->found->asked;
+/* The run with every switch that it can take at its best. */
+static tr_row with_best_switches(const search *s) {
+  tr_change best = {s->found->asked};
   for (int i = 0; i < TR_COUNT(switches); i++) {
-    tr_change switched = {*open};
+    tr_change switched = best;
     set_typed(s, &switched.asked, switches[i].field, switches[i].best);
     if (can_switch(s, switched))
-      *open = switched.asked;
+      best = switched;
   }
-  tr_change best = {*open};
+  return best.asked;
+}
+
+/* The question for explore: the layout is open, and the reserve covers what the model misses. */
+static tr_layout_problem open_problem(const search *s, const tr_row *fixed) {
+  tr_layout_problem problem = s->run->problem;
+  problem.question.row = *fixed;
   for (int axis = 0; axis < TR_LAYOUT_AXES; axis++)
-    open->values[tr_layout_axis(axis)] = (tr_value){0};
+    problem.question.row.values[tr_layout_axis(axis)] = (tr_value){0};
+  int64_t reserve = tr_needed_bytes(s->found) - tr_integer(&s->found->answer, TR_PEAK_MEMORY_BYTES);
   if (s->unseen_bytes)
-    tr_set_integer(open, TR_MEMORY_RESERVE,
-                   s->unseen_bytes + (int64_t)problem.question.machine->chip.memory_bytes -
-                       tr_room_bytes(s->found));
+    tr_set_integer(&problem.question.row, TR_MEMORY_RESERVE, reserve + s->unseen_bytes);
+  return problem;
+}
+
+static bool add_best_layout(search *s, tr_error *error) {
+  tr_change best = {with_best_switches(s)};
+  tr_layout_problem problem = open_problem(s, &best.asked);
   tr_exploration explored;
   tr_begin_task(s->arena, "searching the layouts");
   bool searched = tr_explore(s->arena, &problem, 1, false, &explored, error);
@@ -262,12 +247,6 @@ static bool add_best_layout(search *s, tr_error *error) {
     add_candidate(s, best);
   }
   return true;
-}
-
-static int by_gain(const void *left, const void *right) {
-  const tr_change *a = left, *b = right;
-  return a->gain_pct != b->gain_pct ? (a->gain_pct < b->gain_pct ? 1 : -1)
-                                    : strcmp(a->flags, b->flags);
 }
 
 /* A run that ran out of memory needed more than there is, whatever the prediction says. */
@@ -289,7 +268,6 @@ bool tr_find_changes(tr_arena *arena, tr_diagnosis *found, tr_error *error) {
   if (!add_best_layout(&s, error))
     return false;
   time_candidates(&s);
-  if (found->changes.count)
-    qsort(found->changes.items, (size_t)found->changes.count, sizeof(tr_change), by_gain);
+  tr_rank_changes(found);
   return true;
 }

@@ -30,6 +30,8 @@ static const char *as_typed(tr_arena *arena, const char *text) {
 /* A log comes first, as it may echo the script and the configuration that started it. */
 static bool read_text(importer *in, const char *path, const char *whole, tr_error *error) {
   const char *text = as_typed(in->arena, whole);
+  if (!text[strspn(text, " \t\r\n")])
+    return tr_refuse(error, "%s: the file is empty", path);
   bool is_script = tr_starts_with(text, "#!");
   if (!is_script && tr_read_training_log(in->arena, path, text, &in->parts))
     return true;

@@ -138,8 +138,12 @@ static bool check_columns(const tr_csv *table, const tr_measured_column *columns
 tr_measured_column *tr_read_columns(tr_arena *arena, const char *path, const char *text,
                                     tr_csv *table, tr_error *error) {
   vocabulary words = known_columns(arena);
-  if (!tr_parse_csv(arena, path, text, words.names.items, table, error))
+  if (!tr_parse_csv(arena, path, text, words.names.items, table, error)) {
+    if (!table->header.line)
+      tr_suggest(&(tr_nearest){0}, "or if it is a log, `tilerank import` makes such a file of it",
+                 error);
     return NULL;
+  }
   tr_measured_column *columns = TR_ARRAY(arena, tr_measured_column, table->column_count);
   for (int i = 0; i < table->column_count; i++) {
     int word = tr_find_name(words.names.items, table->names[i]);

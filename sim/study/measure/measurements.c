@@ -171,40 +171,54 @@ static bool read_row(const reader *r, tr_measurement *row, tr_error *error) {
                         read_kind(r, TR_COLUMN_MEASURED, row, error)));
 }
 
+/* Of the rows from `first` on. */
+static const char *digest_of(tr_arena *arena, const tr_measurements *all, int64_t first) {
+  uint64_t digest = 0;
+  for (int64_t i = first; i < all->rows.count; i++) {
+    float rounded_us = (float)tr_measured_us(all->rows.items[i]);
+    digest += tr_scramble(tr_hash(0, &rounded_us, sizeof rounded_us));
+  }
+  return tr_format(arena, "x%012" PRIx64, digest >> 16);
+}
+
+static void note_untimed(const reader *r, tr_measurements *all, int64_t first) {
+  const char *path = r->file->table.path;
+  int untimed = 0, out_of_memory = 0, overlapped = 0;
+  for (int64_t i = first; i < all->untimed.count; i++) {
+    tr_outcome outcome = all->untimed.items[i]->outcome;
+    *(outcome == TR_OUTCOME_OVERLAPPED ? &overlapped : &untimed) += 1;
+    out_of_memory += outcome == TR_OUTCOME_OOM;
+  }
+  if (overlapped)
+    *TR_PUSH(r->arena, &all->notes) = tr_format(
+        r->arena, "%s: rows left out as they ran beside a collective: %d", path, overlapped);
+  if (untimed && r->needs_time)
+    *TR_PUSH(r->arena, &all->notes) = tr_format(
+        r->arena, "%s: rows left out for want of a time: %d%s", path, untimed,
+        out_of_memory ? tr_format(r->arena, ", of which %d did not fit", out_of_memory) : "");
+}
+
 static bool read_rows(const reader *r, tr_measurements *all, tr_error *error) {
   const tr_csv *table = &r->file->table;
-  uint64_t digest = 0;
-  int untimed = 0, out_of_memory = 0, overlapped = 0;
+  int64_t first = all->rows.count, first_untimed = all->untimed.count;
   for (int64_t i = 0; i < table->rows.count; i++) {
     tr_measurement *row = TR_NEW(r->arena, tr_measurement);
     row->file = r->file;
     row->source = table->rows.items[i];
     if (!read_row(r, row, error))
       return tr_error_in(row, error);
-    tr_advance_task(r->arena, i + 1, table->rows.count);
-    float rounded_us = (float)tr_measured_us(row);
-    if (r->timed && !row->measured[0].given) {
-      untimed++;
-      overlapped += row->outcome == TR_OUTCOME_OVERLAPPED;
-      out_of_memory += row->outcome == TR_OUTCOME_OOM;
+    if (r->timed && !row->measured[0].given)
       *TR_PUSH(r->arena, &all->untimed) = row;
-      continue;
-    }
-    digest += tr_scramble(tr_hash(0, &rounded_us, sizeof rounded_us));
-    *TR_PUSH(r->arena, &all->rows) = row;
+    else
+      *TR_PUSH(r->arena, &all->rows) = row;
+    tr_advance_task(r->arena, i + 1, table->rows.count);
   }
-  r->file->digest = tr_format(r->arena, "x%012" PRIx64, digest >> 16);
+  r->file->digest = digest_of(r->arena, all, first);
   note_ignored(r, all);
-  if (overlapped)
-    *TR_PUSH(r->arena, &all->notes) = tr_format(
-        r->arena, "%s: rows left out as they ran beside a collective: %d", table->path, overlapped);
-  if (untimed > overlapped && r->needs_time)
-    *TR_PUSH(r->arena, &all->notes) = tr_format(
-        r->arena, "%s: rows left out for want of a time: %d%s", table->path, untimed - overlapped,
-        out_of_memory ? tr_format(r->arena, ", of which %d did not fit", out_of_memory) : "");
-  return table->rows.count > (r->needs_time ? untimed : 0) ||
+  note_untimed(r, all, first_untimed);
+  return (r->needs_time ? all->rows.count > first : table->rows.count > 0) ||
          tr_refuse(error, "%s: no rows%s below the header", table->path,
-                   untimed ? " with a time" : "");
+                   table->rows.count ? " with a time" : "");
 }
 
 static bool parse(reader r, const char *path, const char *text, tr_measurements *all,

@@ -161,8 +161,8 @@ bool tr_parse_nccl_log(tr_arena *arena, const char *name, const char *text,
   return log->skipped
              ? tr_refuse(error, "%s: no usable rows: all %d were skipped", name, log->skipped)
              : tr_refuse(error,
-                         "%s: no rows of an nccl-tests table (size, count, type, time, "
-                         "algbw, busbw); nor is it a log or a launch of Megatron-LM or torchtitan, "
-                         "or a profiler trace",
+                         "%s: it is no log or launch script of Megatron-LM or torchtitan, is no "
+                         "profiler trace, and has no rows of an nccl-tests table (size, count, "
+                         "type, time, algbw, busbw)",
                          name);
 }

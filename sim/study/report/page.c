@@ -7,16 +7,31 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void add_escaped(tr_page *page, const char *text, size_t length) {
+  for (const char *letter = text; letter < text + length; letter++)
+    if (strchr("<>&\"", *letter))
+      tr_concat(&page->html, "&#%d;", *letter);
+    else
+      tr_concat_bytes(&page->html, letter, 1);
+}
+
 void tr_page_element(tr_page *page, const char *tag, const char *text) {
   tr_concat(&page->html, "<%s>", tag);
-  while (*text) {
-    size_t plain = strcspn(text, "<>&\"");
-    tr_concat_bytes(&page->html, text, (int64_t)plain);
-    text += plain;
-    if (*text)
-      tr_concat(&page->html, "&#%d;", *text++);
-  }
+  add_escaped(page, text, strlen(text));
   tr_concat(&page->html, "</%.*s>\n", (int)strcspn(tag, " "), tag);
+}
+
+void tr_page_paragraph(tr_page *page, const char *text) {
+  tr_concat(&page->html, "<p>");
+  for (const char *open, *close; (open = strchr(text, '`')) && (close = strchr(open + 1, '`'));
+       text = close + 1) {
+    add_escaped(page, text, (size_t)(open - text));
+    tr_concat(&page->html, "<code>");
+    add_escaped(page, open + 1, (size_t)(close - open - 1));
+    tr_concat(&page->html, "</code>");
+  }
+  add_escaped(page, text, strlen(text));
+  tr_concat(&page->html, "</p>\n");
 }
 
 void tr_page_begin(tr_page *page, const char *title) {

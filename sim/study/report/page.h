@@ -16,6 +16,9 @@ bool tr_page_save(tr_page *page, tr_error *error);
 /* <TAG>text</TAG>. `tag` is the program's own, and may hold attributes. */
 void tr_page_element(tr_page *page, const char *tag, const char *text);
 
+/* A paragraph, with what stands between backquotes set as code. */
+void tr_page_paragraph(tr_page *page, const char *text);
+
 /* As inline SVG. */
 void tr_page_figure(tr_page *page, const tr_figure *figure);
 

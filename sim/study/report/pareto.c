@@ -65,19 +65,23 @@ static tr_rows number_front(const tr_survey *survey, tr_rows front, tr_figure *f
   return numbered;
 }
 
-/* Shades the memory that the chip lacks, where the rows tell it and agree on it. */
+/* The highest peak that a row leaves room for; they differ a little, by their allocator's gaps. NAN
+ * if none tells it, or if the rows may be of different chips. */
+static double usable_bytes(const tr_survey *survey, tr_rows rows) {
+  const tr_variable *headroom = tr_table_field(survey->table, TR_HEADROOM_BYTES);
+  double least = NAN, most = NAN;
+  for (const int64_t *row = rows.items; row < rows.items + rows.count; row++)
+    if (tr_at(headroom, *row) > 0) {
+      least = fmin(least, tr_at(survey->memory, *row) + tr_at(headroom, *row));
+      most = fmax(most, tr_at(survey->memory, *row) + tr_at(headroom, *row));
+    }
+  bool is_one_chip = survey->choices.count && tr_is_method(survey->choices.items[0]);
+  return is_one_chip || least == most ? most : NAN;
+}
+
 static void shade_excess(const tr_survey *survey, tr_rows rows, tr_figure *figure,
                          tr_panel *panel) {
-  const tr_variable *headroom = tr_table_field(survey->table, TR_HEADROOM_BYTES);
-  double limit = NAN;
-  for (int64_t i = 0; i < rows.count; i++) {
-    double own = tr_at(survey->memory, rows.items[i]) + tr_at(headroom, rows.items[i]);
-    if (!(tr_at(headroom, rows.items[i]) > 0))
-      continue;
-    if (!isnan(limit) && own != limit)
-      return;
-    limit = own;
-  }
+  double limit = usable_bytes(survey, rows);
   if (!(limit < panel->x.high))
     return;
   *TR_PUSH(figure->arena, &panel->boxes) =

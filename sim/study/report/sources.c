@@ -41,10 +41,9 @@ static bool add_listings(tr_page *page, const tr_results *results, const char *s
 
 bool tr_report_sources(tr_page *page, const tr_results *results, tr_error *error) {
   tr_page_element(page, "h2 id=\"sources\"", "Reproducing these rows");
-  tr_page_element(
-      page, "p",
-      "Save a sweep file and run tilerank sweep FILE --db NEW.db. Each machine is given "
-      "in full, as it was simulated: save it, and name that file as the machine.");
+  tr_page_paragraph(
+      page, "Save a sweep file and run `tilerank sweep FILE --db NEW.db`. Each machine is given "
+            "in full, as it was simulated: save it, and name that file as the machine.");
   return add_listings(page, results, sweeps, true, "runs", error) &&
          add_listings(page, results, machines, false, "machines", error);
 }

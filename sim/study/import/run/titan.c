@@ -13,18 +13,17 @@
 /* ---- Names */
 
 const char *tr_titan_name(tr_arena *arena, const char *name) {
-  static const char *const moved[] = {"training.batch_size",
-                                      "training.local_batch_size",
-                                      "training.max_context_length",
-                                      "training.seq_len",
-                                      "training.compile",
-                                      "compile.enable",
-                                      "training.data_parallel_degree",
-                                      PARALLEL "data_parallel_shard_degree",
-                                      NULL};
-  for (const char *const *pair = moved; *pair; pair += 2)
-    if (strcmp(pair[0], name) == 0)
-      return pair[1];
+  static const struct {
+    const char *other, *ours;
+  } moved[] = {
+      {"training.batch_size", "training.local_batch_size"},
+      {"training.max_context_length", "training.seq_len"},
+      {"training.compile", "compile.enable"},
+      {"training.data_parallel_degree", PARALLEL "data_parallel_shard_degree"},
+  };
+  for (int i = 0; i < TR_COUNT(moved); i++)
+    if (strcmp(moved[i].other, name) == 0)
+      return moved[i].ours;
   const char *key = strchr(name, '.');
   bool was_elsewhere = tr_starts_with(name, "training.") || tr_starts_with(name, "experimental.");
   if (was_elsewhere && (strstr(key, "_parallel") || strstr(key, "fsdp_reshard")))
@@ -62,6 +61,14 @@ static bool is_logged(const tr_translation *t) {
   return t->run->has_start;
 }
 
+static void state_expert_mesh(tr_translation *t, int64_t tp) {
+  int64_t ep = tr_setting_size(t, PARALLEL "expert_parallel_degree", 1);
+  tr_state_size(t, "ep", ep);
+  tr_state_size(t, "expert_tp",
+                ep > 1 ? tr_setting_size(t, PARALLEL "expert_tensor_parallel_degree", 1) : tp);
+  tr_state(t, "dispatcher", ep > 1 ? "all_to_all" : NULL);
+}
+
 /* Returns the replicas. */
 static int64_t state_mesh(tr_translation *t) {
   int64_t tp = tr_setting_size(t, PARALLEL "tensor_parallel_degree", 1);
@@ -90,13 +97,8 @@ static int64_t state_mesh(tr_translation *t) {
                         TR_WORDS("default", "3", "always", "3", "never", "2"), "3");
   tr_state(t, "zero", shards == 1 && cp == 1 ? "0" : sharded);
   tr_state_size(t, "shard_size", copies > 1 && (shards > 1 || cp > 1) ? tr_product(shards, cp) : 0);
-  if (tr_stated(t, "experts")) {
-    int64_t ep = tr_setting_size(t, PARALLEL "expert_parallel_degree", 1);
-    tr_state_size(t, "ep", ep);
-    tr_state_size(t, "expert_tp",
-                  ep > 1 ? tr_setting_size(t, PARALLEL "expert_tensor_parallel_degree", 1) : tp);
-    tr_state(t, "dispatcher", ep > 1 ? "all_to_all" : NULL);
-  }
+  if (tr_stated(t, "experts"))
+    state_expert_mesh(t, tp);
   return tr_product(copies, shards);
 }
 
@@ -226,35 +228,26 @@ static void state_recomputation(tr_translation *t) {
 }
 
 static void note_extras(tr_translation *t) {
-  static const char *const usual[] = {"training.enable_cpu_offload",
-                                      "false",
-                                      "training.dtype",
-                                      "float32",
-                                      "training.deterministic",
-                                      "false",
-                                      "optimizer.name",
-                                      "AdamW",
-                                      "optimizer.early_step_in_backward",
-                                      "false",
-                                      PARALLEL "disable_loss_parallel",
-                                      "false",
-                                      PARALLEL "enable_loss_parallel",
-                                      "true",
-                                      PARALLEL "pipeline_parallel_schedule_csv",
-                                      "",
-                                      PARALLEL "pipeline_parallel_split_points",
-                                      "",
-                                      PARALLEL "module_fqns_per_model_part",
-                                      "",
-                                      "fault_tolerance.enable",
-                                      "false",
-                                      "args.attn_mask_type",
-                                      "'causal'",
-                                      NULL};
-  for (const char *const *pair = usual; *pair; pair += 2) {
-    const tr_run_setting *setting = tr_find_setting(t->run, pair[0]);
-    if (setting && !tr_same_name(setting->value, pair[1]))
-      tr_unmodelled(t, pair[0]);
+  static const struct {
+    const char *name, *modelled;
+  } extras[] = {
+      {"training.enable_cpu_offload", "false"},
+      {"training.dtype", "float32"},
+      {"training.deterministic", "false"},
+      {"optimizer.name", "AdamW"},
+      {"optimizer.early_step_in_backward", "false"},
+      {PARALLEL "disable_loss_parallel", "false"},
+      {PARALLEL "enable_loss_parallel", "true"},
+      {PARALLEL "pipeline_parallel_schedule_csv", ""},
+      {PARALLEL "pipeline_parallel_split_points", ""},
+      {PARALLEL "module_fqns_per_model_part", ""},
+      {"fault_tolerance.enable", "false"},
+      {"args.attn_mask_type", "'causal'"},
+  };
+  for (int i = 0; i < TR_COUNT(extras); i++) {
+    const tr_run_setting *setting = tr_find_setting(t->run, extras[i].name);
+    if (setting && !tr_same_name(setting->value, extras[i].modelled))
+      tr_unmodelled(t, extras[i].name);
   }
 }
 

@@ -17,6 +17,8 @@ static int64_t end_ns(const tr_traced_kernel *kernel) {
 
 const char *tr_short_kernel_name(tr_arena *arena, const char *name) {
   static const char *const noise[] = {"void ", "at::native::", "(anonymous namespace)::"};
+  if (tr_starts_with(name, "std::enable_if<") && strstr(name, ">::type ")) /* its result's type */
+    name = strstr(name, ">::type ") + strlen(">::type ");
   for (int i = 0; i < TR_COUNT(noise); i++)
     name += tr_starts_with(name, noise[i]) ? strlen(noise[i]) : 0;
   size_t length = strcspn(name, tr_starts_with(name, "Mem") ? "" : "(");

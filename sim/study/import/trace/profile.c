@@ -89,7 +89,8 @@ void tr_finish_profile(tr_profile *p) {
   for (int why = 0; why < TR_OMISSION_COUNT; why++) {
     const tr_omitted *omitted = &p->omitted[why];
     if (omitted->kernels)
-      tr_notice(p->arena, "no row for kernels %s: %" PRId64 " (%.1f%% of kernel time), chiefly %s",
+      tr_notice(p->arena,
+                "left out the kernels %s: %" PRId64 " (%.1f%% of kernel time), chiefly %s",
                 omissions[why], omitted->kernels, 100 * omitted->total_us / p->kernel_us,
                 omitted->longest);
   }
