@@ -56,7 +56,8 @@ static void write_log(void) {
 Test(progress, of_the_commands_that_read_runs) {
   write_log();
   assert_shows("import a.log", "reading 1 file");
-  assert_shows("diagnose a.log --machine h100-sxm --fidelity estimate", "searching the layouts");
+  assert_shows("diagnose a.log --machine h100-sxm --fidelity estimate",
+               "estimating single changes");
   scratch_file("a.csv", tilerank("import a.log --machine h100-sxm").out);
   assert_shows("predict a.csv --fidelity estimate", "predicting 1 row");
   assert_shows("calibrate a.csv --framework megatron -o ours.yaml", "fitting the times");

@@ -232,10 +232,7 @@ static bool add_best_layout(search *s, tr_error *error) {
   tr_change best = {with_best_switches(s)};
   tr_layout_problem problem = open_problem(s, &best.asked);
   tr_exploration explored;
-  tr_begin_task(s->arena, "searching the layouts");
-  bool searched = tr_explore(s->arena, &problem, 1, false, &explored, error);
-  tr_end_task(s->arena);
-  if (!searched)
+  if (!tr_explore(s->arena, &problem, 1, false, &explored, error))
     return error->status == TR_IMPOSSIBLE;
   if (explored.runnable < 0)
     return true;
