@@ -191,12 +191,20 @@ static bool report_shards(tr_arena *arena, const tr_database *output, agreement 
   return true;
 }
 
+/* One statement copies a whole file, and cannot tell how far it is. This keeps the clock running.
+ */
+static int tick(void *arena) {
+  tr_advance_task(arena, 0, 0);
+  return 0;
+}
+
 static bool merge_into(tr_arena *arena, const tr_database *output, const char *const *inputs,
                        int64_t count, tr_merge_report *report, tr_error *error) {
   const char *count_rows = "SELECT count(*) FROM answers";
   int64_t before;
   if (!tr_sql_run(output, count_rows, NULL, &before, error))
     return false;
+  sqlite3_progress_handler(output->db, 100000, tick, arena);
   for (int64_t i = 0; i < count; i++) {
     tr_advance_task(arena, i, count);
     tr_arena *scratch = tr_arena_new(arena);
