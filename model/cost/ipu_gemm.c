@@ -8,18 +8,18 @@
 
 #include <math.h>
 
-/* The supervisor loads each block of weights, and the workers then share the rows. The first pass
- * over a block of outputs also zeroes its partials. */
+/* The supervisor loads each block of weights, and the workers then share the rows. The first block
+ * of inputs for a block of outputs also zeroes its partials. */
 double tr_amp_cycles(const tr_ipu *ipu, tr_amp amp, int64_t rows, int64_t input_blocks,
                      int64_t output_blocks) {
   bool wide = amp.input_bytes == 4;
   double own_rows = (double)tr_ceil_div(rows, ipu->workers);
   double further = (double)(input_blocks - 1);
-  double pass = 25 + 4 * amp.outputs + (wide ? ipu->gemm.fp32_pass_cycles : 0) +
-                ipu->workers * ((wide ? 22 : 19) + amp.row_cycles * own_rows);
+  double block = 25 + 4 * amp.outputs + (wide ? ipu->gemm.fp32_pass_cycles : 0) +
+                 ipu->workers * ((wide ? 22 : 19) + amp.row_cycles * own_rows);
   double zeroing = ipu->workers * (wide ? 2 + own_rows * amp.outputs / 2 : -1);
   double control = wide ? 74 + 15 * further : 116 + 33 * further;
-  return control + (double)output_blocks * ((double)input_blocks * pass + zeroing);
+  return control + (double)output_blocks * ((double)input_blocks * block + zeroing);
 }
 
 static int64_t bytes_of(int64_t rounds, int64_t rows, int64_t cols, int64_t element_bytes) {

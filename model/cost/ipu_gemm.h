@@ -2,7 +2,7 @@
  *
  * The matrix unit holds a block of one operand, the weights, while the other streams past as rows:
  * [rows x inputs] [inputs x outputs]. Either of X and W can be the weights. The operands lie evenly
- * over the tiles in use, and the weights are laid out ahead, as a layer's are.
+ * over the tiles in use, and the weights are laid out ahead, as a model's are.
  *
  *   regroup                                     each tile lays out its share of the rows
  *   steps x (spread, amp, gather, reduce)       a step makes a part of the outputs

@@ -116,8 +116,8 @@ static double roofline_s(const tr_chip *chip, const tr_kernel *kernel, double sh
 
 /* An eager library finds a maximum in several kernels. */
 static double cast_s(const tr_cast_fit *fit, const tr_cast *cast, double bandwidth) {
-  double further_passes = tr_needs_maximum(cast) ? fmax(fit->maximum_passes - 1, 0) : 0;
-  double further_bytes = further_passes * cast->elements * (double)tr_dtype_bytes(TR_BF16);
+  double further_trips = tr_needs_maximum(cast) ? fmax(fit->maximum_passes - 1, 0) : 0;
+  double further_bytes = further_trips * cast->elements * (double)tr_dtype_bytes(TR_BF16);
   return (tr_cast_bytes(cast) + further_bytes) / (fit->efficiency * bandwidth);
 }
 

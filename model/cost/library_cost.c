@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-/* The library moves data in slices, and start-up costs that are due to data stop growing at one. */
-static const double slice_bytes = 32768;
+/* The library fills one slot of a channel's buffer at a time, and start-up costs that are due to
+ * data stop growing at one slot. */
+static const double slot_bytes = 32768;
 
 static tr_protocol_kind protocol_of(const tr_library *library, const tr_transport *transport) {
   return library->protocols[transport->protocol].kind;
@@ -19,8 +20,8 @@ static double payload_share(const tr_library *library, const tr_transport *trans
                             : 1;
 }
 
-static double share_of_slice(double bytes) {
-  return fmin(bytes / slice_bytes, 1);
+static double share_of_slot(double bytes) {
+  return fmin(bytes / slot_bytes, 1);
 }
 
 /* What a rank can send over all its links of a level, which the library's kernels are sized for. */
@@ -141,7 +142,7 @@ static double turnaround_s(const tr_machine *machine, const tr_transport *transp
   double fence_s = fences(machine, transport) ? machine->library.fitted.simple_hop_s : 0;
   if (!level->network)
     return transport->succession == TR_ALONG_A_CHAIN ? 0 : fence_s;
-  return fence_s + level->fitted.gap_s + level->fitted.staging_s * share_of_slice(bytes);
+  return fence_s + level->fitted.gap_s + level->fitted.staging_s * share_of_slot(bytes);
 }
 
 /* What one step of all the rings needs on the level that limits them. */
@@ -220,7 +221,7 @@ static double p2p_launch_s(const tr_machine *machine, const tr_transport *transp
       machine->levels[0].topology == TR_SWITCH ? ceil(near_peers / p2p_channels) - 1 : 0;
   return fit->p2p_launch_s + fit->p2p_peer_s * peers +
          fit->p2p_turn_s * near_peers * further_turns +
-         fit->p2p_staging_s * share_of_slice(transport->piece_bytes) +
+         fit->p2p_staging_s * share_of_slot(transport->piece_bytes) +
          sqrt(fit->p2p_fill_s * transport->bytes / bandwidth) + fit->p2p_copy * own_s;
 }
 
@@ -237,7 +238,7 @@ static double switch_launch_s(const tr_machine *machine, const tr_transport *tra
 static double collective_launch_s(const tr_machine *machine, const tr_transport *transport) {
   const tr_library *library = &machine->library;
   const tr_library_fit *fit = &library->fitted;
-  double time_s = fit->launch_s + fit->launch_ramp_s * share_of_slice(transport->bytes);
+  double time_s = fit->launch_s + fit->launch_ramp_s * share_of_slot(transport->bytes);
   if (transport->in_switch)
     return time_s + switch_launch_s(machine, transport);
   if (protocol_of(library, transport) == TR_LL128)

@@ -12,14 +12,14 @@ static tr_sparse_rates on_worker(tr_sparse_kernel kernel, int64_t call, int64_t 
   return (tr_sparse_rates){call, bucket, turn * body.start, turn * body.row, turn * body.nonzero};
 }
 
-/* A row is one pass for each vector width that the batch needs. */
-static loop with_pass(loop body, bool needed, int64_t row, int64_t nonzero) {
+/* A row is one trip for each vector width that the batch needs. */
+static loop with_trip(loop body, bool needed, int64_t row, int64_t nonzero) {
   return needed ? (loop){body.start, body.row + row, body.nonzero + nonzero} : body;
 }
 
-/* Each pass at the full width loads and stores its partials. The planner counts that only once. */
-static loop with_wide_passes(tr_sparse_kernel kernel, loop body, int64_t passes, int64_t row) {
-  return with_pass(body, passes, row * (kernel.executed ? passes : 1), 3 * passes);
+/* Each trip at the full width loads and stores its partials. The planner counts that only once. */
+static loop with_wide_trips(tr_sparse_kernel kernel, loop body, int64_t trips, int64_t row) {
+  return with_trip(body, trips, row * (kernel.executed ? trips : 1), 3 * trips);
 }
 
 static loop float_loop(tr_sparse_kernel kernel, int64_t batch, bool transposed) {
@@ -28,9 +28,9 @@ static loop float_loop(tr_sparse_kernel kernel, int64_t batch, bool transposed) 
   if (batch == 2)
     return (loop){transposed ? 25 : 27, 11, 2};
   loop body = {transposed ? 33 : 30, batch % 4 ? 16 : 14, 0};
-  body = with_wide_passes(kernel, body, batch / 4, transposed ? 10 : 12);
-  body = with_pass(body, batch % 4 >= 2, 8, 2 * (kernel.executed ? 1 : batch / 2));
-  return with_pass(body, batch % 2, 8, 2);
+  body = with_wide_trips(kernel, body, batch / 4, transposed ? 10 : 12);
+  body = with_trip(body, batch % 4 >= 2, 8, 2 * (kernel.executed ? 1 : batch / 2));
+  return with_trip(body, batch % 2, 8, 2);
 }
 
 static loop half_loop(tr_sparse_kernel kernel, int64_t batch, bool transposed) {
@@ -39,9 +39,9 @@ static loop half_loop(tr_sparse_kernel kernel, int64_t batch, bool transposed) {
   if (batch == 4)
     return (loop){transposed ? 28 : 30, 11, 2};
   loop body = transposed ? (loop){32, 11, 0} : (loop){33, 12, 0};
-  body = with_wide_passes(kernel, body, batch / 8, transposed ? 14 : 16);
-  body = with_pass(body, batch % 8 >= 4, 13, 2);
-  return with_pass(body, batch % 4, transposed ? 10 : 11, 2 * (batch % 4));
+  body = with_wide_trips(kernel, body, batch / 8, transposed ? 14 : 16);
+  body = with_trip(body, batch % 8 >= 4, 13, 2);
+  return with_trip(body, batch % 4, transposed ? 10 : 11, 2 * (batch % 4));
 }
 
 tr_sparse_rates tr_element_rates(tr_sparse_kernel kernel, int64_t batch, bool transposed) {
@@ -51,13 +51,13 @@ tr_sparse_rates tr_element_rates(tr_sparse_kernel kernel, int64_t batch, bool tr
 
 static loop shared_loop(bool half, int64_t batch) {
   if (!half)
-    return with_pass((loop){23, 32, 4 * (batch % 2)}, batch >= 2, 0, 2 + 3 * (batch / 2));
+    return with_trip((loop){23, 32, 4 * (batch % 2)}, batch >= 2, 0, 2 + 3 * (batch / 2));
   if (batch == 8)
     return (loop){20, 18, 10};
   if (batch == 4)
     return (loop){20, 21, 7};
-  loop body = with_pass((loop){26, 30, 0}, batch >= 4, 0, 2 + 5 * (batch / 4));
-  return with_pass(body, batch % 4, 0, 5 + 3 * (batch % 4));
+  loop body = with_trip((loop){26, 30, 0}, batch >= 4, 0, 2 + 5 * (batch / 4));
+  return with_trip(body, batch % 4, 0, 5 + 3 * (batch % 4));
 }
 
 tr_sparse_rates tr_shared_element_rates(tr_sparse_kernel kernel, int64_t batch) {

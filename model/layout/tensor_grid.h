@@ -13,12 +13,12 @@ typedef enum { TR_MODE_1D, TR_MODE_2D, TR_MODE_2_5D, TR_MODE_3D } tr_tensor_mode
 #define TR_TENSOR_MODE_NAMES "1d", "2d", "2.5d", "3d"
 extern const char *const tr_tensor_mode_names[]; /* by tr_tensor_mode, then NULL */
 
-/* A group that the mode lacks is TR_ALONE. 2d is 2.5d with one layer. */
+/* A group that the mode lacks is TR_ALONE. 2d is 2.5d of depth 1. */
 typedef struct {
   tr_tensor_mode mode;
   int size;
   int side;                       /* q; the whole size in 1d */
-  int depth;                      /* layers in 2.5d; else 1 */
+  int depth;                      /* planes in 2.5d; else 1 */
   tr_group row, col, dep, xz;     /* vary c; r; z; r, then z */
   tr_group input, weight, output; /* vary j; i; z */
 } tr_tensor_grid;

@@ -17,19 +17,19 @@ typedef struct tr_view {
 /* The first fault goes to `error`. From then on nothing is checked. */
 typedef struct {
   tr_history *history;
-  tr_deed *deed; /* that is being replayed */
+  tr_history_event *event; /* that is being replayed */
   int64_t cells;
   bool faulty;
   tr_error *error;
 } tr_memory;
 
-/* Records a fault of the present deed, such as "reads beyond its operand". Returns false. */
+/* Records a fault of the present event, such as "reads beyond its operand". Returns false. */
 bool tr_memory_fault(tr_memory *memory, const char *what);
 
 /* Gives the entered call its views: the operands, and for its other buffers cells of NaN. */
-bool tr_memory_bind(tr_memory *memory, tr_visit *called);
+bool tr_memory_bind(tr_memory *memory, tr_rank_call *called);
 
-bool tr_memory_view(tr_memory *memory, const tr_visit *visit, tr_region region, tr_view *view);
+bool tr_memory_view(tr_memory *memory, const tr_rank_call *call, tr_region region, tr_view *view);
 
 /* The cell's number, after checking that the access races with no other. */
 double *tr_memory_access(tr_memory *memory, const tr_view *view, int64_t row, int64_t col,

@@ -1,11 +1,12 @@
-/* Happens-before, by a search backwards from the later deed. It goes no further back than the
+/* Happens-before, by a search backwards from the later event. It goes no further back than the
  * earlier one, and tries signals before streams because data follows signals. The next question
- * about the same deed takes the search up where it stopped. So most answers cost about the length
+ * about the same event takes the search up where it stopped. So most answers cost about the length
  * of one path, and none needs more memory than the history. */
 #include "sim/verify/history.h"
 
-static void resume_search(tr_history *history, const tr_deed *earlier, tr_deed *later) {
-  tr_deeds *aside = &history->set_aside;
+static void resume_search(tr_history *history, const tr_history_event *earlier,
+                          tr_history_event *later) {
+  tr_history_events *aside = &history->set_aside;
   if (history->searched != later) {
     history->searched = later;
     history->unsearched.count = aside->count = 0;
@@ -19,19 +20,19 @@ static void resume_search(tr_history *history, const tr_deed *earlier, tr_deed *
     }
 }
 
-bool tr_precedes(tr_history *history, const tr_deed *earlier, tr_deed *later) {
-  tr_deeds *stack = &history->unsearched;
+bool tr_precedes(tr_history *history, const tr_history_event *earlier, tr_history_event *later) {
+  tr_history_events *stack = &history->unsearched;
   resume_search(history, earlier, later);
   while (stack->count && earlier->search != history->search) {
-    tr_deed *deed = stack->items[--stack->count];
-    if (deed->number < earlier->number) {
-      *TR_PUSH(history->arena, &history->set_aside) = deed;
+    tr_history_event *event = stack->items[--stack->count];
+    if (event->number < earlier->number) {
+      *TR_PUSH(history->arena, &history->set_aside) = event;
       continue;
     }
-    for (int64_t i = 0; i < deed->after.count; i++)
-      if (deed->after.items[i]->search != history->search) {
-        deed->after.items[i]->search = history->search;
-        *TR_PUSH(history->arena, stack) = deed->after.items[i];
+    for (int64_t i = 0; i < event->after.count; i++)
+      if (event->after.items[i]->search != history->search) {
+        event->after.items[i]->search = history->search;
+        *TR_PUSH(history->arena, stack) = event->after.items[i];
       }
   }
   return earlier->search == history->search;
@@ -39,8 +40,8 @@ bool tr_precedes(tr_history *history, const tr_deed *earlier, tr_deed *later) {
 
 /* When the wait ends, at most `missing` signals are still to come, and they may all be the last of
  * any one source. */
-static void order_wait(tr_history *history, tr_deed *wait) {
-  const tr_counter_signals *received = &wait->visit->counters[wait->wait.counter];
+static void order_wait(tr_history *history, tr_history_event *wait) {
+  const tr_counter_signals *received = &wait->call->counters[wait->wait.counter];
   int64_t missing = received->total - wait->wait.at_least;
   wait->after.count = 1;
   for (int64_t i = 0; i < received->sources.count; i++) {
@@ -69,8 +70,8 @@ static bool find_overtaking(tr_history *history) {
 void tr_order_waits(tr_history *history) {
   do {
     history->searched = NULL;
-    for (int64_t i = 0; i < history->deeds.count; i++)
-      if (history->deeds.items[i]->kind == TR_DEED_WAIT)
-        order_wait(history, history->deeds.items[i]);
+    for (int64_t i = 0; i < history->events.count; i++)
+      if (history->events.items[i]->kind == TR_WAIT_EVENT)
+        order_wait(history, history->events.items[i]);
   } while (find_overtaking(history));
 }

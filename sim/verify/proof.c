@@ -1,4 +1,4 @@
-/* Records the plan's history, then replays its deeds on numbers. */
+/* Records the plan's history, then replays its events on numbers. */
 #include "sim/verify/proof.h"
 
 #include "model/base/text.h"
@@ -73,24 +73,24 @@ static void add(tr_kernel_io *io, int operand, int64_t row, int64_t col, double 
   *reach(io, operand, row, col, TR_ADDS) += value;
 }
 
-static bool open_operands(replay *r, const tr_deed *deed) {
+static bool open_operands(replay *r, const tr_history_event *event) {
   tr_arena_reset(r->io.scratch);
-  r->io.count = deed->operand_count;
-  for (int i = 0; i < deed->operand_count; i++) {
-    const tr_visit *holder = deed->kind == TR_DEED_PUT && i == 1 ? deed->other : deed->visit;
-    if (!tr_memory_view(&r->memory, holder, deed->operands[i], &r->operands[i]))
+  r->io.count = event->operand_count;
+  for (int i = 0; i < event->operand_count; i++) {
+    const tr_rank_call *holder = event->kind == TR_PUT_EVENT && i == 1 ? event->other : event->call;
+    if (!tr_memory_view(&r->memory, holder, event->operands[i], &r->operands[i]))
       return false;
-    r->io.rows[i] = deed->operands[i].rows;
-    r->io.cols[i] = deed->operands[i].cols;
+    r->io.rows[i] = event->operands[i].rows;
+    r->io.cols[i] = event->operands[i].cols;
   }
   return true;
 }
 
-static void put(replay *r, const tr_deed *deed) {
+static void put(replay *r, const tr_history_event *event) {
   if (r->io.rows[0] != r->io.rows[1] || r->io.cols[0] != r->io.cols[1])
     tr_memory_fault(&r->memory, "has a source and a destination of different shapes");
   else
-    (deed->accumulate ? tr_sum_routine : tr_copy_routine)(NULL, &r->io);
+    (event->accumulate ? tr_sum_routine : tr_copy_routine)(NULL, &r->io);
 }
 
 static void fill(replay *r, const tr_view *view, tr_matrix values) {
@@ -113,7 +113,7 @@ static void compare(replay *r, const tr_view *view, tr_matrix values) {
     }
 }
 
-static void apply(replay *r, const tr_visit *root, const contents *by_rank,
+static void apply(replay *r, const tr_rank_call *root, const contents *by_rank,
                   void (*operation)(replay *, const tr_view *, tr_matrix)) {
   const contents *own = &by_rank[root->rank];
   tr_view view;
@@ -122,26 +122,26 @@ static void apply(replay *r, const tr_visit *root, const contents *by_rank,
       operation(r, &view, own->items[i].values);
 }
 
-static void replay_deed(replay *r, const tr_proof *proof, tr_deed *deed) {
-  r->memory.deed = deed;
-  switch (deed->kind) {
-  case TR_DEED_ENTRY:
-    if (tr_memory_bind(&r->memory, deed->other) && !deed->visit)
-      apply(r, deed->other, proof->given, fill);
+static void replay_event(replay *r, const tr_proof *proof, tr_history_event *event) {
+  r->memory.event = event;
+  switch (event->kind) {
+  case TR_ENTRY_EVENT:
+    if (tr_memory_bind(&r->memory, event->other) && !event->call)
+      apply(r, event->other, proof->given, fill);
     break;
-  case TR_DEED_RETURN:
-    if (!deed->visit)
-      apply(r, deed->other, proof->expected, compare);
+  case TR_RETURN_EVENT:
+    if (!event->call)
+      apply(r, event->other, proof->expected, compare);
     break;
-  case TR_DEED_KERNEL:
-    if (open_operands(r, deed) && deed->kernel->routine)
-      deed->kernel->routine(deed->kernel, &r->io);
+  case TR_KERNEL_EVENT:
+    if (open_operands(r, event) && event->kernel->routine)
+      event->kernel->routine(event->kernel, &r->io);
     break;
-  case TR_DEED_PUT:
-    if (deed->operand_count && open_operands(r, deed))
-      put(r, deed);
+  case TR_PUT_EVENT:
+    if (event->operand_count && open_operands(r, event))
+      put(r, event);
     break;
-  case TR_DEED_WAIT:
+  case TR_WAIT_EVENT:
     break;
   }
 }
@@ -149,8 +149,8 @@ static void replay_deed(replay *r, const tr_proof *proof, tr_deed *deed) {
 static bool replay_history(const tr_proof *proof, tr_history *history, tr_error *error) {
   replay r = {{tr_arena_new(history->arena), .load = load, .store = store, .add = add},
               .memory = {history, .error = error}};
-  for (int64_t i = 0; i < history->deeds.count && !r.memory.faulty; i++)
-    replay_deed(&r, proof, history->deeds.items[i]);
+  for (int64_t i = 0; i < history->events.count && !r.memory.faulty; i++)
+    replay_event(&r, proof, history->events.items[i]);
   return !r.memory.faulty && (!r.wrong_cell || tr_fail(error, "%s", r.wrong_cell));
 }
 

@@ -168,12 +168,14 @@ Test(kernel_cost, grouped_products_are_batches_that_a_long_run_holds_to_the_plai
   tr_chip chip = bare_gpu();
   chip.gpu.gemm.math_overhead = 0.5;
   chip.gpu.experts.wave_s = 1e-6;
-  tr_grouped_gemm layer = {5, 1000, 100, 100};
-  tr_kernel forward = tr_grouped_gemm_kernel(layer, TR_OUTPUT_PRODUCT);
+  tr_grouped_gemm grouped = {5, 1000, 100, 100};
+  tr_kernel forward = tr_grouped_gemm_kernel(grouped, TR_OUTPUT_PRODUCT);
   assert_near(body_s(&chip, forward), 3e-6, 1e-6);
   assert_near(sustained_s(&chip, forward), 4e-6, 1e-6);
-  assert_near(body_s(&chip, tr_grouped_gemm_kernel(layer, TR_INPUT_GRADIENT_PRODUCT)), 3e-6, 1e-6);
-  assert_near(body_s(&chip, tr_grouped_gemm_kernel(layer, TR_WEIGHT_GRADIENT_PRODUCT)), 5e-6, 1e-6);
+  assert_near(body_s(&chip, tr_grouped_gemm_kernel(grouped, TR_INPUT_GRADIENT_PRODUCT)), 3e-6,
+              1e-6);
+  assert_near(body_s(&chip, tr_grouped_gemm_kernel(grouped, TR_WEIGHT_GRADIENT_PRODUCT)), 5e-6,
+              1e-6);
 }
 
 static int64_t random_size(uint64_t *seed) {

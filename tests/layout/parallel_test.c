@@ -38,11 +38,11 @@ Test(parallel, lays_out_each_grid) {
   assert_members(square.row, 5, "3,4,5");
   assert_members(square.col, 5, "2,5,8");
   assert_members(square.dep, 5, "5");
-  tr_tensor_grid layers = grid_of(TR_MODE_2_5D, 18, 2);
-  assert_members(layers.row, 14, "12,13,14");
-  assert_members(layers.col, 14, "11,14,17");
-  assert_members(layers.dep, 14, "5,14");
-  assert_members(layers.xz, 14, "2,5,8,11,14,17");
+  tr_tensor_grid planes = grid_of(TR_MODE_2_5D, 18, 2);
+  assert_members(planes.row, 14, "12,13,14");
+  assert_members(planes.col, 14, "11,14,17");
+  assert_members(planes.dep, 14, "5,14");
+  assert_members(planes.xz, 14, "2,5,8,11,14,17");
   tr_tensor_grid cube = grid_of(TR_MODE_3D, 27, 0);
   assert_members(cube.weight, 14, "12,13,14");
   assert_members(cube.input, 14, "11,14,17");

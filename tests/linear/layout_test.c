@@ -44,7 +44,7 @@ static void give_kept(tr_proof *proof, tr_linear linear, tr_shards shards, int m
                   shard(linear, shards, matrix, tr_group_member(group, rank, i), whole));
 }
 
-/* In 2.5d each layer of the grid adds only what its own rows of X give. */
+/* In 2.5d each plane of the grid adds only what its own rows of X give. */
 static void prove_accumulation(tr_linear linear, int ranks) {
   tr_arena *arena = test_arena();
   linear.m = 16, linear.n = 8, linear.k = 12;

@@ -73,7 +73,7 @@ Test(sparse_buckets, propagation_passes_by_an_x_where_nothing_waits) {
   const tr_nonzero_buckets *empty = fill_picture(&linear, (tr_xyz){4, 2, 2}, "");
   tr_nonzero_bucket *holder = &empty->items[4]; /* at x = 1, and so three places before x = 0 */
   *TR_PUSH(test_arena(), &holder->subgroups) = (tr_subgroup){.home = 0};
-  tr_itinerary steps = tr_plan_propagation(test_arena(), empty);
+  tr_propagation steps = tr_plan_propagation(test_arena(), empty);
   cr_assert_eq(steps.count, 2 + 2 * 2);
   for (int64_t i = 0; i < steps.count; i++)
     cr_assert_eq(steps.items[i].computes, i >= 2);
@@ -93,7 +93,7 @@ static void assert_each_weight_once(const tr_nonzero_buckets *buckets) {
   const tr_pattern *pattern = buckets->pattern;
   int64_t side = buckets->layout.kernel.block, width = pattern->cols * side, wrong = 0;
   int *seen = TR_ARRAY(test_arena(), int, pattern->rows *side *width);
-  tr_weights held = {0};
+  tr_bucket_cells held = {0};
   for (int64_t i = 0; i < buckets->count; i++) {
     const tr_nonzero_bucket *bucket = &buckets->items[i];
     int64_t words = 0;

@@ -1,7 +1,7 @@
 #include "sim/schedule/sparse/planner.h"
 #include "tests/support/ask.h"
 
-static tr_sparse_linear layer_of(tr_xyz size, double density, int block, tr_dtype dtype) {
+static tr_sparse_linear linear_of(tr_xyz size, double density, int block, tr_dtype dtype) {
   return (tr_sparse_linear){
       &built_in_machine("ipu-gc200")->chip.ipu,
       size,
@@ -29,11 +29,11 @@ static void assert_best(tr_sparse_linear linear, tr_xyz split, int64_t values, i
 
 /* The figures of this file were worked out from PopLibs' formulas by a separate program. */
 Test(sparse_planner, finds_the_reference_plans) {
-  tr_sparse_linear blocks = layer_of((tr_xyz){4096, 4096, 1024}, 1.0 / 16, 16, TR_FP16);
+  tr_sparse_linear blocks = linear_of((tr_xyz){4096, 4096, 1024}, 1.0 / 16, 16, TR_FP16);
   assert_best(blocks, (tr_xyz){22, 4, 16}, 4, 108, 107664, 214184);
   blocks.options.half_partials = true;
   assert_best(blocks, (tr_xyz){22, 4, 16}, 4, 108, 75498, 189608);
-  assert_best(layer_of((tr_xyz){4096, 4096, 512}, 1.0 / 64, 1, TR_FP32), (tr_xyz){11, 8, 16}, 243,
+  assert_best(linear_of((tr_xyz){4096, 4096, 512}, 1.0 / 64, 1, TR_FP32), (tr_xyz){11, 8, 16}, 243,
               4928, 179584, 275700);
 }
 
@@ -57,7 +57,7 @@ Test(sparse_planner, prices_all_three_passes) {
       {{896, 416, 80}, 0.1,  16, TR_FP16, true,  true,  {{7, 2, 2}, false, TR_BUCKETS_MOVE},  115881, 39552},
       // clang-format on
   };
-  tr_sparse_linear linear = layer_of(cases[0].size, 0, 1, TR_FP16);
+  tr_sparse_linear linear = linear_of(cases[0].size, 0, 1, TR_FP16);
   linear.options.passes[TR_GRAD_A] = linear.options.passes[TR_GRAD_W] = true;
   for (int i = 0; i < TR_COUNT(cases); i++) {
     linear = (tr_sparse_linear){linear.ipu,     cases[i].size,  cases[i].density,
@@ -74,7 +74,7 @@ Test(sparse_planner, prices_all_three_passes) {
 Test(sparse_planner, doubles_the_limit_and_then_drops_it) {
   const double limits[] = {0.6, 1.2, INFINITY};
   for (int i = 0; i < TR_COUNT(limits); i++) {
-    tr_sparse_linear linear = layer_of((tr_xyz){4096, 4096, 1024 << 2 * i}, 0.25, 16, TR_FP16);
+    tr_sparse_linear linear = linear_of((tr_xyz){4096, 4096, 1024 << 2 * i}, 0.25, 16, TR_FP16);
     tr_ranking ranking = rank(&linear);
     cr_assert(ranking.proportion == limits[i]);
     for (int64_t j = 0; j < ranking.plans.count; j++)

@@ -1,4 +1,4 @@
-/* The op `attention`: the fused core of an attention layer on one chip. */
+/* The op `attention`: the fused core of attention on one chip. */
 #include "sim/ops/answer/kernels.h"
 #include "sim/schedule/gemm.h"
 

@@ -1,4 +1,5 @@
-/* The op `linear`: one layer, or a pair, in one tensor-parallel layout or in the best of all. */
+/* The op `linear`: one projection, or a pair, in one tensor-parallel layout or in the best of all.
+ */
 #include "model/base/concat.h"
 #include "model/base/text.h"
 #include "sim/ops/answer/search.h"
@@ -94,12 +95,11 @@ static bool search_layouts(tr_job *job, tr_stack spec, tr_search *search, tr_err
          tr_search_time(search, error);
 }
 
-/* One layer flatters 1d, whose input or output lies where the next layer cannot take it for free.
- */
+/* A lone one flatters 1d, whose input or output lies where the next cannot take it for free. */
 static bool compare_pairs(tr_job *job, tr_stack spec, tr_error *error) {
   tr_job pairs = *job;
   tr_row row = *job->row;
-  pairs.options.explain = false; /* its notes would repeat those of the one layer */
+  pairs.options.explain = false; /* its notes would repeat those of the lone one */
   tr_search search;
   spec.pair = true;
   bool is_small = job->group.size <= MOST_RANKS_SIMULATED_AS_PAIR;

@@ -29,7 +29,7 @@ static void deal_shards(setting s, proof_step *step, int matrix, const int *buff
   deal(s, step, matrix, buffers[matrix], s.l->shards.held[matrix].rows, whole);
 }
 
-/* `values` are the layer's X, W and Y. */
+/* `values` are the projection's X, W and Y. */
 static void pose_forward(setting s, bool runs, bool first, const tr_matrix *values) {
   if (!runs) {
     for (int matrix = TR_X; matrix <= TR_W; matrix++)

@@ -1,4 +1,4 @@
-/* The proof of a linear layer, or of a pair, against plain matrix products. */
+/* The proof of a projection, or of a pair, against plain matrix products. */
 #pragma once
 
 #include "sim/ops/answer/job.h"

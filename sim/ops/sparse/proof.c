@@ -1,5 +1,5 @@
-/* The proof of a sparse layer: all enabled passes, out of the buckets, against dense products of
- * the pattern. A large layer keeps its partition and options, with less on each tile. */
+/* The proof of a sparse product: all enabled passes, out of the buckets, against dense products of
+ * the pattern. A large one keeps its partition and options, with less on each tile. */
 #include "model/base/text.h"
 #include "sim/ops/sparse/sparse.h"
 
@@ -86,7 +86,7 @@ static tr_matrix pack(tr_arena *arena, const tr_nonzero_buckets *buckets, tr_mat
   const tr_sparse_layout *layout = &buckets->layout;
   tr_matrix packed =
       tr_zero_matrix(arena, buckets->count, buckets->most_nonzeros * tr_block_elements(layout));
-  tr_weights held = {0};
+  tr_bucket_cells held = {0};
   for (int64_t bucket = 0; bucket < buckets->count; bucket++) {
     tr_unpack_bucket(arena, buckets, bucket, TR_ANY_PARTITION, &held);
     for (int64_t i = 0; i < held.count; i++)

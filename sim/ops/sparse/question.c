@@ -1,4 +1,4 @@
-/* From the row of a sparse question to its layer and its pattern. */
+/* From the row of a sparse question to its product and its pattern. */
 #include "sim/ops/sparse/sparse.h"
 
 #include <inttypes.h>
@@ -95,7 +95,7 @@ static bool read_shape(const tr_job *job, tr_sparse_linear *linear, tr_error *er
                           tr_round_up(linear->size.y, linear->block));
   return (cells * (double)linear->size.z <= most_products &&
           cells * linear->density <= most_weights) ||
-         tr_impossible(error, "the layer is far too large for one chip; reduce m, k or n");
+         tr_impossible(error, "the product is far too large for one chip; reduce m, k or n");
 }
 
 /* With a file, the density is the most that the buckets must hold: by default the file's own. */

@@ -8,7 +8,7 @@
 enum { USUAL_TRIES = 8, TRIES_IF_ALL_SPILL = 32, WITH_ROOM = 4 };
 
 /* A stretch of a row takes 12 bytes, and a step of propagation some 4 KB. These keep a search
- * within about 100 MB, so large layers and lopsided patterns try fewer plans. */
+ * within about 100 MB, so large products and lopsided patterns try fewer plans. */
 enum { SEARCH_STRETCHES = 1 << 22, SEARCH_STEPS = 1 << 14, MOST_STRETCHES = 1 << 24 };
 
 /* Rows of partitions that may be counted in the search for room: a few tenths of a second. */
@@ -57,7 +57,7 @@ bool tr_sparse_plan_fits(const tr_job *job, const tr_sparse_linear *linear,
 }
 
 /* Once PopSparse has had to raise its limit on memory, it takes its cheapest plan whether or not
- * that fits. If it does not, the layer fails to compile, and no other plan stands in. */
+ * that fits. If it does not, the program fails to compile, and no other plan stands in. */
 static bool overflows(const tr_job *job, const tr_sparse_linear *linear,
                       const tr_ranking *ranking) {
   return ranking->proportion > linear->options.memory_proportion && !linear->options.use_dense &&
@@ -85,7 +85,7 @@ bool tr_try_sparse_plans(tr_sparse_trial *trial, const tr_sparse_linear *linear,
       break;
     if (so_far.stretches > MOST_STRETCHES)
       return tr_impossible(error,
-                           "the layer is too large to fill its buckets; reduce m or density");
+                           "the product is too large to fill its buckets; reduce m or density");
     if (!try_plan(trial, &so_far, planned, layout, pattern, error))
       return false;
   }

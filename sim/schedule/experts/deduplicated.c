@@ -12,7 +12,7 @@ enum { MOST_MESSAGES_AT_ONCE = 1 << 21 };
 
 typedef struct {
   tr_plan plan;
-  tr_way way;
+  tr_dispatch_path path;
   bool combine;
   double token_bytes; /* all of a rank's tokens, once */
   tr_kernel kernel;
@@ -21,13 +21,13 @@ typedef struct {
 
 /* Under even routing a far buffer has an equal slot for each sender. Which near rows go is not
  * known, so the message names as many from the top. */
-static tr_region rows_of(const exchange *self, tr_leg_id leg, bool far) {
+static tr_region rows_of(const exchange *self, tr_message_id id, bool far) {
   if (self->routes)
-    return tr_routed_rows(self->routes, leg, far);
-  const tr_row_hop *hop = &self->way.hops[leg.hop];
-  const double *borders = &self->way.borders[leg.chunk];
+    return tr_routed_rows(self->routes, id, far);
+  const tr_row_hop *hop = &self->path.hops[id.hop];
+  const double *borders = &self->path.borders[id.chunk];
   tr_piece slot = tr_cut(self->plan.buffers[hop->far].rows, hop->group.size,
-                         tr_group_index(hop->group, leg.rank));
+                         tr_group_index(hop->group, id.rank));
   int64_t start = llround(borders[0] * (double)slot.size);
   int64_t size = llround(borders[1] * (double)slot.size) - start;
   return tr_rows(&self->plan, far ? hop->far : hop->near,
@@ -35,49 +35,50 @@ static tr_region rows_of(const exchange *self, tr_leg_id leg, bool far) {
 }
 
 static int hop_of(const exchange *self, int stage) {
-  return self->combine ? self->way.hop_count - 1 - stage : stage;
+  return self->combine ? self->path.hop_count - 1 - stage : stage;
 }
 
-static void send_chunk(const exchange *self, tr_leg_id own, int counter, tr_batch *batch) {
-  const tr_row_hop *hop = &self->way.hops[own.hop];
-  const double *borders = &self->way.borders[own.chunk];
+static void send_chunk(const exchange *self, tr_message_id own, int counter, tr_batch *batch) {
+  const tr_row_hop *hop = &self->path.hops[own.hop];
+  const double *borders = &self->path.borders[own.chunk];
   double bytes = self->token_bytes * (borders[1] - borders[0]) * hop->copies / hop->group.size;
   int place = tr_group_index(hop->group, own.rank);
   for (int turn = 0; turn < hop->group.size; turn++) {
     own.digit = (place + turn) % hop->group.size;
     int peer = tr_group_member(hop->group, own.rank, own.digit);
-    tr_leg_id leg = self->combine ? (tr_leg_id){own.hop, own.chunk, peer, place} : own;
-    tr_action *put = tr_put(batch, peer, counter, bytes, rows_of(self, leg, self->combine),
-                            rows_of(self, leg, !self->combine));
+    tr_message_id id = self->combine ? (tr_message_id){own.hop, own.chunk, peer, place} : own;
+    tr_action *put = tr_put(batch, peer, counter, bytes, rows_of(self, id, self->combine),
+                            rows_of(self, id, !self->combine));
     put->accumulate = self->combine;
     put->async = true;
   }
 }
 
 static void await_chunk(const exchange *self, int stage, int chunk, tr_batch *batch) {
-  tr_await(batch, stage * self->way.chunks + chunk, self->way.hops[hop_of(self, stage)].group.size);
+  tr_await(batch, stage * self->path.chunks + chunk,
+           self->path.hops[hop_of(self, stage)].group.size);
 }
 
 static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const exchange *self = (const exchange *)plan;
   int stage = at.stream, chunk = (int)at.step - stage;
-  if (stage == self->way.hop_count)
+  if (stage == self->path.hop_count)
     return at.step == 0 && tr_run(batch, &self->kernel, NULL, 0);
-  if (chunk < 0 || chunk >= self->way.chunks)
+  if (chunk < 0 || chunk >= self->path.chunks)
     return chunk < 0;
   if (stage > 0)
     await_chunk(self, stage - 1, chunk, batch);
-  send_chunk(self, (tr_leg_id){hop_of(self, stage), chunk, at.rank},
-             stage * self->way.chunks + chunk, batch);
+  send_chunk(self, (tr_message_id){hop_of(self, stage), chunk, at.rank},
+             stage * self->path.chunks + chunk, batch);
   await_chunk(self, stage, chunk, batch);
   return true;
 }
 
 static bool preserved_by(const tr_plan *plan, tr_group axis) {
-  const tr_way *way = &((const exchange *)plan)->way;
+  const tr_dispatch_path *path = &((const exchange *)plan)->path;
   tr_group inner;
-  for (int hop = 0; hop < way->hop_count; hop++)
-    if (tr_axis_inside(axis, way->hops[hop].group, &inner))
+  for (int hop = 0; hop < path->hop_count; hop++)
+    if (tr_axis_inside(axis, path->hops[hop].group, &inner))
       return true;
   return false;
 }
@@ -107,17 +108,18 @@ bool tr_find_router_shape(tr_site site, const tr_dispatch *spec, tr_router_shape
                        in_reach, spec->top_k);
 }
 
-static tr_way find_way(tr_router_shape shape, tr_reach reach) {
+static tr_dispatch_path find_path(tr_router_shape shape, tr_reach reach) {
   tr_group across = {shape.ranks_per_node, shape.nodes}, within = {1, shape.ranks_per_node};
   int ranks = shape.nodes * shape.ranks_per_node;
   if (shape.nodes == 1 || shape.ranks_per_node == 1)
-    return (tr_way){ranks, 1, 1, {{{1, ranks}, TR_OWN_ROWS, TR_ROUTED_ROWS, reach.ranks}}, {0, 1}};
-  return (tr_way){ranks,
-                  2,
-                  1,
-                  {{across, TR_OWN_ROWS, TR_RELAYED_ROWS, reach.nodes},
-                   {within, TR_RELAYED_ROWS, TR_ROUTED_ROWS, reach.ranks}},
-                  {0, 1}};
+    return (tr_dispatch_path){
+        ranks, 1, 1, {{{1, ranks}, TR_OWN_ROWS, TR_ROUTED_ROWS, reach.ranks}}, {0, 1}};
+  return (tr_dispatch_path){ranks,
+                            2,
+                            1,
+                            {{across, TR_OWN_ROWS, TR_RELAYED_ROWS, reach.nodes},
+                             {within, TR_RELAYED_ROWS, TR_ROUTED_ROWS, reach.ranks}},
+                            {0, 1}};
 }
 
 static tr_outflow outflow(double bytes, int peers, double bandwidth) {
@@ -150,12 +152,12 @@ static void cut_into_chunks(tr_site site, exchange *self) {
   double in_node_s = tr_drain_s(kernel->in_node), across_s = tr_drain_s(kernel->across_nodes);
   double latency_s = site.cluster->tiers[1].level->latency_s;
   double growth = self->combine ? across_s / in_node_s : in_node_s / across_s;
-  tr_way *way = &self->way;
-  way->chunks = (int)fmin(ceil(sqrt(fmin(in_node_s, across_s) / latency_s)), TR_MAX_HOP_CHUNKS);
-  for (int chunk = 0; chunk < way->chunks; chunk++)
-    way->borders[chunk + 1] = way->borders[chunk] + pow(growth, chunk);
-  for (int chunk = 1; chunk <= way->chunks; chunk++)
-    way->borders[chunk] /= way->borders[way->chunks];
+  tr_dispatch_path *path = &self->path;
+  path->chunks = (int)fmin(ceil(sqrt(fmin(in_node_s, across_s) / latency_s)), TR_MAX_HOP_CHUNKS);
+  for (int chunk = 0; chunk < path->chunks; chunk++)
+    path->borders[chunk + 1] = path->borders[chunk] + pow(growth, chunk);
+  for (int chunk = 1; chunk <= path->chunks; chunk++)
+    path->borders[chunk] /= path->borders[path->chunks];
 }
 
 static void add_buffers(exchange *self, const tr_dispatch *spec) {
@@ -163,11 +165,11 @@ static void add_buffers(exchange *self, const tr_dispatch *spec) {
   const tr_drawn_tokens *drawn = spec->drawn;
   int64_t cols = drawn ? drawn->cols : (int64_t)ceil(self->kernel.exchange.row_bytes);
   int64_t rows[TR_MAX_HOPS + 1] = {drawn ? drawn->tokens : spec->tokens};
-  for (int hop = 0; hop < self->way.hop_count; hop++) {
-    double expected = (double)spec->tokens * spec->imbalance * self->way.hops[hop].copies;
-    rows[self->way.hops[hop].far] = drawn ? tr_most_rows(self->routes, hop) : llround(expected);
+  for (int hop = 0; hop < self->path.hop_count; hop++) {
+    double expected = (double)spec->tokens * spec->imbalance * self->path.hops[hop].copies;
+    rows[self->path.hops[hop].far] = drawn ? tr_most_rows(self->routes, hop) : llround(expected);
   }
-  for (int i = 0; i < TR_COUNT(names) && i <= self->way.hop_count; i++)
+  for (int i = 0; i < TR_COUNT(names) && i <= self->path.hop_count; i++)
     tr_add_argument(&self->plan, (tr_buffer){names[i], rows[i], cols, 1});
 }
 
@@ -182,8 +184,8 @@ static bool settle_sms(const tr_machine *machine, tr_dispatch *spec, tr_error *e
 
 static bool check_size(tr_site site, const exchange *self, tr_error *error) {
   int64_t messages = 0;
-  for (int hop = 0; hop < self->way.hop_count; hop++)
-    messages += self->way.hops[hop].group.size;
+  for (int hop = 0; hop < self->path.hop_count; hop++)
+    messages += self->path.hops[hop].group.size;
   messages *= site.unrated ? 1 : tr_count_representatives(site, &self->plan);
   return messages <= MOST_MESSAGES_AT_ONCE ||
          tr_impossible(error,
@@ -196,7 +198,7 @@ static bool check_size(tr_site site, const exchange *self, tr_error *error) {
 static tr_summary estimate(tr_site site, const exchange *self) {
   tr_summary kernel = tr_estimate_kernel(site, &self->kernel);
   kernel.compute_s = 0;
-  int steps = self->way.chunks + self->way.hop_count - 1;
+  int steps = self->path.chunks + self->path.hop_count - 1;
   return tr_beside(kernel, tr_estimate_rounds(site, &self->plan, steps));
 }
 
@@ -211,18 +213,18 @@ bool tr_build_deduplicated(tr_site site, tr_dispatch_plan *made, tr_error *error
   const char *name = spec->combine ? "combine" : "dispatch";
   exchange *self = TR_NEW(site.arena, exchange);
   *self = (exchange){
-      .way = find_way(shape, reach),
+      .path = find_path(shape, reach),
       spec->combine,
       (double)spec->tokens * spec->imbalance * moved.row_bytes,
       {TR_KERNEL_EXCHANGE, name, TR_EXPERT_TRAFFIC_TIME, .exchange = moved},
   };
-  if (self->way.hop_count > 1)
+  if (self->path.hop_count > 1)
     cut_into_chunks(site, self);
-  self->routes = spec->drawn ? tr_find_routes(site.arena, &self->way, spec->drawn) : NULL;
+  self->routes = spec->drawn ? tr_find_routes(site.arena, &self->path, spec->drawn) : NULL;
   self->plan = (tr_plan){name,
                          site.group.size,
-                         self->way.hop_count + (site.group.size > 1),
-                         self->way.hop_count * self->way.chunks,
+                         self->path.hop_count + (site.group.size > 1),
+                         self->path.hop_count * self->path.chunks,
                          emit,
                          preserved_by,
                          .transport = {TR_BY_LIBRARY, .ranks = site.group.size,

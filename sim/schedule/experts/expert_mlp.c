@@ -8,7 +8,7 @@ typedef struct {
   const tr_expert_mlp *mlp;
   tr_action_list *list;
   double operand_bytes, result_bytes; /* of an element that enters a GEMM, and that leaves one */
-  double row_passes, token_passes;
+  double row_trips, token_trips; /* of the kernels that move rows, over the rows and the tokens */
   tr_grouped_gemm up, down;
 } writer;
 
@@ -25,7 +25,7 @@ static void add_product(writer *w, tr_grouped_gemm linear, tr_product_of product
 
 /* Of `width` elements in each of the rank's rows, at so many bytes each. */
 static double rows_bytes(const writer *w, int64_t width, double element_bytes) {
-  return w->row_passes * w->mlp->load.rows * (double)width * element_bytes;
+  return w->row_trips * w->mlp->load.rows * (double)width * element_bytes;
 }
 
 /* The casts are fused into the kernels that write the GEMMs' operands. */
@@ -39,7 +39,7 @@ static double tokens_bytes(const writer *w) {
 
 static void add_sum(writer *w) {
   add_stream(w, "unpermute",
-             rows_bytes(w, w->mlp->hidden, w->result_bytes) + w->token_passes * tokens_bytes(w));
+             rows_bytes(w, w->mlp->hidden, w->result_bytes) + w->token_trips * tokens_bytes(w));
 }
 
 static void add_forward(writer *w) {

@@ -16,7 +16,7 @@ typedef struct {
 } holding;
 
 struct tr_routes {
-  tr_way way;
+  tr_dispatch_path path;
   int64_t cols;
   message *messages[TR_MAX_HOPS]; /* by chunk, then rank, then digit */
   holding *held[TR_MAX_HOPS];     /* by rank */
@@ -34,9 +34,9 @@ const tr_drawn_tokens *tr_draw_tokens(tr_arena *arena, tr_router_shape shape, in
   return drawn;
 }
 
-static message *message_of(const tr_routes *routes, tr_leg_id leg) {
-  int64_t sender = (int64_t)leg.chunk * routes->way.ranks + leg.rank;
-  return &routes->messages[leg.hop][sender * routes->way.hops[leg.hop].group.size + leg.digit];
+static message *message_of(const tr_routes *routes, tr_message_id id) {
+  int64_t sender = (int64_t)id.chunk * routes->path.ranks + id.rank;
+  return &routes->messages[id.hop][sender * routes->path.hops[id.hop].group.size + id.digit];
 }
 
 static int64_t listed_row(const tr_row_order *order, int64_t position) {
@@ -52,47 +52,48 @@ static void append(tr_arena *arena, row_list *list, int64_t row) {
 static void follow(tr_arena *arena, tr_routes *routes, int64_t tokens, int64_t token,
                    int destination) {
   int64_t row = token % tokens;
-  tr_leg_id leg = {.rank = (int)(token / tokens)};
-  while (((double)row + 0.5) / (double)tokens > routes->way.borders[leg.chunk + 1])
-    leg.chunk++;
-  for (; leg.hop < TR_MAX_HOPS && leg.hop < routes->way.hop_count; leg.hop++) {
-    tr_group group = routes->way.hops[leg.hop].group;
-    leg.digit = tr_group_index(group, destination);
-    int next = tr_group_member(group, leg.rank, leg.digit);
-    holding *held = &routes->held[leg.hop][next];
+  tr_message_id id = {.rank = (int)(token / tokens)};
+  while (((double)row + 0.5) / (double)tokens > routes->path.borders[id.chunk + 1])
+    id.chunk++;
+  for (; id.hop < TR_MAX_HOPS && id.hop < routes->path.hop_count; id.hop++) {
+    tr_group group = routes->path.hops[id.hop].group;
+    id.digit = tr_group_index(group, destination);
+    int next = tr_group_member(group, id.rank, id.digit);
+    holding *held = &routes->held[id.hop][next];
     if (held->latest != token + 1) {
-      append(arena, &message_of(routes, leg)->near, row);
-      append(arena, &message_of(routes, leg)->far, held->rows++);
+      append(arena, &message_of(routes, id)->near, row);
+      append(arena, &message_of(routes, id)->far, held->rows++);
       held->latest = token + 1;
     }
     row = held->rows - 1;
-    leg.rank = next;
+    id.rank = next;
   }
 }
 
-const tr_routes *tr_find_routes(tr_arena *arena, const tr_way *way, const tr_drawn_tokens *drawn) {
+const tr_routes *tr_find_routes(tr_arena *arena, const tr_dispatch_path *path,
+                                const tr_drawn_tokens *drawn) {
   tr_routes *routes = TR_NEW(arena, tr_routes);
-  *routes = (tr_routes){*way, drawn->cols};
+  *routes = (tr_routes){*path, drawn->cols};
   for (int hop = 0; hop < TR_MAX_HOPS; hop++) {
-    int64_t count = (int64_t)way->chunks * way->ranks * way->hops[hop].group.size;
+    int64_t count = (int64_t)path->chunks * path->ranks * path->hops[hop].group.size;
     routes->messages[hop] = TR_ARRAY(arena, message, count);
-    routes->held[hop] = TR_ARRAY(arena, holding, way->ranks);
+    routes->held[hop] = TR_ARRAY(arena, holding, path->ranks);
   }
-  for (int64_t choice = 0; choice < way->ranks * drawn->tokens * drawn->top_k; choice++)
+  for (int64_t choice = 0; choice < path->ranks * drawn->tokens * drawn->top_k; choice++)
     follow(arena, routes, drawn->tokens, choice / drawn->top_k, drawn->ranks[choice]);
   return routes;
 }
 
 int64_t tr_most_rows(const tr_routes *routes, int hop) {
   int64_t most = 0;
-  for (int rank = 0; rank < routes->way.ranks; rank++)
+  for (int rank = 0; rank < routes->path.ranks; rank++)
     most = tr_max(most, routes->held[hop][rank].rows);
   return most;
 }
 
-tr_region tr_routed_rows(const tr_routes *routes, tr_leg_id leg, bool far) {
-  const tr_row_hop *hop = &routes->way.hops[leg.hop];
-  const row_list *list = far ? &message_of(routes, leg)->far : &message_of(routes, leg)->near;
+tr_region tr_routed_rows(const tr_routes *routes, tr_message_id id, bool far) {
+  const tr_row_hop *hop = &routes->path.hops[id.hop];
+  const row_list *list = far ? &message_of(routes, id)->far : &message_of(routes, id)->near;
   return (tr_region){
       far ? hop->far : hop->near, 0, 0, list->rows.count, routes->cols, &list->order};
 }

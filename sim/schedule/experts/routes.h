@@ -18,7 +18,7 @@ typedef struct {
   int ranks, hop_count, chunks;
   tr_row_hop hops[TR_MAX_HOPS];
   double borders[TR_MAX_HOP_CHUNKS + 1]; /* of the chunks, from 0 to 1 */
-} tr_way;
+} tr_dispatch_path;
 
 typedef struct tr_drawn_tokens {
   int64_t tokens, cols; /* of each rank */
@@ -32,14 +32,15 @@ const tr_drawn_tokens *tr_draw_tokens(tr_arena *arena, tr_router_shape shape, in
 /* The message from a rank on the near side of a hop to the one with `digit` on the far side. */
 typedef struct {
   int hop, chunk, rank, digit;
-} tr_leg_id;
+} tr_message_id;
 
 typedef struct tr_routes tr_routes;
 
-const tr_routes *tr_find_routes(tr_arena *arena, const tr_way *way, const tr_drawn_tokens *drawn);
+const tr_routes *tr_find_routes(tr_arena *arena, const tr_dispatch_path *path,
+                                const tr_drawn_tokens *drawn);
 
 /* The rows that the fullest rank has in the far buffer of a hop. */
 int64_t tr_most_rows(const tr_routes *routes, int hop);
 
 /* A message's rows in the near or the far buffer. */
-tr_region tr_routed_rows(const tr_routes *routes, tr_leg_id leg, bool far);
+tr_region tr_routed_rows(const tr_routes *routes, tr_message_id id, bool far);

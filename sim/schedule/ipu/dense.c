@@ -5,7 +5,7 @@
 #include "sim/schedule/ipu/phases.h"
 #include "sim/schedule/transpose/transpose.h"
 
-enum { PARTIALS = TR_Y + 1 }; /* a layer for each part of the inputs, of rows by a step's outputs */
+enum { PARTIALS = TR_Y + 1 }; /* a plane for each part of the inputs, of rows by a step's outputs */
 
 /* Far beyond what a chip holds, and few enough for its cycles to be counted in 64 bits. */
 static const double most_flops = 1e17;
@@ -19,7 +19,7 @@ typedef struct {
 } step;
 
 /* Piece `index` of a range, when all but the last ones have the same size. It may be empty. */
-static tr_piece slice(tr_piece range, int64_t size, int64_t index) {
+static tr_piece nth_piece(tr_piece range, int64_t size, int64_t index) {
   int64_t skipped = tr_min(tr_product(index, size), range.size);
   return (tr_piece){range.start + skipped, tr_min(size, range.size - skipped)};
 }
@@ -38,7 +38,7 @@ static double dot(const double *a, const double *b, int64_t length) {
   return sum;
 }
 
-/* Operands X, W and the partials. Each tile sees only its own slices. */
+/* Operands X, W and the partials. Each tile sees only its own pieces. */
 static void multiply_on_tiles(const tr_kernel *kernel, tr_kernel_io *io) {
   const step *s = kernel->data;
   const tr_ipu_gemm *cost = s->cost;
@@ -46,28 +46,29 @@ static void multiply_on_tiles(const tr_kernel *kernel, tr_kernel_io *io) {
   double *streamed = TR_ARRAY(io->scratch, double, cost->rows * cost->inputs);
   double *held = TR_ARRAY(io->scratch, double, cost->outputs * cost->inputs);
   for (int64_t tile = 0; tile < split.rows * split.inputs * split.outputs; tile++) {
-    int64_t layer = tile / split.outputs % split.inputs;
-    tr_piece rows = slice((tr_piece){0, s->rows}, cost->rows, tile / split.outputs / split.inputs);
-    tr_piece inputs = slice((tr_piece){0, s->inputs}, cost->inputs, layer);
-    tr_piece outputs = slice(s->outputs, cost->outputs, tile % split.outputs);
+    int64_t plane = tile / split.outputs % split.inputs;
+    tr_piece rows =
+        nth_piece((tr_piece){0, s->rows}, cost->rows, tile / split.outputs / split.inputs);
+    tr_piece inputs = nth_piece((tr_piece){0, s->inputs}, cost->inputs, plane);
+    tr_piece outputs = nth_piece(s->outputs, cost->outputs, tile % split.outputs);
     receive(io, !split.holds_x, rows, inputs, streamed);
     receive(io, split.holds_x, outputs, inputs, held);
     for (int64_t i = 0; i < rows.size; i++)
       for (int64_t j = 0; j < outputs.size; j++)
-        io->store(io, 2, layer * s->rows + rows.start + i, outputs.start - s->outputs.start + j,
+        io->store(io, 2, plane * s->rows + rows.start + i, outputs.start - s->outputs.start + j,
                   dot(streamed + i * inputs.size, held + j * inputs.size, inputs.size));
   }
 }
 
 /* Operands the partials and Y. */
-static void sum_layers(const tr_kernel *kernel, tr_kernel_io *io) {
+static void sum_planes(const tr_kernel *kernel, tr_kernel_io *io) {
   const step *s = kernel->data;
   bool holds_x = s->cost->split.holds_x;
   for (int64_t row = 0; row < s->rows; row++)
     for (int64_t j = 0; j < s->outputs.size; j++) {
       double sum = 0;
-      for (int64_t layer = 0; layer < s->cost->split.inputs; layer++)
-        sum += io->load(io, 0, layer * s->rows + row, j);
+      for (int64_t plane = 0; plane < s->cost->split.inputs; plane++)
+        sum += io->load(io, 0, plane * s->rows + row, j);
       int64_t output = s->outputs.start + j;
       (s->accumulate ? io->add : io->store)(io, 1, holds_x ? output : row, holds_x ? row : output,
                                             sum);
@@ -84,7 +85,7 @@ static void add_step(tr_phases *phases, step described) {
   tr_add_exchange(phases, "gather", cost->tiles, tr_whole_cycles(cost->gather));
   tr_phase_runs(phases,
                 tr_add_compute(phases, "reduce", cost->tiles, tr_whole_cycles(cost->reduce)),
-                sum_layers, kept, TR_WITH({PARTIALS}, {TR_Y}));
+                sum_planes, kept, TR_WITH({PARTIALS}, {TR_Y}));
 }
 
 /* The planner takes a millisecond, and a search over layouts meets the same products often. */
@@ -125,7 +126,7 @@ static const tr_plan *plan_product(tr_site site, tr_gemm gemm) {
   tr_reserve_tile_memory(&phases->plan, PARTIALS, ipu->tiles, cost->temporary_bytes);
   tr_add_compute(phases, "regroup", cost->tiles, tr_whole_cycles(cost->regroup));
   for (int64_t i = 0; i < split.steps; i++)
-    add_step(phases, (step){cost, rows, gemm.k, slice(outputs, width, i), gemm.accumulate});
+    add_step(phases, (step){cost, rows, gemm.k, nth_piece(outputs, width, i), gemm.accumulate});
   return &phases->plan;
 }
 

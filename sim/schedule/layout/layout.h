@@ -1,4 +1,4 @@
-/* One linear layer, Y (m x n) = X (m x k) W (k x n), on a tensor-parallel group. With P ranks, a
+/* One projection, Y (m x n) = X (m x k) W (k x n), on a tensor-parallel group. With P ranks, a
  * grid of side q and a depth d, a rank holds:
  *
  *               X                W              Y
@@ -36,7 +36,8 @@ typedef enum {
   TR_DW_AFTER,
 } tr_gradients;
 
-/* What the plans of a layer chose. A proof on a smaller shape follows the timed plans' choices. */
+/* What the plans of a projection chose. A proof on a smaller shape follows the timed plans'
+ * choices. */
 typedef struct {
   tr_collective collectives[TR_LINEAR_MATRICES][TR_REDUCE + 1]; /* by matrix and kind */
   tr_overlap overlap;                                           /* TR_SCHEDULE_BEST until chosen */
@@ -52,7 +53,7 @@ typedef struct {
   tr_schedule schedule; /* of a matmul and the collective that it waits for or feeds */
   bool sequence_parallel;
 
-  bool swapped; /* 3d: the input and output groups trade roles, as in every second layer */
+  bool swapped; /* 3d: the input and output groups trade roles, as in every second one */
   bool backward;
   /* Adds to dW, as each of several microbatches does. In 2.5d the sum of dW over the grid's `dep`
    * groups is then left to the caller, who needs it only after the last. */
@@ -62,7 +63,7 @@ typedef struct {
   tr_dtype dtype;
   tr_scaling scaling;     /* as in tr_gemm: with one, Y, dX and dW have 16 bits */
   tr_algorithm algorithm; /* as in tr_collective */
-  int zero;
+  int zero;               /* in place of padding */
   int64_t m, n, k;
   tr_linear_choices *choices; /* unless NULL: those in it are followed, and new ones are added */
 } tr_linear;

@@ -15,7 +15,7 @@ tr_grain tr_stack_grain(const tr_stack *spec, const tr_tensor_grid *grid) {
   return spec->pair ? (tr_grain){tr_max(a.m, b.m), tr_max(a.n, b.k), tr_max(a.k, b.n)} : a;
 }
 
-/* A layer's X and dX are the Y and dY of the one before it. */
+/* A projection's X and dX are the Y and dY of the one before it. */
 static void add_buffers(tr_stack_plan *stack, int index) {
   tr_plan *plan = &stack->plan;
   tr_stacked_linear *l = &stack->linears[index];

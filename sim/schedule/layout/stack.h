@@ -1,5 +1,5 @@
-/* A layer, or a pair of them, through the passes asked for. The second of a pair goes from n back
- * to k and takes Y as it lies: in 1d it has the other style, and in 3d its axes are swapped.
+/* A projection, or a pair of them, through the passes asked for. The second of a pair goes from n
+ * back to k and takes Y as it lies: in 1d it has the other style, and in 3d its axes are swapped.
  * Every matrix and gradient stays in memory throughout. */
 #pragma once
 
@@ -14,7 +14,7 @@ typedef struct {
   bool pair, forward, backward;
 } tr_stack;
 
-/* The stack's buffers for one of its layers, by TR_X, TR_W and TR_Y. */
+/* The stack's buffers for one of its projections, by TR_X, TR_W and TR_Y. */
 typedef struct {
   tr_linear linear;
   tr_shards shards;
@@ -37,5 +37,5 @@ typedef struct {
 const tr_stack_plan *tr_plan_stack(tr_site site, tr_stack spec, const tr_stack_plan *like,
                                    tr_error *error);
 
-/* As tr_linear_grain, for all its layers. */
+/* As tr_linear_grain, for all its projections. */
 tr_grain tr_stack_grain(const tr_stack *spec, const tr_tensor_grid *grid);

@@ -6,7 +6,7 @@
  *   dW   broadcast X(r,u) in the row     reduce dW(u,c) in the column
  *
  * A broadcast runs one step ahead of the GEMM and a reduce one behind. With step times c and g, a
- * product costs c + g + (q - 1) max(c, g). In 2.5d every layer of the grid does this with its own
+ * product costs c + g + (q - 1) max(c, g). In 2.5d every plane of the grid does this with its own
  * rows of X, and dW is then summed over the depth. */
 #include "sim/schedule/estimate.h"
 #include "sim/schedule/layout/pass.h"

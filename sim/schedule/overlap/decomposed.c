@@ -70,7 +70,7 @@ static tr_summary estimate(tr_site site, const decomposed *self) {
   const tr_peer_plan *loop = &self->base;
   bool scatters = self->barrier;
   /* The peers in the node come first, and then the others. */
-  const int firsts[] = {1, loop->places, loop->plan.ranks};
+  const int firsts[] = {1, loop->per_node, loop->plan.ranks};
   tr_summary alone = tr_sub_gemm_alone(&self->sub_gemm), all = alone;
   double interval_s = tr_sub_gemm_interval_s(site, &self->sub_gemm), gemms_s = 0, copies_s = 0;
   for (int far = 0; far < 2; far++) {
@@ -110,7 +110,7 @@ bool tr_build_decomposed(tr_overlap_builder *builder, tr_error *error) {
   }
   decomposed *self = TR_NEW(builder->site.arena, decomposed);
   self->base =
-      tr_among_peers(tr_start_loop(builder, TR_BY_COPY_ENGINE), tr_count_places(builder->site),
+      tr_among_peers(tr_start_loop(builder, TR_BY_COPY_ENGINE), tr_count_per_node(builder->site),
                      rows, tr_travelling_bytes(builder, rows));
   tr_plan *loop = &self->base.plan;
   loop->streams = FIRST_GEMMS + (tr_site_machine(builder->site)->chip.kind == TR_CHIP_IPU ? 1 : 2);

@@ -2,21 +2,22 @@
 #include "sim/schedule/overlap/fused.h"
 
 tr_fused_node tr_describe_node(tr_site site) {
-  int places = tr_count_places(site), tier = tr_joining_tier(site.cluster, 0, site.group.stride);
+  int per_node = tr_count_per_node(site),
+      tier = tr_joining_tier(site.cluster, 0, site.group.stride);
   tr_topology links = site.cluster->tiers[tier].level->topology;
-  if (places == 1 && tier < tr_outermost_tier(site.cluster, site.group))
+  if (per_node == 1 && tier < tr_outermost_tier(site.cluster, site.group))
     return (tr_fused_node){site.group.size, TR_RELAYED};
   if (links == TR_FULL_MESH)
-    return (tr_fused_node){places, TR_AT_ONCE};
-  return (tr_fused_node){places, links == TR_SWITCH || places <= 2 ? TR_IN_TURN : TR_RELAYED};
+    return (tr_fused_node){per_node, TR_AT_ONCE};
+  return (tr_fused_node){per_node, links == TR_SWITCH || per_node <= 2 ? TR_IN_TURN : TR_RELAYED};
 }
 
-tr_peer_plan tr_start_fused(tr_overlap_builder *builder, int places, tr_carrier carrier) {
+tr_peer_plan tr_start_fused(tr_overlap_builder *builder, int per_node, tr_carrier carrier) {
   tr_enqueue_barrier(builder);
   tr_enqueue_launch(builder, "fused");
   tr_plan loop = tr_start_loop(builder, carrier);
   loop.streams = TR_FUSED_STREAMS;
-  return tr_among_peers(loop, places, builder->block_rows,
+  return tr_among_peers(loop, per_node, builder->block_rows,
                         tr_travelling_bytes(builder, builder->block_rows));
 }
 

@@ -16,7 +16,7 @@ typedef enum {
 } tr_delivery;
 
 typedef struct {
-  int places;
+  int per_node; /* ranks */
   tr_delivery delivery;
 } tr_fused_node;
 
@@ -24,10 +24,10 @@ typedef struct {
 tr_fused_node tr_describe_node(tr_site site);
 
 /* Appends the barrier and the launch that come before the kernel, and starts the loop. */
-tr_peer_plan tr_start_fused(tr_overlap_builder *builder, int places, tr_carrier carrier);
+tr_peer_plan tr_start_fused(tr_overlap_builder *builder, int per_node, tr_carrier carrier);
 
 static inline tr_summary tr_put_between_nodes(tr_site site, const tr_peer_plan *of) {
-  return tr_estimate_put(site, of, of->places, of->places, of->plan.ranks, of->block_bytes);
+  return tr_estimate_put(site, of, of->per_node, of->per_node, of->plan.ranks, of->block_bytes);
 }
 
 tr_schedule_function tr_build_fused_gather, tr_build_fused_scatter;

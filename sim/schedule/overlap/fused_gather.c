@@ -26,8 +26,8 @@ static tr_action *send(const tr_peer_plan *loop, int rank, int held, int number,
 static bool spread_in_node(const fused_gather *self, tr_cursor at, tr_batch *batch) {
   if (at.step >= self->base.nodes)
     return false;
-  int held = (int)at.step * self->base.places;
-  for (int place = 1; place < self->base.places; place++) {
+  int held = (int)at.step * self->base.per_node;
+  for (int place = 1; place < self->base.per_node; place++) {
     int sent = self->delivery == TR_RELAYED ? held + place - 1 : held;
     tr_action *put = send(&self->base, at.rank, sent, held + place - sent, batch);
     tr_after(put, sent, sent > 0)->async = self->delivery == TR_AT_ONCE;
@@ -37,9 +37,9 @@ static bool spread_in_node(const fused_gather *self, tr_cursor at, tr_batch *bat
 
 /* Each waits for the last arrival, since a rank that ran ahead would crowd its peers' ports. */
 static bool send_between_nodes(const tr_peer_plan *loop, tr_cursor at, tr_batch *batch) {
-  int last = (int)at.step * loop->places;
+  int last = (int)at.step * loop->per_node;
   return at.step + 1 < loop->nodes &&
-         tr_after(send(loop, at.rank, 0, last + loop->places, batch), last, last > 0);
+         tr_after(send(loop, at.rank, 0, last + loop->per_node, batch), last, last > 0);
 }
 
 static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
@@ -58,14 +58,14 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 static tr_summary estimate(tr_site site, const fused_gather *self) {
   const tr_peer_plan *loop = &self->base;
   tr_summary within = tr_estimate_put(
-      site, loop, 1, 1, self->delivery == TR_RELAYED ? 2 : loop->places, loop->block_bytes);
+      site, loop, 1, 1, self->delivery == TR_RELAYED ? 2 : loop->per_node, loop->block_bytes);
   tr_summary between = tr_put_between_nodes(site, loop);
   tr_summary gemm = tr_sub_gemm_beside(site, &self->sub_gemm, (tr_neighbour){within});
   double spread_s = 0, end_s = 0;
   for (int node = 0; node < loop->nodes; node++) {
     spread_s = fmax(spread_s, node * between.time_s);
     end_s = fmax(end_s, node * between.time_s) + gemm.time_s;
-    for (int place = 1; place < loop->places; place++) {
+    for (int place = 1; place < loop->per_node; place++) {
       spread_s += place == 1 || self->delivery != TR_AT_ONCE ? within.time_s : 0;
       end_s = fmax(end_s, spread_s) + gemm.time_s;
     }
@@ -80,7 +80,7 @@ bool tr_build_fused_gather(tr_overlap_builder *builder, tr_error *error) {
   tr_prepare_gather(builder, TR_GATHER_STAGED);
   fused_gather *self = TR_NEW(builder->site.arena, fused_gather);
   tr_fused_node node = tr_describe_node(builder->site);
-  *self = (fused_gather){tr_start_fused(builder, node.places, TR_BY_COPY_ENGINE), node.delivery};
+  *self = (fused_gather){tr_start_fused(builder, node.per_node, TR_BY_COPY_ENGINE), node.delivery};
   tr_plan *loop = &self->base.plan;
   loop->counters = ranks;
   loop->emit = emit;

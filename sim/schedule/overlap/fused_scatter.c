@@ -23,7 +23,7 @@ typedef struct {
 } fused_scatter;
 
 typedef struct {
-  int turn, places; /* it goes to the rank this many places on; a whole round is the rank itself */
+  int turn, offset; /* it goes to the rank this many places on; a whole round is the rank itself */
   tr_piece rows;    /* within its block */
 } piece;
 
@@ -45,16 +45,16 @@ static tr_region sum_of(const tr_peer_plan *loop, int turn, tr_piece rows) {
 }
 
 static tr_region in_flight(const tr_peer_plan *loop, piece p) {
-  return in_block(loop, IN_FLIGHT, p.turn * (loop->places - 1) + p.places - 1, p.rows);
+  return in_block(loop, IN_FLIGHT, p.turn * (loop->per_node - 1) + p.offset - 1, p.rows);
 }
 
 static bool multiply(const fused_scatter *self, tr_cursor at, tr_batch *batch) {
   const tr_peer_plan *loop = &self->base;
-  piece p = piece_at(self, at.step, loop->places);
+  piece p = piece_at(self, at.step, loop->per_node);
   if (p.turn >= loop->nodes)
     return false;
-  bool stays = p.places == loop->places;
-  int owner = tr_peer(loop, at.rank, (p.turn + 1) * loop->places + p.places % loop->places);
+  bool stays = p.offset == loop->per_node;
+  int owner = tr_peer(loop, at.rank, (p.turn + 1) * loop->per_node + p.offset % loop->per_node);
   tr_call_sub_gemm(batch, &loop->plan, stays ? &self->for_self : &self->for_peer,
                    owner * loop->block_rows + p.rows.start, NULL,
                    stays ? sum_of(loop, p.turn, p.rows) : in_flight(loop, p))
@@ -65,23 +65,23 @@ static bool multiply(const fused_scatter *self, tr_cursor at, tr_batch *batch) {
 /* The rank before meets the same block one step later. */
 static tr_action *relay(const fused_scatter *self, tr_cursor at, piece p, tr_batch *batch) {
   const tr_peer_plan *loop = &self->base;
-  piece next = {p.turn, p.places + 1, p.rows};
-  bool arrives = next.places == loop->places;
+  piece next = {p.turn, p.offset + 1, p.rows};
+  bool arrives = next.offset == loop->per_node;
   tr_action *put = tr_put(batch, tr_peer(loop, at.rank, -1), arrives ? FIRST_SUM + p.turn : RELAYED,
                           (double)loop->block_bytes / self->pieces, in_flight(loop, p),
                           arrives ? sum_of(loop, p.turn, p.rows) : in_flight(loop, next));
   int64_t first_blocks = p.turn + 1; /* these start at the rank itself */
-  return tr_after(put, RELAYED, p.places > 1 ? at.step + 1 - first_blocks * self->pieces : 0);
+  return tr_after(put, RELAYED, p.offset > 1 ? at.step + 1 - first_blocks * self->pieces : 0);
 }
 
 static bool add_in_node(const fused_scatter *self, tr_cursor at, tr_batch *batch) {
   const tr_peer_plan *loop = &self->base;
   if (at.step >= (int64_t)self->pieces * (loop->plan.ranks - loop->nodes))
     return false;
-  piece p = piece_at(self, at.step, loop->places - 1);
+  piece p = piece_at(self, at.step, loop->per_node - 1);
   tr_action *put = self->delivery == TR_RELAYED
                        ? relay(self, at, p, batch)
-                       : tr_put(batch, tr_peer(loop, at.rank, p.places), FIRST_SUM + p.turn,
+                       : tr_put(batch, tr_peer(loop, at.rank, p.offset), FIRST_SUM + p.turn,
                                 (double)loop->block_bytes / self->pieces, in_flight(loop, p),
                                 sum_of(loop, p.turn, p.rows));
   put->accumulate = true;
@@ -95,13 +95,13 @@ static bool add_between_nodes(const fused_scatter *self, tr_cursor at, tr_batch 
   int turn = (int)at.step, last = loop->nodes - 1, arrival = FIRST_SUM + loop->nodes + turn;
   if (turn > last)
     return false;
-  int senders = self->delivery == TR_RELAYED ? 2 : loop->places;
+  int senders = self->delivery == TR_RELAYED ? 2 : loop->per_node;
   tr_after(tr_await(batch, FIRST_SUM + turn, (int64_t)senders * self->pieces), arrival - 1,
            turn > 0);
   if (turn == last)
     return true;
   tr_piece rows = {0, loop->block_rows};
-  tr_put(batch, tr_peer(loop, at.rank, (int64_t)(turn + 1) * loop->places), arrival,
+  tr_put(batch, tr_peer(loop, at.rank, (int64_t)(turn + 1) * loop->per_node), arrival,
          (double)loop->block_bytes, sum_of(loop, turn, rows), sum_of(loop, last, rows))
       ->accumulate = true;
   return true;
@@ -116,10 +116,10 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 
 static tr_summary estimate(tr_site site, const fused_scatter *self) {
   const tr_peer_plan *loop = &self->base;
-  int nodes = loop->nodes, sent = (loop->places - 1) * self->pieces;
-  int first_peer = self->delivery == TR_RELAYED ? loop->places - 1 : 1;
+  int nodes = loop->nodes, sent = (loop->per_node - 1) * self->pieces;
+  int first_peer = self->delivery == TR_RELAYED ? loop->per_node - 1 : 1;
   tr_summary within =
-      tr_estimate_put(site, loop, first_peer, 1, loop->places, loop->block_bytes / self->pieces);
+      tr_estimate_put(site, loop, first_peer, 1, loop->per_node, loop->block_bytes / self->pieces);
   tr_summary between = tr_put_between_nodes(site, loop);
   tr_summary gemm = tr_sub_gemm_beside(site, &self->for_peer, (tr_neighbour){within});
   tr_summary own = tr_repeated(tr_sub_gemm_alone(&self->for_self), self->pieces);
@@ -152,7 +152,7 @@ static bool add_sub_gemms(tr_overlap_builder *builder, fused_scatter *self, tr_e
 
 bool tr_build_fused_scatter(tr_overlap_builder *builder, tr_error *error) {
   tr_fused_node node = tr_describe_node(builder->site);
-  int ranks = builder->base.plan.ranks, nodes = ranks / node.places;
+  int ranks = builder->base.plan.ranks, nodes = ranks / node.per_node;
   int64_t rows = builder->block_rows, n = builder->local.n;
   int sums = tr_overlap_scratch(builder, "node sums", (nodes - 1) * rows, n);
   int partials = tr_overlap_scratch(builder, "partial Y", (ranks - nodes) * rows, n);
@@ -161,7 +161,7 @@ bool tr_build_fused_scatter(tr_overlap_builder *builder, tr_error *error) {
   if (node.delivery == TR_RELAYED)
     tr_enqueue_clear(builder, partials);
   fused_scatter *self = TR_NEW(builder->site.arena, fused_scatter);
-  *self = (fused_scatter){tr_start_fused(builder, node.places, TR_BY_KERNEL), node.delivery};
+  *self = (fused_scatter){tr_start_fused(builder, node.per_node, TR_BY_KERNEL), node.delivery};
   tr_plan *loop = &self->base.plan;
   loop->counters = FIRST_SUM + 2 * nodes - 1;
   loop->emit = emit;

@@ -2,7 +2,7 @@
 
 #include "sim/schedule/estimate.h"
 
-int tr_count_places(tr_site site) {
+int tr_count_per_node(tr_site site) {
   tr_digits digits = tr_group_digits(site.cluster, site.group);
   if (digits.count > 1 || tr_outermost_tier(site.cluster, site.group) == 0)
     return digits.sizes[0];
@@ -11,14 +11,14 @@ int tr_count_places(tr_site site) {
 }
 
 static bool preserved_by(const tr_plan *plan, tr_group axis) {
-  int places = ((const tr_peer_plan *)plan)->places;
-  return axis.stride * axis.size == places ||
-         (axis.stride % places == 0 && tr_any_rotation(plan, axis));
+  int per_node = ((const tr_peer_plan *)plan)->per_node;
+  return axis.stride * axis.size == per_node ||
+         (axis.stride % per_node == 0 && tr_any_rotation(plan, axis));
 }
 
-tr_peer_plan tr_among_peers(tr_plan loop, int places, int64_t block_rows, int64_t block_bytes) {
+tr_peer_plan tr_among_peers(tr_plan loop, int per_node, int64_t block_rows, int64_t block_bytes) {
   loop.preserved_by = preserved_by;
-  return (tr_peer_plan){loop, places, loop.ranks / places, block_rows, block_bytes};
+  return (tr_peer_plan){loop, per_node, loop.ranks / per_node, block_rows, block_bytes};
 }
 
 /* The step is the peer's number. */

@@ -7,21 +7,21 @@
 
 typedef struct {
   tr_plan plan;
-  int places, nodes;
-  int64_t block_rows; /* of what one rank holds or is owed */
+  int per_node, nodes; /* L, and the ranks over L */
+  int64_t block_rows;  /* of what one rank holds or is owed */
   int64_t block_bytes;
 } tr_peer_plan;
 
 /* L. Where the nodes are unevenly filled, the largest count that divides them all. */
-int tr_count_places(tr_site site);
+int tr_count_per_node(tr_site site);
 
 /* Completes a loop with the digits of its ranks and their symmetry. */
-tr_peer_plan tr_among_peers(tr_plan loop, int places, int64_t block_rows, int64_t block_bytes);
+tr_peer_plan tr_among_peers(tr_plan loop, int per_node, int64_t block_rows, int64_t block_bytes);
 
 /* A negative number leads back by as many nodes and places. */
 static inline int tr_peer(const tr_peer_plan *of, int rank, int64_t number) {
-  int node = tr_wrap(rank / of->places + number / of->places, of->nodes);
-  return node * of->places + tr_wrap(rank + number, of->places);
+  int node = tr_wrap(rank / of->per_node + number / of->per_node, of->nodes);
+  return node * of->per_node + tr_wrap(rank + number, of->per_node);
 }
 
 /* One put on every rank, as a mean over the peers `first`, `first` + `stride`, ... below `end`. */

@@ -19,7 +19,7 @@ typedef struct {
   tr_row_order order;
   const ring *of;
   int rank;
-} itinerary;
+} rank_order;
 
 /* Ring i has stream i and counter i. The last of each is the GEMMs'. */
 struct ring {
@@ -29,7 +29,7 @@ struct ring {
   int lead; /* the blocks by which a rank starts before its own */
   int64_t block_rows;
   double part_bytes;
-  itinerary *itineraries; /* by rank; NULL with one ring, whose blocks are whole */
+  rank_order *rank_orders; /* by rank; NULL with one ring, whose blocks are whole */
   tr_sub_gemm sub_gemm;
   tr_kernel sum;
 };
@@ -39,7 +39,7 @@ static int block_at(const ring *self, int lane, int rank, int64_t step) {
 }
 
 static int64_t row_at(const tr_row_order *order, int64_t position) {
-  const itinerary *it = (const itinerary *)order;
+  const rank_order *it = (const rank_order *)order;
   int64_t rows = it->of->block_rows, offset = position % rows;
   int lane = it->of->rings - 1;
   while (tr_cut(rows, it->of->rings, lane).start > offset)
@@ -49,9 +49,9 @@ static int64_t row_at(const tr_row_order *order, int64_t position) {
 
 /* The rows of a buffer that the rank multiplies in this step. */
 static tr_region rows_in_hand(const ring *self, int buffer, tr_cursor at) {
-  int64_t block = self->itineraries ? at.step : block_at(self, 0, at.rank, at.step);
+  int64_t block = self->rank_orders ? at.step : block_at(self, 0, at.rank, at.step);
   tr_region rows = tr_nth_block(&self->plan, buffer, self->block_rows, block);
-  rows.order = self->itineraries ? &self->itineraries[at.rank].order : NULL;
+  rows.order = self->rank_orders ? &self->rank_orders[at.rank].order : NULL;
   return rows;
 }
 
@@ -119,10 +119,10 @@ static tr_summary estimate(tr_site site, const ring *self) {
   return tr_then(tr_sub_gemm_alone(&self->sub_gemm), tr_repeated(step, self->plan.ranks - 1));
 }
 
-static void add_itineraries(tr_arena *arena, ring *self) {
-  self->itineraries = TR_ARRAY(arena, itinerary, self->plan.ranks);
+static void add_rank_orders(tr_arena *arena, ring *self) {
+  self->rank_orders = TR_ARRAY(arena, rank_order, self->plan.ranks);
   for (int rank = 0; rank < self->plan.ranks; rank++)
-    self->itineraries[rank] = (itinerary){{row_at}, self, rank};
+    self->rank_orders[rank] = (rank_order){{row_at}, self, rank};
 }
 
 bool tr_build_on_rings(tr_overlap_builder *builder, const tr_ring_order *orders, int rings,
@@ -155,7 +155,7 @@ bool tr_build_on_rings(tr_overlap_builder *builder, const tr_ring_order *orders,
     tr_add_scratch(loop, tr_partials(builder, "received", (ranks - 1) * rows));
   }
   if (rings > 1)
-    add_itineraries(builder->site.arena, self);
+    add_rank_orders(builder->site.arena, self);
   if (!tr_add_sub_gemm(builder, loop, tr_separate_gemm(builder, rows, ranks), &self->sub_gemm,
                        error))
     return false;
@@ -167,6 +167,7 @@ bool tr_build_on_rings(tr_overlap_builder *builder, const tr_ring_order *orders,
 
 bool tr_build_ring_matmul(tr_overlap_builder *builder, tr_error *error) {
   int rings = (int)tr_max(builder->base.spec.rings, 1);
-  return tr_build_on_rings(
-      builder, tr_order_rings(builder->site, tr_count_places(builder->site), rings), rings, error);
+  return tr_build_on_rings(builder,
+                           tr_order_rings(builder->site, tr_count_per_node(builder->site), rings),
+                           rings, error);
 }

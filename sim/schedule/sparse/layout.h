@@ -1,4 +1,4 @@
-/* A sparse layer Q (x by z) = R (x by y) S (y by z) on one IPU, with PopSparse's options, and the
+/* A sparse product Q (x by z) = R (x by y) S (y by z) on one IPU, with PopSparse's options, and the
  * ways to lay it out on the tiles.
  *
  * Sizes are cut in grains: a block of R along x and y, a vector of the kernel along z. R is cut
@@ -54,7 +54,7 @@ typedef struct {
   tr_sparse_kernel kernel;
   int64_t element_bytes, partial_bytes;
   tr_xyz grain;
-  tr_xyz grains, per_tile;  /* of the layer, and on the fullest tile */
+  tr_xyz grains, per_tile;  /* of the whole, and on the fullest tile */
   int64_t values, words;    /* the non-zeros that a bucket holds, and its 16-bit meta-info */
   int64_t transposed_words; /* the input gradient's own meta-info; 0 if it has none */
 } tr_sparse_layout;

@@ -8,7 +8,7 @@ static int64_t distance_home(tr_xyz split, int64_t bucket, const tr_subgroup *su
 }
 
 /* Once round the ring along z, after arriving by `shift`. */
-static void add_stop(tr_arena *arena, tr_itinerary *steps, tr_xyz split, tr_xyz shift,
+static void add_stop(tr_arena *arena, tr_propagation *steps, tr_xyz split, tr_xyz shift,
                      int64_t distance) {
   for (int64_t z = 0; z < split.z; z++)
     *TR_PUSH(arena, steps) = (tr_propagation_step){z ? (tr_xyz){.z = 1} : shift, distance, true};
@@ -16,7 +16,7 @@ static void add_stop(tr_arena *arena, tr_itinerary *steps, tr_xyz split, tr_xyz 
 
 /* The device has one bound for each of its loops. So once a spill has left its x, every x at which
  * something waits is searched along the whole of y. */
-tr_itinerary tr_plan_propagation(tr_arena *arena, const tr_nonzero_buckets *buckets) {
+tr_propagation tr_plan_propagation(tr_arena *arena, const tr_nonzero_buckets *buckets) {
   tr_xyz split = buckets->layout.choice.split;
   bool *waiting = TR_ARRAY(arena, bool, split.x);
   int64_t furthest = 0;
@@ -26,7 +26,7 @@ tr_itinerary tr_plan_propagation(tr_arena *arena, const tr_nonzero_buckets *buck
       waiting[distance / split.y] = true;
       furthest = tr_max(furthest, distance);
     }
-  tr_itinerary steps = {0};
+  tr_propagation steps = {0};
   for (int64_t x = 0, y = 0; x <= furthest / split.y; x++) {
     if (x > 0 && waiting[x])
       add_stop(arena, &steps, split, (tr_xyz){.x = 1}, x * split.y + y);
@@ -123,11 +123,12 @@ static int64_t work_on(const tr_sparse_layout *layout, tr_sparse_pass pass, tr_s
   return element_work(layout, subgroup, pass == TR_GRAD_A);
 }
 
-tr_load tr_measure_load(tr_arena *arena, const tr_nonzero_buckets *buckets, tr_sparse_pass pass) {
+tr_sparse_load tr_measure_load(tr_arena *arena, const tr_nonzero_buckets *buckets,
+                               tr_sparse_pass pass) {
   const tr_sparse_layout *layout = &buckets->layout;
   tr_xyz split = layout->choice.split;
   tr_sparse_rates rates = rates_of(layout, pass);
-  tr_load load = {0, TR_ARRAY(arena, int64_t, split.x * split.y)};
+  tr_sparse_load load = {0, TR_ARRAY(arena, int64_t, split.x * split.y)};
   for (int64_t i = 0, partition_work = 0; i < buckets->count; i++) {
     partition_work = i % split.z ? partition_work : 0;
     for (int64_t j = 0; j < buckets->items[i].subgroups.count; j++) {

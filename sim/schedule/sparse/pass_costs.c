@@ -4,22 +4,22 @@
 
 enum { WORD_BYTES = 2 };
 
-/* A dense matrix with the batch as its columns, and x or y as its rows. */
+/* What a tile needs of a dense matrix with the batch as its columns, and x or y as its rows. */
 typedef struct {
-  int64_t elements;   /* of a tile's slice */
+  int64_t elements;   /* of a tile's part */
   int64_t bytes;      /* the same */
   int64_t home_bytes; /* of the share that lives on a tile */
-  int64_t fetched;    /* the slice's bytes, or 0 if it is that share */
-  int64_t copies;     /* tiles that need the same slice */
+  int64_t fetched;    /* the part's bytes, or 0 if it is that share */
+  int64_t copies;     /* tiles that need the same part */
   int64_t neighbours; /* those of them in a row */
   int64_t rows;
-} slice;
+} tile_part;
 
-static slice slice_of(const tr_sparse_layout *layout, int64_t rows, int64_t tile_rows,
-                      int64_t copies, int64_t neighbours) {
+static tile_part part_of(const tr_sparse_layout *layout, int64_t rows, int64_t tile_rows,
+                         int64_t copies, int64_t neighbours) {
   int64_t grain = layout->grain.x * layout->grain.z, tiles = tr_volume(layout->choice.split);
-  slice made = {tile_rows * layout->per_tile.z * grain, .copies = copies, neighbours,
-                tile_rows * layout->grain.x};
+  tile_part made = {tile_rows * layout->per_tile.z * grain, .copies = copies, neighbours,
+                    tile_rows * layout->grain.x};
   made.bytes = made.elements * layout->element_bytes;
   made.home_bytes = tr_ceil_div(rows * layout->grains.z, tiles) * grain * layout->element_bytes;
   made.fetched = made.bytes > made.home_bytes ? made.bytes : 0;
@@ -27,16 +27,16 @@ static slice slice_of(const tr_sparse_layout *layout, int64_t rows, int64_t tile
 }
 
 /* Tiles are numbered with x fastest, then z, then y; if operands circulate, z, then y, then x. */
-static slice input_slice(const tr_sparse_layout *layout, bool circulates) {
+static tile_part input_part(const tr_sparse_layout *layout, bool circulates) {
   tr_xyz split = layout->choice.split;
-  return slice_of(layout, layout->grains.y, layout->per_tile.y, split.x,
-                  !circulates || split.y * split.z == 1 ? split.x : 1);
+  return part_of(layout, layout->grains.y, layout->per_tile.y, split.x,
+                 !circulates || split.y * split.z == 1 ? split.x : 1);
 }
 
-static slice output_slice(const tr_sparse_layout *layout, bool circulates) {
+static tile_part output_part(const tr_sparse_layout *layout, bool circulates) {
   tr_xyz split = layout->choice.split;
-  return slice_of(layout, layout->grains.x, layout->per_tile.x, split.y,
-                  (circulates ? split.z : split.x * split.z) == 1 ? split.y : 1);
+  return part_of(layout, layout->grains.x, layout->per_tile.x, split.y,
+                 (circulates ? split.z : split.x * split.z) == 1 ? split.y : 1);
 }
 
 /* `neighbours` tiles in a row receive the same bytes. */
@@ -65,8 +65,8 @@ static int64_t finish_cycles(const tr_sparse_layout *layout, int64_t partials, i
 /* Sparse times dense: the forward pass, or with `transposed` the input gradient. */
 static tr_pass_costs cost_product(const tr_sparse_layout *layout, bool transposed) {
   tr_xyz split = layout->choice.split;
-  slice in = (transposed ? output_slice : input_slice)(layout, false);
-  slice out = (transposed ? input_slice : output_slice)(layout, false);
+  tile_part in = (transposed ? output_part : input_part)(layout, false);
+  tile_part out = (transposed ? input_part : output_part)(layout, false);
   int64_t depth = out.copies, value_bytes = bucket_elements(layout) * layout->element_bytes;
   int64_t words = transposed && layout->transposed_words ? layout->transposed_words : layout->words;
   int64_t bucket = value_bytes + WORD_BYTES * words, shift = exchange(layout, bucket, 1);
@@ -98,7 +98,7 @@ static tr_pass_costs cost_product(const tr_sparse_layout *layout, bool transpose
 /* Dense times dense, sampled at the non-zeros. */
 static tr_pass_costs cost_sampling(const tr_sparse_layout *layout) {
   bool operands_move = layout->choice.mover == TR_OPERANDS_MOVE;
-  slice in = input_slice(layout, operands_move), out = output_slice(layout, operands_move);
+  tile_part in = input_part(layout, operands_move), out = output_part(layout, operands_move);
   int64_t elements = bucket_elements(layout), ring = layout->choice.split.z;
   int64_t partials = elements * layout->partial_bytes, meta = WORD_BYTES * layout->words;
   int64_t held = in.fetched + out.fetched, shift = exchange(layout, partials + meta, 1);
@@ -148,8 +148,8 @@ static int64_t weight_bytes(const tr_sparse_layout *layout) {
 int64_t tr_resident_bytes(const tr_sparse_layout *layout) {
   const bool *passes = layout->linear->options.passes;
   int64_t inputs = 1 + passes[TR_GRAD_A], outputs = 1 + (passes[TR_GRAD_A] || passes[TR_GRAD_W]);
-  return inputs * input_slice(layout, false).home_bytes +
-         outputs * output_slice(layout, false).home_bytes + weight_bytes(layout);
+  return inputs * input_part(layout, false).home_bytes +
+         outputs * output_part(layout, false).home_bytes + weight_bytes(layout);
 }
 
 int64_t tr_tile_peak_bytes(const tr_sparse_layout *layout) {

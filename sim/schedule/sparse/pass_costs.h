@@ -5,7 +5,7 @@
 #include "sim/schedule/sparse/layout.h"
 
 typedef struct {
-  int64_t spread;    /* exchange: each tile gets its slices of the dense operands */
+  int64_t spread;    /* exchange: each tile gets its parts of the dense operands */
   int64_t rearrange; /* the transposes of gradA's blocks, or of gradW's operands for the AMP */
   int64_t share;     /* exchange: each tile gets all the buckets of its partition; not in gradW */
   int64_t zero;      /* of the partials */
@@ -17,7 +17,7 @@ typedef struct {
   /* A tile's share of the dense operands, and of the dense result. The planner takes them to be
    * laid out as its kernel wants them. */
   int64_t operand_bytes, result_bytes;
-  int64_t operand_rows, result_rows; /* of its slices of them, each of which is a copy of its own */
+  int64_t operand_rows, result_rows; /* of its parts of them, each of which is a copy of its own */
 } tr_pass_costs;
 
 tr_pass_costs tr_cost_pass(const tr_sparse_layout *layout, tr_sparse_pass pass);

@@ -141,7 +141,7 @@ bool tr_rank_plans(tr_arena *arena, const tr_sparse_linear *linear, tr_ranking *
     return tr_impossible(
         error,
         "no plan keeps a tile within the 16-bit offsets of the element-wise "
-        "kernels (64 KiB of input, 65536 outputs); %suse blocks, a smaller layer, or "
+        "kernels (64 KiB of input, 65536 outputs); %suse blocks, smaller sizes, or "
         "an n with more divisors",
         pinned.x || pinned.y || pinned.z ? "loosen planConstraints.partition, or " : "");
   }

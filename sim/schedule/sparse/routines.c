@@ -19,13 +19,13 @@ void tr_shift_routine(const tr_kernel *kernel, tr_kernel_io *io) {
 
 /* One tile works on one bucket, for its own columns of the batch. */
 static void work(const tr_sparse_task *task, tr_kernel_io *io, int64_t tile, int64_t bucket,
-                 tr_weights *weights) {
+                 tr_bucket_cells *weights) {
   const tr_sparse_layout *layout = &task->buckets->layout;
   tr_xyz split = layout->choice.split, at = tr_bucket_place(split, tile);
   int64_t batch = layout->per_tile.z * layout->grain.z;
   tr_unpack_bucket(io->scratch, task->buckets, bucket, tile / split.z, weights);
   for (int64_t i = 0; i < weights->count; i++) {
-    tr_weight w = weights->items[i];
+    tr_bucket_cell w = weights->items[i];
     double value = task->pass == TR_GRAD_W ? 0 : io->load(io, LEFT, bucket, w.slot);
     for (int64_t z = at.z * batch; z < (at.z + 1) * batch; z++)
       if (task->pass == TR_FORWARD)
@@ -43,14 +43,14 @@ static void work(const tr_sparse_task *task, tr_kernel_io *io, int64_t tile, int
 void tr_distribution_routine(const tr_kernel *kernel, tr_kernel_io *io) {
   const tr_sparse_task *task = kernel->data;
   int64_t ring = task->buckets->layout.choice.split.z;
-  tr_weights weights = {0};
+  tr_bucket_cells weights = {0};
   for (int64_t tile = 0; tile < task->buckets->count; tile++)
     for (int64_t z = 0; z < ring; z++)
       work(task, io, tile, tile / ring * ring + z, &weights);
 }
 
-void tr_visit_routine(const tr_kernel *kernel, tr_kernel_io *io) {
-  tr_weights weights = {0};
+void tr_one_bucket_routine(const tr_kernel *kernel, tr_kernel_io *io) {
+  tr_bucket_cells weights = {0};
   for (int64_t tile = 0; tile < io->rows[VISITORS]; tile++)
     work(kernel->data, io, tile, (int64_t)io->load(io, VISITORS, tile, 0), &weights);
 }

@@ -1,4 +1,5 @@
-/* What the phases of a sparse layer compute, for a proof. Each routine does the work of all tiles.
+/* What the phases of a sparse product compute, for a proof. Each routine does the work of all
+ * tiles.
  *
  * A bucket travels as its number: a column of "visitors" says which bucket each tile has before
  * it, and a tile multiplies only what that bucket holds of the tile's own partition. So a step that
@@ -6,7 +7,7 @@
 #pragma once
 
 #include "model/program/kernel.h"
-#include "sim/schedule/sparse/buckets.h"
+#include "sim/schedule/sparse/nonzero_buckets.h"
 
 /* The data of the routines that multiply. */
 typedef struct {
@@ -27,4 +28,4 @@ void tr_shift_routine(const tr_kernel *kernel, tr_kernel_io *io);
 /* Operands: the two factors and the partials; for the second routine also the visitors. The factors
  * are the values and a dense matrix; in gradW, the output's gradient and the input. */
 void tr_distribution_routine(const tr_kernel *kernel, tr_kernel_io *io);
-void tr_visit_routine(const tr_kernel *kernel, tr_kernel_io *io);
+void tr_one_bucket_routine(const tr_kernel *kernel, tr_kernel_io *io);

@@ -18,7 +18,7 @@ typedef struct {
   const tr_sparse_layout *layout;
   const tr_sparse_task *task;
   tr_pass_costs costs;
-  tr_load load;
+  tr_sparse_load load;
   tr_operand left, right, partials, visitors, result;
 } builder;
 
@@ -56,8 +56,9 @@ static void shift(const builder *pass, const char *name, tr_xyz by) {
 }
 
 static void visit(const builder *pass, const char *name, int64_t distance) {
-  tr_phase_runs(pass->phases, compute(pass, name, pass->load.single[distance]), tr_visit_routine,
-                pass->task, TR_WITH(pass->left, pass->right, pass->partials, pass->visitors));
+  tr_phase_runs(pass->phases, compute(pass, name, pass->load.single[distance]),
+                tr_one_bucket_routine, pass->task,
+                TR_WITH(pass->left, pass->right, pass->partials, pass->visitors));
 }
 
 static void start(const builder *pass) {
@@ -66,7 +67,7 @@ static void start(const builder *pass) {
 }
 
 /* The program cannot know the pattern, so it always asks whether anything has spilled. */
-static void propagate(const builder *pass, tr_itinerary steps) {
+static void propagate(const builder *pass, tr_propagation steps) {
   test_conditions(pass, ENTRY_TESTS);
   for (int64_t i = 0; i < steps.count; i++) {
     test_conditions(pass, STEP_TESTS);
@@ -82,7 +83,7 @@ static void finish(const builder *pass) {
                 TR_WITH(pass->partials, pass->result));
 }
 
-static void add_product(const builder *pass, tr_itinerary steps) {
+static void add_product(const builder *pass, tr_propagation steps) {
   compute(pass, "rearrange", pass->costs.rearrange);
   exchange(pass, "spread", pass->costs.spread);
   exchange(pass, "share", pass->costs.share);
@@ -94,7 +95,7 @@ static void add_product(const builder *pass, tr_itinerary steps) {
   finish(pass);
 }
 
-/* Turns a slice of `blocks` for the AMP: each block of it with each grain of the batch. */
+/* Turns a part of `blocks` for the AMP: each block of it with each grain of the batch. */
 static int64_t rearrange_cycles(const builder *pass, int64_t blocks) {
   const tr_sparse_layout *layout = pass->layout;
   tr_transpose turn = {layout->grain.z, layout->kernel.block, blocks * layout->per_tile.z,
@@ -104,7 +105,7 @@ static int64_t rearrange_cycles(const builder *pass, int64_t blocks) {
              : tr_copy_rearrange_cycles(layout->kernel, turn.matrices, turn.rows);
 }
 
-static void add_sampling(const builder *pass, tr_itinerary steps) {
+static void add_sampling(const builder *pass, tr_propagation steps) {
   const tr_sparse_layout *layout = pass->layout;
   exchange(pass, "spread", pass->costs.spread);
   if (layout->choice.amp_grad_w)
@@ -129,7 +130,7 @@ static const int operands[TR_SPARSE_PASSES][3] = {
     [TR_GRAD_W] = {TR_OUTPUT_GRADIENT, TR_INPUT, TR_VALUE_GRADIENTS},
 };
 
-static void add_sparse_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_itinerary steps) {
+static void add_sparse_pass(tr_sparse_schedule *made, tr_sparse_pass which, tr_propagation steps) {
   tr_arena *arena = made->phases->list.site.arena;
   const tr_sparse_layout *layout = &made->buckets->layout;
   tr_sparse_task *task = TR_NEW(arena, tr_sparse_task);
@@ -207,7 +208,7 @@ const tr_sparse_schedule *tr_schedule_sparse(tr_site site, tr_sparse_layout plan
   tr_sparse_schedule *made = TR_NEW(site.arena, tr_sparse_schedule);
   *made = (tr_sparse_schedule){tr_phases_new(site, "sparse", TR_GEMM_TIME), buckets};
   add_buffers(&made->phases->plan, buckets);
-  tr_itinerary steps = tr_plan_propagation(site.arena, buckets);
+  tr_propagation steps = tr_plan_propagation(site.arena, buckets);
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++) {
     int64_t before = made->phases->cycles;
     if (tr_runs_sparse(&linear->options, pass))

@@ -1,13 +1,13 @@
-/* The schedule of a sparse layer's passes on filled buckets.
+/* The schedule of a sparse product's passes on filled buckets.
  *
- * Sparse times dense (forward and gradA) has three parts. Distribution gives each tile its slice of
+ * Sparse times dense (forward and gradA) has three parts. Distribution gives each tile its part of
  * the dense operand and its partition's buckets. Propagation takes the buckets round the rings
  * until every spilled row has been home. Reduction sums the partials of the tiles that share an
  * output. gradW takes the buckets, or the operands, once round z, and then propagates likewise. */
 #pragma once
 
 #include "sim/schedule/ipu/phases.h"
-#include "sim/schedule/sparse/buckets.h"
+#include "sim/schedule/sparse/nonzero_buckets.h"
 
 /* The plan's arguments, padded to whole grains. Values have a row for each bucket. */
 enum {
@@ -32,5 +32,5 @@ typedef struct {
 const tr_sparse_schedule *tr_schedule_sparse(tr_site site, tr_sparse_layout planned,
                                              const tr_pattern *pattern, tr_error *error);
 
-/* The dense product that does the same pass, on a layer of this size. */
+/* The dense product that does the same pass, at this size. */
 tr_gemm tr_dense_equivalent(const tr_sparse_linear *linear, tr_xyz size, tr_sparse_pass pass);

@@ -2,7 +2,7 @@
  * the same x, then anywhere; at each reach whole rows go before rows are cut. The first reach is
  * free, since a tile sees all its partition's buckets anyway. The others need propagation.
  * Each move looks through the buckets within reach, so the worst case is the tiles squared. */
-#include "sim/schedule/sparse/buckets.h"
+#include "sim/schedule/sparse/nonzero_buckets.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

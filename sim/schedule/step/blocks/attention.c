@@ -59,8 +59,8 @@ static tr_tensor normalise_heads(tr_graph_writer *w, tr_tensor x, double element
 /* Unfused, it casts to fp32, multiplies and casts back. */
 static void rotate(tr_graph_writer *w, tr_qkv *in, sizes size) {
   bool fused = w->sharded->software.fuses_rotary;
-  double passes = fused ? 2 : 10;
-  transform(w, "rotary", in, size, passes, passes)->further_launches = fused ? 1 : 5;
+  double trips = fused ? 2 : 10;
+  transform(w, "rotary", in, size, trips, trips)->further_launches = fused ? 1 : 5;
 }
 
 tr_tensor tr_attend_and_project(tr_graph_writer *w, tr_qkv in, tr_attention heads) {

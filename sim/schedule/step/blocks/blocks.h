@@ -76,7 +76,7 @@ tr_graph_node *tr_add_collective_node(tr_graph_writer *w, const char *name, tr_t
 /* Of weights that act on a whole token of the residual stream. */
 tr_weight_kind tr_residual_weight_kind(const tr_graph_writer *w);
 
-/* ---- linear.c */
+/* ---- casts.c */
 
 /* Adds the node, with `x` as its input, between the casts that it needs. */
 tr_graph_node *tr_add_linear(tr_graph_writer *w, tr_tensor x, tr_graph_node linear);

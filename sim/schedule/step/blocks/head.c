@@ -1,5 +1,5 @@
 /* The last norm, the logits and the cross entropy. Unfused, the loss casts to fp32, makes eight
- * passes (maximum, shift, exponential, sum, division) and keeps the softmax; its backward pass
+ * trips (maximum, shift, exponential, sum, division) and keeps the softmax; its backward pass
  * scales that and casts back. Fused, it reads the logits twice and keeps nothing else. */
 #include "sim/schedule/step/blocks/blocks.h"
 

@@ -1,23 +1,21 @@
-/* A linear layer in the sharded model's tensor-parallel layout, with its casts, its bias and its
- * adapter.
- */
+/* A projection in the sharded model's tensor-parallel layout, with its casts, bias and adapter. */
 #include "sim/schedule/step/blocks/blocks.h"
 
 static double elements_of(tr_buffer buffer) {
   return (double)buffer.rows * (double)buffer.cols;
 }
 
-static tr_step_task backward_task(tr_graph_writer *w, tr_linear layer, int ranks,
+static tr_step_task backward_task(tr_graph_writer *w, tr_linear linear, int ranks,
                                   tr_gradients made) {
-  layer.backward = true;
-  layer.gradients = made;
-  return tr_projection_task(w->arena, layer, ranks);
+  linear.backward = true;
+  linear.gradients = made;
+  return tr_projection_task(w->arena, linear, ranks);
 }
 
 /* The backward pass takes X as it came, unless it was gathered on the way. */
-static void train(tr_graph_writer *w, tr_graph_node *node, const tr_linear *layer, int ranks,
+static void train(tr_graph_writer *w, tr_graph_node *node, const tr_linear *linear, int ranks,
                   const tr_shards *shards) {
-  double bytes = (double)tr_dtype_bytes(layer->dtype);
+  double bytes = (double)tr_dtype_bytes(linear->dtype);
   double kept = elements_of(shards->kept[TR_X]) + elements_of(shards->kept[TR_W]) -
                 elements_of(shards->held[TR_W]);
   if (kept == elements_of(shards->held[TR_X]))
@@ -27,12 +25,12 @@ static void train(tr_graph_writer *w, tr_graph_node *node, const tr_linear *laye
   node->handed_bytes = elements_of(shards->handed) * bytes;
   if (!(w->tags & TR_TAG_LAYER)) /* it has no lasting stand-in for dW */
     node->scratch_bytes[1] = node->matrix_bytes;
-  node->input_gradient = backward_task(w, *layer, ranks, TR_DX_FIRST);
-  node->weight_gradient = backward_task(w, *layer, ranks, TR_DW_AFTER);
-  node->both_gradients = backward_task(w, *layer, ranks, TR_BOTH_GRADIENTS);
+  node->input_gradient = backward_task(w, *linear, ranks, TR_DX_FIRST);
+  node->weight_gradient = backward_task(w, *linear, ranks, TR_DW_AFTER);
+  node->both_gradients = backward_task(w, *linear, ranks, TR_BOTH_GRADIENTS);
 }
 
-/* A bias is added by a neighbouring kernel, but its gradient takes a pass of its own. */
+/* A bias is added by a neighbouring kernel, but its gradient takes a kernel of its own. */
 static void add_bias(tr_graph_writer *w, tr_tensor y, tr_weight_kind kind, tr_buffer held) {
   tr_graph_node *bias =
       tr_add_elementwise(w, "bias", y, y, elements_of(held), 0, !w->model->lora_rank);
@@ -65,33 +63,33 @@ static void add_adapter(tr_graph_writer *w, tr_tensor x, tr_tensor y, tr_style s
 
 /* In 1d, one that follows another is a GEMM by itself. */
 static tr_linear lay_out(const tr_graph_writer *w, tr_projection_spec spec, int *ranks) {
-  tr_linear layer = tr_projection(w->sharded, spec.style, spec.n, spec.k);
+  tr_linear linear = tr_projection(w->sharded, spec.style, spec.n, spec.k);
   if (spec.stays_wide) {
-    layer.dtype = tr_activation_dtype(w->sharded);
-    layer.scaling = TR_UNSCALED;
+    linear.dtype = tr_activation_dtype(w->sharded);
+    linear.scaling = TR_UNSCALED;
   }
-  *ranks = spec.own_rows || (spec.follows && layer.mode == TR_MODE_1D) ? 1 : w->sharded->tp;
+  *ranks = spec.own_rows || (spec.follows && linear.mode == TR_MODE_1D) ? 1 : w->sharded->tp;
   if (spec.own_rows) {
-    layer.m = spec.own_rows;
-    layer.mode = TR_MODE_1D;
-    layer.depth = layer.swapped = 0;
+    linear.m = spec.own_rows;
+    linear.mode = TR_MODE_1D;
+    linear.depth = linear.swapped = 0;
   } else {
-    layer.n /= w->sharded->tp / *ranks;
+    linear.n /= w->sharded->tp / *ranks;
   }
   if (*ranks == 1) {
-    layer.sequence_parallel = false;
-    layer.schedule = TR_SCHEDULE_SERIAL;
+    linear.sequence_parallel = false;
+    linear.schedule = TR_SCHEDULE_SERIAL;
   }
-  return layer;
+  return linear;
 }
 
 tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec) {
   int ranks;
-  tr_linear layer = lay_out(w, spec, &ranks);
+  tr_linear linear = lay_out(w, spec, &ranks);
   tr_shards shards;
   if (w->failed)
     return x;
-  if (!tr_shard_linear(&layer, ranks, &shards, w->error)) {
+  if (!tr_shard_linear(&linear, ranks, &shards, w->error)) {
     w->failed = !tr_error_at(w->error, "%s", spec.name);
     return x;
   }
@@ -99,16 +97,16 @@ tr_tensor tr_project(tr_graph_writer *w, tr_tensor x, tr_projection_spec spec) {
   tr_graph_node *node = tr_add_linear(
       w, x,
       (tr_graph_node){spec.name, .output = tr_add_tensor(w, elements_of(shards.held[TR_Y])),
-                      .forward = tr_projection_task(w->arena, layer, ranks),
+                      .forward = tr_projection_task(w->arena, linear, ranks),
                       .parameters = spec.borrows ? 0 : elements_of(shards.held[TR_W]),
                       .weight_kind = copied ? tr_residual_weight_kind(w) : TR_SHARDED_WEIGHTS,
                       .matrix_bytes = elements_of(shards.held[TR_W]) * w->element_bytes,
-                      .is_narrow = tr_is_narrow(layer.dtype), .adapts = spec.adapts,
-                      .flops = tr_gemm_flops(tr_linear_gemm(&layer, &shards.grid))});
+                      .is_narrow = tr_is_narrow(linear.dtype), .adapts = spec.adapts,
+                      .flops = tr_gemm_flops(tr_linear_gemm(&linear, &shards.grid))});
   if (node->is_frozen)
-    node->input_gradient = backward_task(w, layer, ranks, TR_DX_ONLY);
+    node->input_gradient = backward_task(w, linear, ranks, TR_DX_ONLY);
   else
-    train(w, node, &layer, ranks, &shards);
+    train(w, node, &linear, ranks, &shards);
   if (spec.has_bias)
     add_bias(w, node->output,
              copied || spec.style == TR_STYLE_ROW ? tr_residual_weight_kind(w) : TR_SHARDED_WEIGHTS,

@@ -46,7 +46,7 @@ static tr_kernel step_kernel(const ring *r, bool on_own_block) {
   return kernel;
 }
 
-/* Three passes over so many bytes. */
+/* Three trips over so many bytes. */
 static tr_kernel merge_kernel(double bytes, bool adds) {
   return (tr_kernel){TR_KERNEL_STAGING, "merge", TR_ATTENTION_TIME, .bytes = llround(3 * bytes),
                      .routine = adds ? tr_sum_routine : NULL};

@@ -1,4 +1,4 @@
-#include "sim/schedule/sparse/buckets.h"
+#include "sim/schedule/sparse/nonzero_buckets.h"
 
 int64_t tr_most_stretches(const tr_pattern *pattern, tr_xyz split) {
   return tr_min(pattern->nonzeros, pattern->rows * split.y) + tr_volume(split);
@@ -88,18 +88,18 @@ const tr_nonzero_buckets *tr_fill_buckets(tr_arena *arena, tr_sparse_layout layo
 }
 
 static void unpack_stretch(tr_arena *arena, const tr_nonzero_buckets *buckets, tr_stretch stretch,
-                           int64_t *slot, tr_weights *weights) {
+                           int64_t *slot, tr_bucket_cells *weights) {
   int64_t side = buckets->layout.kernel.block;
   for (int64_t i = 0; i < stretch.count; i++) {
     int64_t col = tr_nonzero_column(buckets->pattern, stretch.row, stretch.first + i);
     for (int64_t cell = 0; cell < side * side; cell++)
       *TR_PUSH(arena, weights) =
-          (tr_weight){stretch.row * side + cell / side, col * side + cell % side, (*slot)++};
+          (tr_bucket_cell){stretch.row * side + cell / side, col * side + cell % side, (*slot)++};
   }
 }
 
 void tr_unpack_bucket(tr_arena *arena, const tr_nonzero_buckets *buckets, int64_t bucket,
-                      int64_t partition, tr_weights *weights) {
+                      int64_t partition, tr_bucket_cells *weights) {
   const tr_nonzero_bucket *from = &buckets->items[bucket];
   int64_t slot = weights->count = 0;
   for (int64_t i = 0; i < from->subgroups.count; i++) {

@@ -1,4 +1,4 @@
-/* The buckets, filled from a pattern as PopSparse's host code fills them.
+/* The nonzero buckets, filled from a pattern as PopSparse's host code fills them.
  *
  * A partition's non-zeros are dealt evenly to its buckets, row by row. A bucket that overflows its
  * values or its meta-info gives up whole rows, which spill into other buckets (spill.c).
@@ -62,11 +62,11 @@ static inline int64_t tr_bucket_after(tr_xyz split, int64_t bucket, tr_xyz by) {
 /* One element of R, and its place among a bucket's values. */
 typedef struct {
   int64_t row, col, slot;
-} tr_weight;
-typedef TR_LIST(tr_weight) tr_weights;
+} tr_bucket_cell;
+typedef TR_LIST(tr_bucket_cell) tr_bucket_cells;
 
 enum { TR_ANY_PARTITION = -1 };
 
 /* Replaces the list by what the bucket holds of a partition. */
 void tr_unpack_bucket(tr_arena *arena, const tr_nonzero_buckets *buckets, int64_t bucket,
-                      int64_t partition, tr_weights *weights);
+                      int64_t partition, tr_bucket_cells *weights);
