@@ -1,5 +1,6 @@
 #include "model/cost/gpu_exchange.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* The ranks meet before and after, and one warp sums a whole row. */
@@ -10,6 +11,7 @@ static double start_up_s(const tr_dispatch_fit *fit, const tr_exchange *exchange
 
 double tr_gpu_exchange_body_s(const tr_dispatch_fit *fit, const tr_exchange *exchange,
                               int64_t sms) {
+  assert(sms > 0);
   double row_s = exchange->row_bytes / (exchange->sums ? fit->sum_bandwidth : fit->read_bandwidth);
   double cores_s = (exchange->rows * row_s + exchange->copies * fit->copy_s) / (double)sms;
   double in_node_s = tr_drain_s(exchange->in_node) / fit->link_efficiency;

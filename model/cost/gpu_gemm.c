@@ -3,6 +3,7 @@
 #include "model/base/integer.h"
 #include "model/cost/power.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { LEAST_SPLIT_DEPTH = 256, STAGE_BYTES = 128, PARTIAL_BYTES = 4 };
@@ -193,6 +194,7 @@ static int fastest_tiling(const problem *p, double bandwidth) {
 }
 
 tr_demand tr_gpu_gemm_demand(const tr_chip *chip, const tr_gemm *gemm) {
+  assert(gemm->m > 0 && gemm->n > 0 && gemm->k > 0 && chip->gpu.tiles.count > 0);
   problem p = pose(chip, gemm, false);
   int number = fastest_tiling(&p, chip->memory_bandwidth);
   tiling t = tiling_numbered(&p, number);

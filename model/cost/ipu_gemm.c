@@ -6,12 +6,14 @@
 #include "model/base/integer.h"
 #include "model/cost/ipu_vertex.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* The supervisor loads each block of weights, and the workers then share the rows. The first block
  * of inputs for a block of outputs also zeroes its partials. */
 double tr_amp_cycles(const tr_ipu *ipu, tr_amp amp, int64_t rows, int64_t input_blocks,
                      int64_t output_blocks) {
+  assert(input_blocks >= 1);
   bool wide = amp.input_bytes == 4;
   double own_rows = (double)tr_ceil_div(rows, ipu->workers);
   double further = (double)(input_blocks - 1);

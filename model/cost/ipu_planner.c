@@ -4,6 +4,7 @@
 #include "model/base/integer.h"
 #include "model/cost/ipu_gemm.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <math.h>
 
@@ -94,6 +95,7 @@ static double resident_bytes(const tr_gemm *gemm) {
 }
 
 tr_ipu_gemm tr_plan_ipu_gemm(const tr_ipu *ipu, const tr_gemm *gemm) {
+  assert(gemm->m > 0 && gemm->n > 0 && gemm->k > 0);
   search s = {ipu,
               gemm,
               tr_ipu_amp(ipu, gemm->dtype, gemm->half_partials),

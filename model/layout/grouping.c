@@ -1,13 +1,16 @@
 #include "model/layout/grouping.h"
 
+#include "model/base/invariant.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
 const char *const tr_comm_group_type_names[] = {"all", "consecutive", "orthogonal", "none", NULL};
+TR_ASSERT_NAMES(tr_comm_group_type_names, TR_COMM_NONE);
 
 bool tr_check_grouping(int world, tr_group *group, tr_error *error) {
   if (world < 1)
@@ -25,6 +28,7 @@ bool tr_check_grouping(int world, tr_group *group, tr_error *error) {
 }
 
 bool tr_transpose_grouping(int world, tr_group *group, tr_error *error) {
+  assert(world % (group->stride * group->size) == 0);
   if (group->stride == 1)
     *group = (tr_group){group->size, world / group->size};
   else if (group->stride * group->size == world)

@@ -1,5 +1,6 @@
 #include "model/layout/mesh.h"
 
+#include <assert.h>
 #include <stdint.h>
 
 /* A digit of a rank's number within its stage, as a group of the world. False if the pipeline's
@@ -28,6 +29,7 @@ static bool cut_for_experts(int stage, tr_mesh_sizes sizes, tr_group *groups, tr
 
 bool tr_make_mesh(int world, tr_mesh_sizes sizes, tr_rank_order order, tr_mesh *mesh,
                   tr_error *error) {
+  assert(sizes.tp >= 1 && sizes.cp >= 1 && sizes.pp >= 1 && sizes.ep >= 1 && sizes.expert_tp >= 1);
   tr_parallel_groups dense;
   if (!tr_make_parallel_groups(world, sizes.pp, sizes.tp, order, &dense, error))
     return tr_error_at(error, "pp and tp");

@@ -1,9 +1,13 @@
 #include "model/layout/parallel.h"
 
+#include "model/base/invariant.h"
+
+#include <assert.h>
 #include <inttypes.h>
 #include <stddef.h>
 
 const char *const tr_rank_order_names[] = {"tp-dp-pp", "tp-pp-dp", NULL};
+TR_ASSERT_NAMES(tr_rank_order_names, TR_TP_PP_DP);
 
 static tr_group digit(int stride, int size) {
   return size > 1 ? (tr_group){stride, size} : TR_ALONE;
@@ -11,6 +15,7 @@ static tr_group digit(int stride, int size) {
 
 bool tr_make_parallel_groups(int world, int pipeline, int tensor, tr_rank_order order,
                              tr_parallel_groups *groups, tr_error *error) {
+  assert(world >= 1 && pipeline >= 1 && tensor >= 1);
   int64_t replica = (int64_t)pipeline * tensor;
   if (world % replica)
     return tr_impossible(error,

@@ -1,9 +1,11 @@
 #include "model/layout/shape.h"
 
 #include "model/base/integer.h"
+#include "model/base/invariant.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +13,7 @@
 #define MAX_SIZE INT32_MAX /* of an axis, as in MC2 */
 
 const char *const tr_shape_op_names[] = {"ag_matmul", "matmul_rs", "matmul_ar", NULL};
+TR_ASSERT_NAMES(tr_shape_op_names, TR_SHAPE_MATMUL_AR);
 
 bool tr_parse_shape(const char *text, tr_shape *shape, tr_error *error) {
   *shape = (tr_shape){0};
@@ -74,6 +77,7 @@ static bool check_sizes(tr_shape left, tr_shape right, tr_error *error) {
 }
 
 bool tr_infer_shapes(const tr_shape_query *query, tr_inferred *inferred, tr_error *error) {
+  assert(query->ranks >= 1);
   if (!check_form(query, error))
     return false;
   tr_shape left = as_read(query->x1, query->trans_a);

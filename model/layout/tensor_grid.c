@@ -1,10 +1,14 @@
 #include "model/layout/tensor_grid.h"
 
+#include "model/base/invariant.h"
+
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 const char *const tr_tensor_mode_names[] = {TR_TENSOR_MODE_NAMES, NULL};
+TR_ASSERT_NAMES(tr_tensor_mode_names, TR_MODE_3D);
 
 static int64_t ranks_in(tr_tensor_mode mode, int64_t side, int depth) {
   return side * side * (mode == TR_MODE_3D ? side : depth);
@@ -53,6 +57,7 @@ static tr_group digit(bool in_mode, int stride, int size) {
 
 bool tr_make_tensor_grid(tr_tensor_mode mode, int size, int depth, tr_tensor_grid *grid,
                          tr_error *error) {
+  assert(size >= 1 && depth >= 0);
   if (mode == TR_MODE_2_5D && depth < 1)
     return ask_for_depth(size, error);
   if (mode != TR_MODE_2_5D && depth > 1)

@@ -3,6 +3,8 @@
 #include "model/cost/interference.h"
 #include "model/cost/message_cost.h"
 
+#include <assert.h>
+
 tr_neighbour tr_neighbour_of(tr_site site, const tr_plan *collective) {
   tr_launch_cost launch =
       tr_cost_launch(tr_site_machine(site), collective->launch, &collective->transport);
@@ -11,6 +13,7 @@ tr_neighbour tr_neighbour_of(tr_site site, const tr_plan *collective) {
 
 tr_summary tr_kernel_loss(tr_site site, const tr_kernel *kernel, tr_neighbour neighbour,
                           double left_s) {
+  assert(neighbour.units >= 0);
   const tr_chip *chip = &tr_site_machine(site)->chip;
   double flow_s = neighbour.summary.time_s - neighbour.summary.overhead_s;
   double shared_s = left_s - neighbour.summary.overhead_s;

@@ -3,6 +3,7 @@
 #include "model/cost/kernel_cost.h"
 #include "model/cost/message_cost.h"
 
+#include <assert.h>
 #include <math.h>
 
 tr_summary tr_estimate_kernel(tr_site site, const tr_kernel *kernel) {
@@ -74,6 +75,7 @@ static double message_s(const traffic *t, routed message, bool alone) {
 }
 
 tr_round tr_estimate_round(tr_site site, const tr_plan *plan, int64_t step) {
+  assert(plan->ranks == site.group.size);
   if (site.unrated)
     return (tr_round){0};
   tr_arena *arena = tr_arena_new(site.arena);

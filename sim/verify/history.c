@@ -3,6 +3,7 @@
 #include "model/base/text.h"
 #include "model/program/walker.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ typedef struct {
 } recorder;
 
 static void put_after(tr_history *history, tr_history_event *event, tr_history_event *earlier) {
+  assert(earlier->number < event->number);
   *TR_PUSH(history->arena, &event->after) = earlier;
 }
 

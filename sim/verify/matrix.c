@@ -27,6 +27,7 @@ tr_matrix tr_submatrix(tr_matrix of, int64_t row, int64_t col, int64_t rows, int
 }
 
 tr_matrix tr_block(tr_matrix of, int64_t i, int64_t grid_rows, int64_t j, int64_t grid_cols) {
+  assert(i >= 0 && i < grid_rows && j >= 0 && j < grid_cols);
   tr_piece rows = tr_cut(of.rows, grid_rows, i), cols = tr_cut(of.cols, grid_cols, j);
   return tr_submatrix(of, rows.start, cols.start, rows.size, cols.size);
 }

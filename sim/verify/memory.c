@@ -1,5 +1,6 @@
 #include "sim/verify/memory.h"
 
+#include "model/base/invariant.h"
 #include "model/base/text.h"
 
 #include <inttypes.h>
@@ -134,6 +135,7 @@ static access *follow(tr_memory *memory, access *latest, tr_access_kind kind) {
 static void check_order(tr_memory *memory, const access *made, const tr_view *view, int64_t row,
                         int64_t col) {
   static const char *const verbs[] = {"reads", "adds to", "writes"};
+  TR_ASSERT_ROWS(verbs, TR_ACCESS_KINDS - 1);
   tr_arena *arena = memory->history->arena;
   const access *rival = memory->faulty ? NULL : find_race(memory, made->earlier);
   if (rival)

@@ -4,6 +4,8 @@
  * of one path, and none needs more memory than the history. */
 #include "sim/verify/history.h"
 
+#include <assert.h>
+
 static void resume_search(tr_history *history, const tr_history_event *earlier,
                           tr_history_event *later) {
   tr_history_events *aside = &history->set_aside;
@@ -41,6 +43,7 @@ bool tr_precedes(tr_history *history, const tr_history_event *earlier, tr_histor
 /* When the wait ends, at most `missing` signals are still to come, and they may all be the last of
  * any one source. */
 static void order_wait(tr_history *history, tr_history_event *wait) {
+  assert(wait->kind == TR_WAIT_EVENT && wait->after.count >= 1);
   const tr_counter_signals *received = &wait->call->counters[wait->wait.counter];
   int64_t missing = received->total - wait->wait.at_least;
   wait->after.count = 1;

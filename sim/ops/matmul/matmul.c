@@ -1,4 +1,5 @@
 /* The three collective matmul ops. */
+#include "model/base/invariant.h"
 #include "model/base/text.h"
 #include "sim/ops/answer/search.h"
 #include "sim/ops/matmul/proof.h"
@@ -113,6 +114,7 @@ static bool time_baseline(const tr_search *search, tr_overlap spec, double *time
 
 static void explain(tr_job *job, const tr_overlap_plan *chosen) {
   static const char *const keys[] = {"x", "w", "y", "gathered"};
+  TR_ASSERT_ROWS(keys, TR_GATHERED);
   const tr_overlap *spec = &chosen->spec;
   tr_node *details = job->answer->details;
   tr_node *shards = tr_add_node(job->arena, details, "shards", TR_NODE_MAP);

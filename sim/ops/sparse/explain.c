@@ -1,4 +1,5 @@
 /* The details and the notes of a sparse answer. */
+#include "model/base/invariant.h"
 #include "model/base/text.h"
 #include "sim/ops/sparse/sparse.h"
 #include "sim/schedule/sparse/pass_costs.h"
@@ -8,6 +9,7 @@
 
 const char *tr_name_sparse_choice(tr_arena *arena, tr_sparse_choice choice) {
   static const char *const movers[] = {"", " buckets", " operands"};
+  TR_ASSERT_ROWS(movers, TR_OPERANDS_MOVE);
   return tr_format(arena, "%" PRId64 "x%" PRId64 "x%" PRId64 "%s%s", choice.split.x, choice.split.y,
                    choice.split.z, movers[choice.mover], choice.amp_grad_w ? " amp" : "");
 }
@@ -25,6 +27,7 @@ static void describe_plan(const tr_job *job, tr_sparse_choice choice) {
 
 static void describe_cycles(const tr_job *job, const tr_sparse_schedule *schedule) {
   static const char *const names[] = {"forward", "grad_a", "grad_w"};
+  TR_ASSERT_ROWS(names, TR_SPARSE_PASSES - 1);
   tr_node *passes = add_map(job, "pass_cycles"), *phases = add_map(job, "phase_cycles");
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++)
     if (schedule->pass_cycles[pass])

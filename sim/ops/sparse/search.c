@@ -5,6 +5,8 @@
 #include "sim/ops/sparse/sparse.h"
 #include "sim/schedule/sparse/pass_costs.h"
 
+#include <assert.h>
+
 enum { USUAL_TRIES = 8, TRIES_IF_ALL_SPILL = 32, WITH_ROOM = 4 };
 
 /* A stretch of a row takes 12 bytes, and a step of propagation some 4 KB. These keep a search
@@ -22,6 +24,7 @@ typedef struct {
 
 static bool try_plan(tr_sparse_trial *trial, progress *so_far, const tr_planned *planned,
                      tr_sparse_layout layout, const tr_pattern *pattern, tr_error *error) {
+  assert(trial->search.candidates.count < TR_MOST_SPARSE_TRIES);
   tr_job *job = trial->search.job;
   const tr_sparse_schedule *schedule = tr_schedule_sparse(tr_job_site(job), layout, pattern, error);
   trial->plans[trial->search.candidates.count] = (tr_tried_plan){planned, schedule};

@@ -2,6 +2,7 @@
  * sends chunk t to all its peers at once, and the second passes on chunk t - 1. */
 #include "sim/schedule/experts/deduplicated.h"
 
+#include "model/base/invariant.h"
 #include "sim/schedule/estimate.h"
 #include "sim/schedule/experts/routes.h"
 
@@ -162,6 +163,7 @@ static void cut_into_chunks(tr_site site, exchange *self) {
 
 static void add_buffers(exchange *self, const tr_dispatch *spec) {
   static const char *const names[] = {"tokens", "routed rows", "relayed rows"};
+  TR_ASSERT_ROWS(names, TR_RELAYED_ROWS);
   const tr_drawn_tokens *drawn = spec->drawn;
   int64_t cols = drawn ? drawn->cols : (int64_t)ceil(self->kernel.exchange.row_bytes);
   int64_t rows[TR_MAX_HOPS + 1] = {drawn ? drawn->tokens : spec->tokens};

@@ -1,13 +1,14 @@
 /* The table of dispatchers, and the plain one. */
 #include "sim/schedule/experts/dispatch.h"
 
+#include "model/base/invariant.h"
 #include "sim/schedule/collective/collective.h"
 #include "sim/schedule/experts/deduplicated.h"
 
 #include <math.h>
 
-const char *const tr_dispatcher_names[TR_DISPATCHER_COUNT + 1] = {"auto", "all_to_all",
-                                                                  "deduplicated", NULL};
+const char *const tr_dispatcher_names[] = {"auto", "all_to_all", "deduplicated", NULL};
+TR_ASSERT_NAMES(tr_dispatcher_names, TR_DISPATCHER_COUNT - 1);
 
 /* Either way, tokens x top_k rows, of which each rank gets an equal block. */
 static bool build_all_to_all(tr_site site, tr_dispatch_plan *made, tr_error *error) {

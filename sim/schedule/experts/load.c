@@ -2,6 +2,7 @@
 
 #include "model/base/random.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* The experts are dealt to the ranks until this many have been, which evens out the luck. */
@@ -51,6 +52,7 @@ static tr_expert_load deal(tr_routing routing, double *loads, uint64_t *seed) {
 }
 
 tr_expert_load tr_busiest_load(tr_arena *arena, tr_routing routing) {
+  assert(routing.top_k <= routing.experts && routing.experts % routing.ranks == 0);
   if (routing.skew == 0) {
     double rows = ceil((double)(routing.tokens * routing.top_k) / routing.ranks);
     return (tr_expert_load){rows, fmin(rows, (double)routing.experts / routing.ranks)};

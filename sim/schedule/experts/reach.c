@@ -3,6 +3,8 @@
 #include "model/base/integer.h"
 #include "model/base/random.h"
 
+#include <assert.h>
+
 /* chances[nodes * width + ranks] is that of having reached so many after `picked` choices. Going
  * from the highest counts down lets one table serve before and after the next choice. */
 static void pick_one_more(tr_router_shape shape, int picked, double *chances, int64_t width) {
@@ -23,6 +25,8 @@ static void pick_one_more(tr_router_shape shape, int picked, double *chances, in
 }
 
 tr_reach tr_expected_reach(tr_arena *arena, tr_router_shape shape) {
+  assert(shape.node_limit >= 1 && shape.node_limit <= shape.nodes);
+  assert(shape.top_k <= shape.experts / shape.nodes * shape.node_limit);
   int64_t width = shape.top_k + 1, cells = (tr_min(shape.top_k, shape.node_limit) + 2) * width;
   double *chances = TR_ARRAY(arena, double, cells);
   chances[0] = 1;
@@ -46,6 +50,8 @@ static bool shares_run(const int *experts, int count, int expert, int run) {
 }
 
 void tr_draw_ranks(tr_router_shape shape, uint64_t *seed, int *ranks) {
+  assert(shape.experts % (shape.nodes * shape.ranks_per_node) == 0);
+  assert(shape.top_k <= shape.experts / shape.nodes * shape.node_limit);
   int *experts = ranks, on_node = shape.experts / shape.nodes;
   for (int picked = 0, nodes = 0; picked < shape.top_k;) {
     int expert = (int)tr_random_between(seed, 0, shape.experts - 1);

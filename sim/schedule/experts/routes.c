@@ -1,5 +1,7 @@
 #include "sim/schedule/experts/routes.h"
 
+#include <assert.h>
+
 typedef struct {
   tr_row_order order;
   TR_LIST(int64_t) rows;
@@ -72,6 +74,7 @@ static void follow(tr_arena *arena, tr_routes *routes, int64_t tokens, int64_t t
 
 const tr_routes *tr_find_routes(tr_arena *arena, const tr_dispatch_path *path,
                                 const tr_drawn_tokens *drawn) {
+  assert(path->hop_count <= TR_MAX_HOPS && path->chunks <= TR_MAX_HOP_CHUNKS);
   tr_routes *routes = TR_NEW(arena, tr_routes);
   *routes = (tr_routes){*path, drawn->cols};
   for (int hop = 0; hop < TR_MAX_HOPS; hop++) {

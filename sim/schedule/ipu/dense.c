@@ -5,6 +5,8 @@
 #include "sim/schedule/ipu/phases.h"
 #include "sim/schedule/transpose/transpose.h"
 
+#include <assert.h>
+
 enum { PARTIALS = TR_Y + 1 }; /* a plane for each part of the inputs, of rows by a step's outputs */
 
 /* Far beyond what a chip holds, and few enough for its cycles to be counted in 64 bits. */
@@ -109,6 +111,7 @@ static tr_ipu_gemm planned(tr_site site, tr_gemm gemm) {
 
 /* The product alone: its caller transposes the operands first. */
 static const tr_plan *plan_product(tr_site site, tr_gemm gemm) {
+  assert(gemm.m > 0 && gemm.n > 0 && gemm.k > 0);
   const tr_ipu *ipu = &tr_site_machine(site)->chip.ipu;
   tr_ipu_gemm *cost = TR_NEW(site.arena, tr_ipu_gemm);
   *cost = planned(site, gemm);

@@ -39,6 +39,7 @@ void tr_phase_runs(tr_phases *phases, tr_kernel *latest,
 
 void tr_add_phase_call(tr_phases *phases, const tr_plan *called, const tr_operand *operands,
                        int count) {
+  assert(called->ranks == 1);
   tr_enqueue_plan(&phases->list, called, operands, count);
   phases->cycles = tr_sum(phases->cycles, tr_plan_cycles(phases->list.site, called));
 }

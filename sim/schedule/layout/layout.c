@@ -1,10 +1,13 @@
 /* How each layout cuts the three matrices, and the table of layouts. */
+#include "model/base/invariant.h"
 #include "sim/schedule/layout/pass.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
 const char *const tr_style_names[] = {"column", "row", NULL};
+TR_ASSERT_NAMES(tr_style_names, TR_STYLE_ROW);
 
 static bool (*const writers[])(const tr_linear_pass *pass) = {
     [TR_MODE_1D] = tr_write_1d,
@@ -12,6 +15,7 @@ static bool (*const writers[])(const tr_linear_pass *pass) = {
     [TR_MODE_2_5D] = tr_write_summa,
     [TR_MODE_3D] = tr_write_3d,
 };
+TR_ASSERT_ROWS(writers, TR_MODE_3D);
 
 /* In 1d, the matrix that the cut of W does not touch: every rank needs all of it. */
 static int shared_matrix(const tr_linear *linear) {
@@ -55,16 +59,23 @@ static int64_t row_blocks(cut of) {
 
 tr_shard_place tr_place_shard(const tr_linear *linear, const tr_tensor_grid *grid, int matrix,
                               int rank) {
+  assert(rank >= 0 && rank < grid->size);
   cut c = cut_of(linear, grid, matrix);
   return (tr_shard_place){tr_group_index(c.coarse_rows, rank) * c.rows.size +
                               tr_group_index(c.rows, rank),
                           tr_group_index(c.cols, rank)};
 }
 
-/* Of two counts of blocks along one size, the smaller always divides the larger. */
+/* Does the smaller count of blocks divide the larger? */
+static inline bool nest(int64_t a, int64_t b) {
+  return tr_max(a, b) % tr_min(a, b) == 0;
+}
+
 tr_grain tr_linear_grain(const tr_linear *linear, const tr_tensor_grid *grid) {
   cut x = cut_of(linear, grid, TR_X), w = cut_of(linear, grid, TR_W),
       y = cut_of(linear, grid, TR_Y);
+  assert(nest(row_blocks(x), row_blocks(y)) && nest(w.cols.size, y.cols.size) &&
+         nest(x.cols.size, row_blocks(w)));
   return (tr_grain){tr_max(row_blocks(x), row_blocks(y)), tr_max(w.cols.size, y.cols.size),
                     tr_max(x.cols.size, row_blocks(w))};
 }

@@ -11,8 +11,11 @@
  * A gradient lies as its matrix does. */
 #pragma once
 
+#include "model/base/invariant.h"
 #include "model/layout/tensor_grid.h"
 #include "sim/schedule/overlap/overlap.h"
+
+#include <assert.h>
 
 typedef enum { TR_STYLE_COLUMN, TR_STYLE_ROW } tr_style;
 
@@ -35,6 +38,8 @@ typedef enum {
   TR_DX_FIRST, /* it does the gathering for dW too, and hands that on */
   TR_DW_AFTER,
 } tr_gradients;
+static_assert(TR_DX_FIRST + 1 == TR_DW_AFTER && TR_DX_ONLY < TR_DX_FIRST,
+              "the two halves of a split pass come last");
 
 /* What the plans of a projection chose. A proof on a smaller shape follows the timed plans'
  * choices. */
@@ -43,7 +48,8 @@ typedef struct {
   tr_overlap overlap;                                           /* TR_SCHEDULE_BEST until chosen */
 } tr_linear_choices;
 
-/* It has no padding, so that it can be a key. */
+TR_UNPADDED_BEGIN
+/* Its bytes are a key. */
 typedef struct {
   tr_tensor_mode mode;
   int depth; /* of 2.5d; else 0 or 1 */
@@ -67,6 +73,7 @@ typedef struct {
   int64_t m, n, k;
   tr_linear_choices *choices; /* unless NULL: those in it are followed, and new ones are added */
 } tr_linear;
+TR_UNPADDED_END
 
 typedef struct {
   tr_tensor_grid grid;

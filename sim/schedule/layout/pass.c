@@ -1,5 +1,7 @@
 #include "sim/schedule/layout/pass.h"
 
+#include <assert.h>
+
 tr_gemm tr_product_for(int matrix, tr_gemm forward) {
   if (matrix == TR_X)
     return (tr_gemm){forward.m,     forward.k,       forward.n,
@@ -20,6 +22,7 @@ bool tr_pass_multiply(const tr_linear_pass *pass, int matrix, int left, int righ
 
 const tr_callee *tr_pass_collective(const tr_linear_pass *pass, tr_plan *caller, tr_group group,
                                     int matrix, tr_collective spec) {
+  assert(pass->linear.choices && spec.kind <= TR_REDUCE);
   tr_collective *chosen = &pass->linear.choices->collectives[matrix][spec.kind];
   tr_site site = pass->list->site;
   spec.algorithm = chosen->bytes > 0 ? chosen->algorithm : pass->linear.algorithm;
@@ -67,6 +70,7 @@ int tr_pass_scratch(const tr_linear_pass *pass, const char *name, int matrix, tr
 }
 
 int tr_pass_handed(const tr_linear_pass *pass) {
+  assert(pass->list->plan.buffer_count == pass->list->plan.arguments);
   bool splits = pass->linear.gradients >= TR_DX_FIRST;
   return (splits ? tr_add_argument : tr_add_scratch)(&pass->list->plan, pass->shards.handed);
 }

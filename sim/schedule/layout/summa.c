@@ -11,10 +11,13 @@
 #include "sim/schedule/estimate.h"
 #include "sim/schedule/layout/pass.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Streams and counters: those that move X and W have the matrix's number. */
 enum { MOVERS = 2, MULTIPLIER = MOVERS, IN_FLIGHT = 2 };
+static_assert(TR_X == 0 && TR_W == 1 && TR_Y == (int)MOVERS,
+              "a matrix's number is that of its stream");
 
 typedef struct {
   tr_group group;
@@ -109,6 +112,7 @@ static bool add_mover(const tr_linear_pass *pass, summa *self, int matrix) {
 
 static bool add_gemms(const tr_linear_pass *pass, summa *self) {
   tr_gemm forward = tr_linear_gemm(&pass->linear, &pass->shards.grid);
+  assert(forward.k % self->side == 0);
   forward.k /= self->side;
   tr_gemm gemm = tr_product_for(self->result, forward);
   self->first_gemm = self->adding_gemm =

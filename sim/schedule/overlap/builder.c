@@ -173,6 +173,7 @@ tr_plan tr_plan_host(const tr_overlap_builder *builder, int calls) {
 }
 
 void tr_count_host_calls(tr_overlap_builder *builder, int calls) {
+  assert(!builder->host && calls > 0);
   tr_plan *host = TR_NEW(builder->site.arena, tr_plan);
   *host = tr_plan_host(builder, calls);
   builder->host = add_callee(builder, host);

@@ -1,7 +1,10 @@
 /* One GEMM kernel that also communicates, as in Flux. It launches once and rounds to waves once. */
 #include "sim/schedule/overlap/fused.h"
 
+#include <assert.h>
+
 tr_fused_node tr_describe_node(tr_site site) {
+  assert(site.group.size > 1);
   int per_node = tr_count_per_node(site),
       tier = tr_joining_tier(site.cluster, 0, site.group.stride);
   tr_topology links = site.cluster->tiers[tier].level->topology;

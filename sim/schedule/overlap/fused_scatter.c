@@ -4,6 +4,7 @@
  * With g for the kernel, costs about max(g, (P - 1) x) in one node. */
 #include "sim/schedule/overlap/fused.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { MOST_PIECES = 4 };            /* of a block; each leaves as soon as it is finished */
@@ -142,6 +143,7 @@ static bool add_sub_gemms(tr_overlap_builder *builder, fused_scatter *self, tr_e
   tr_plan *loop = &self->base.plan;
   bool is_one_kernel = tr_fused_gemm(builder, 1, 1).fused_m;
   self->pieces = is_one_kernel ? (int)tr_gcd(builder->block_rows, MOST_PIECES) : 1;
+  assert(builder->block_rows % self->pieces == 0);
   tr_gemm for_peer = tr_fused_gemm(builder, builder->block_rows / self->pieces, loop->ranks);
   tr_gemm for_self = for_peer;
   for_self.accumulate = true;

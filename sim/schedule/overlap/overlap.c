@@ -1,4 +1,5 @@
 /* The table of schedules, and the choice among them. */
+#include "model/base/invariant.h"
 #include "sim/schedule/overlap/builder.h"
 
 #include <inttypes.h>
@@ -6,6 +7,7 @@
 
 const char *const tr_schedule_names[] = {"best",       "serial",    "ring",  "bidirectional",
                                          "decomposed", "pipelined", "fused", NULL};
+TR_ASSERT_NAMES(tr_schedule_names, TR_SCHEDULE_COUNT - 1);
 
 static const struct {
   tr_schedule_function *build;

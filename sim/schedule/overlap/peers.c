@@ -2,6 +2,8 @@
 
 #include "sim/schedule/estimate.h"
 
+#include <assert.h>
+
 int tr_count_per_node(tr_site site) {
   tr_digits digits = tr_group_digits(site.cluster, site.group);
   if (digits.count > 1 || tr_outermost_tier(site.cluster, site.group) == 0)
@@ -17,6 +19,7 @@ static bool preserved_by(const tr_plan *plan, tr_group axis) {
 }
 
 tr_peer_plan tr_among_peers(tr_plan loop, int per_node, int64_t block_rows, int64_t block_bytes) {
+  assert(per_node >= 1 && loop.ranks % per_node == 0);
   loop.preserved_by = preserved_by;
   return (tr_peer_plan){loop, per_node, loop.ranks / per_node, block_rows, block_bytes};
 }

@@ -9,6 +9,7 @@
  * FlashOverlap. */
 #include "sim/schedule/overlap/sub_gemm.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -166,6 +167,7 @@ static int long_run(const pipeline *self) {
 
 static pipeline *build(const tr_overlap_builder *builder, tr_overlap spec, tr_error *error) {
   int blocks = (int)(builder->local.m / builder->block_rows);
+  assert(blocks * builder->block_rows == builder->local.m);
   bool gathers = tr_gathers(builder);
   int64_t grain = GEMM_TILE_ROWS / tr_gcd(GEMM_TILE_ROWS, blocks);
   pipeline *self = TR_NEW(builder->site.arena, pipeline);

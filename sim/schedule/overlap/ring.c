@@ -7,6 +7,7 @@
 #include "sim/schedule/overlap/peers.h"
 #include "sim/schedule/overlap/sub_gemm.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -127,6 +128,7 @@ static void add_rank_orders(tr_arena *arena, ring *self) {
 
 bool tr_build_on_rings(tr_overlap_builder *builder, const tr_ring_order *orders, int rings,
                        tr_error *error) {
+  assert(rings >= 1 && builder->base.spec.kind != TR_SHAPE_MATMUL_AR);
   int ranks = builder->base.plan.ranks;
   int64_t rows = builder->block_rows, bytes = tr_travelling_bytes(builder, rows);
   bool gathers = tr_gathers(builder);

@@ -1,6 +1,9 @@
 #include "sim/schedule/overlap/tiles.h"
 
+#include <assert.h>
+
 tr_tiles tr_cut_tiles(int64_t rows, int64_t grain, int count, int short_pct, bool short_first) {
+  assert(count >= 1 && count <= rows && grain >= 1);
   int longs = count - 1;
   int64_t long_rows = tr_ceil_div(100 * rows, 100 * longs + short_pct);
   if (longs * tr_round_up(long_rows, grain) < rows)

@@ -1,5 +1,6 @@
 #include "sim/schedule/sparse/load.h"
 
+#include <assert.h>
 #include <math.h>
 
 static int64_t distance_home(tr_xyz split, int64_t bucket, const tr_subgroup *subgroup) {
@@ -17,6 +18,7 @@ static void add_stop(tr_arena *arena, tr_propagation *steps, tr_xyz split, tr_xy
 /* The device has one bound for each of its loops. So once a spill has left its x, every x at which
  * something waits is searched along the whole of y. */
 tr_propagation tr_plan_propagation(tr_arena *arena, const tr_nonzero_buckets *buckets) {
+  assert(buckets->count == tr_volume(buckets->layout.choice.split));
   tr_xyz split = buckets->layout.choice.split;
   bool *waiting = TR_ARRAY(arena, bool, split.x);
   int64_t furthest = 0;

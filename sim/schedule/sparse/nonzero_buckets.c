@@ -1,5 +1,7 @@
 #include "sim/schedule/sparse/nonzero_buckets.h"
 
+#include <assert.h>
+
 int64_t tr_most_stretches(const tr_pattern *pattern, tr_xyz split) {
   return tr_min(pattern->nonzeros, pattern->rows * split.y) + tr_volume(split);
 }
@@ -100,6 +102,7 @@ static void unpack_stretch(tr_arena *arena, const tr_nonzero_buckets *buckets, t
 
 void tr_unpack_bucket(tr_arena *arena, const tr_nonzero_buckets *buckets, int64_t bucket,
                       int64_t partition, tr_bucket_cells *weights) {
+  assert(bucket >= 0 && bucket < buckets->count);
   const tr_nonzero_bucket *from = &buckets->items[bucket];
   int64_t slot = weights->count = 0;
   for (int64_t i = 0; i < from->subgroups.count; i++) {

@@ -1,5 +1,6 @@
 #include "sim/schedule/sparse/planner.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -105,6 +106,7 @@ static void apply_limit(const tr_sparse_linear *linear, tr_ranking *ranking) {
   for (int64_t i = 0; i < ranking->plans.count; i++)
     if ((double)ranking->plans.items[i].temporary_bytes <= proportion * linear->ipu->tile_bytes)
       ranking->plans.items[kept++] = ranking->plans.items[i];
+  assert(kept > 0);
   ranking->plans.count = kept;
   ranking->proportion = proportion;
 }

@@ -6,6 +6,8 @@
 #include "sim/schedule/sparse/routines.h"
 #include "sim/schedule/transpose/transpose.h"
 
+#include <assert.h>
+
 /* The scratch buffers. Each pass has its own partials. */
 enum { VISITORS = TR_VALUE_GRADIENTS + 1, PARTIALS };
 
@@ -208,6 +210,7 @@ const tr_sparse_schedule *tr_schedule_sparse(tr_site site, tr_sparse_layout plan
   tr_sparse_schedule *made = TR_NEW(site.arena, tr_sparse_schedule);
   *made = (tr_sparse_schedule){tr_phases_new(site, "sparse", TR_GEMM_TIME), buckets};
   add_buffers(&made->phases->plan, buckets);
+  assert(made->phases->plan.buffer_count == PARTIALS + TR_SPARSE_PASSES);
   tr_propagation steps = tr_plan_propagation(site.arena, buckets);
   for (tr_sparse_pass pass = TR_FORWARD; pass < TR_SPARSE_PASSES; pass++) {
     int64_t before = made->phases->cycles;

@@ -2,8 +2,10 @@
  * the same x, then anywhere; at each reach whole rows go before rows are cut. The first reach is
  * free, since a tile sees all its partition's buckets anyway. The others need propagation.
  * Each move looks through the buckets within reach, so the worst case is the tiles squared. */
+#include "model/base/invariant.h"
 #include "sim/schedule/sparse/nonzero_buckets.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -32,6 +34,7 @@ static int64_t added_words(const tr_nonzero_buckets *buckets, const tr_subgroup 
 
 /* Moves `count` non-zeros from the last row of one subgroup into a row of another. */
 static void move(tr_arena *arena, tr_subgroup *from, tr_subgroup *to, int64_t count) {
+  assert(count > 0 && count <= last_row(from)->count);
   tr_stretch *row = last_row(from);
   row->count -= (int32_t)count;
   *TR_PUSH(arena, &to->rows) = (tr_stretch){row->row, row->first + row->count, (int32_t)count};
@@ -82,6 +85,7 @@ static tr_nonzero_bucket *choose_bucket(const tr_nonzero_buckets *buckets, const
                                         reach how_far, bool whole) {
   tr_xyz split = buckets->layout.choice.split;
   const int64_t bounds[] = {0, 1, split.z, split.y * split.z, buckets->count};
+  TR_ASSERT_ROWS(bounds, REACHES);
   tr_nonzero_bucket *best = NULL;
   for (int64_t steps = bounds[how_far]; steps < bounds[how_far + 1]; steps++) {
     tr_xyz away = tr_bucket_place(split, steps);

@@ -7,6 +7,7 @@
 #include "model/cost/ipu_vertex.h"
 #include "sim/schedule/transpose/on_tiles.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
 enum { MOST_GRAINS = 64 }; /* in a piece's side */
@@ -77,6 +78,7 @@ static void try_exchanges(search *s) {
 }
 
 bool tr_map_transpose(tr_site site, tr_transpose spec, tr_tile_mapping *mapping, tr_error *error) {
+  assert(spec.tiles > 0);
   search s = {site, &tr_site_machine(site)->chip.ipu, spec, mapping};
   mapping->tiles = 0;
   if (tr_max(spec.rows, spec.cols) <= TR_MOST_16_BIT)

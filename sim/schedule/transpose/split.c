@@ -2,11 +2,13 @@
 #include "sim/schedule/transpose/split.h"
 
 #include "model/base/integer.h"
+#include "model/base/invariant.h"
 #include "model/cost/ipu_transpose.h"
 
 #include <assert.h>
 
 const char *const tr_split_names[] = {"rows_first", "grid", "optimal", NULL};
+TR_ASSERT_NAMES(tr_split_names, TR_OPTIMAL);
 
 static int64_t cost(tr_cutting matrix, int64_t height, int64_t width) {
   return tr_rectangle_cycles(matrix.ipu, matrix.element_bytes, height, width);
@@ -25,6 +27,7 @@ static int lay_grid(tr_cutting matrix, tr_rectangle cell, tr_rectangle *pieces) 
     for (int64_t col = 0; col < matrix.width; col += cell.width)
       pieces[count++] = (tr_rectangle){row, col, tr_min(cell.height, matrix.height - row),
                                        tr_min(cell.width, matrix.width - col)};
+  assert(count <= matrix.workers);
   return count;
 }
 

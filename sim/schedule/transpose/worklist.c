@@ -1,8 +1,11 @@
 #include "sim/schedule/transpose/worklist.h"
 
+#include "model/base/invariant.h"
+
 #include <assert.h>
 
 const char *const tr_tile_kernel_names[] = {"single_worker", "split_1d", "1d", "2d"};
+TR_ASSERT_ROWS(tr_tile_kernel_names, TR_PLAIN_2D);
 
 enum { MOST_FOR_ONE_WORKER = 4 }; /* matrices of a single block */
 
@@ -15,6 +18,7 @@ static void begin(tr_worklist *list, tr_tile_kernel kernel, const char *reason, 
 }
 
 static void add_task(tr_worklist *list, tr_worker_task task) {
+  assert(list->busy_workers < TR_MAX_WORKERS);
   list->tasks[list->busy_workers++] = task;
   list->cycles = tr_max(list->cycles, tr_sum(list->start_cycles, task.cycles));
 }

@@ -1,13 +1,16 @@
 #include "sim/schedule/step/blocks/expert_tasks.h"
 
+#include "model/base/invariant.h"
 #include "sim/schedule/action_list.h"
 
 #include <string.h>
 
+TR_UNPADDED_BEGIN
 typedef struct {
   tr_grouped_gemm linear;
   uint64_t products;
 } grouped_spec;
+TR_UNPADDED_END
 
 static const tr_plan *plan_grouped(tr_site site, const void *spec, tr_error *error) {
   (void)error;

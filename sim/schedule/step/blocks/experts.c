@@ -87,7 +87,11 @@ static tr_tensor share(const moe *m, tr_tensor x, bool gathers) {
 }
 
 static tr_tensor multiply(const moe *m, const char *name, tr_tensor x, int64_t n, int64_t k) {
-  enum { Y = 1, DX = 2, DW = 4 };
+  enum {
+    Y = 1 << TR_OUTPUT_PRODUCT,
+    DX = 1 << TR_INPUT_GRADIENT_PRODUCT,
+    DW = 1 << TR_WEIGHT_GRADIENT_PRODUCT
+  };
   tr_graph_writer *w = m->w;
   tr_grouped_gemm linear = {m->experts, m->rows, n, k, w->sharded->dtype, w->sharded->scaling};
   tr_graph_node *node = tr_add_linear(

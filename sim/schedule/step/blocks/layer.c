@@ -1,7 +1,13 @@
 /* A transformer layer: attention and an MLP or experts, each a branch of the residual stream. */
 #include "sim/schedule/step/blocks/blocks.h"
 
+#include <assert.h>
 #include <math.h>
+
+static_assert(TR_WINDOW_LAYER_UNIT == TR_LAYER_UNIT + 1 &&
+                  TR_EXPERT_LAYER_UNIT == TR_LAYER_UNIT + 2 &&
+                  TR_EXPERT_WINDOW_LAYER_UNIT == TR_LAYER_UNIT + 3,
+              "a kind of layer has one bit for a window, and one for experts");
 
 /* Attention within chunks is timed as the sliding window w that leaves as many pairs p:
  * seq w - w^2 / 2 = p. */
@@ -17,6 +23,7 @@ static tr_tensor end_branch(tr_graph_writer *w, tr_tensor x, tr_tensor branch) {
 }
 
 tr_tensor tr_layer_block(tr_graph_writer *w, tr_tensor x, tr_unit kind) {
+  assert(tr_is_layer(kind));
   bool routes = kind >= TR_EXPERT_LAYER_UNIT;
   int window = (kind - TR_LAYER_UNIT) % 2 ? window_of(w) : 0;
   unsigned tags = w->tags = TR_TAG_LAYER | TR_TAG_CHEAP;

@@ -1,4 +1,5 @@
 /* A dense MLP. The activation keeps its inputs. */
+#include "model/base/invariant.h"
 #include "sim/schedule/step/blocks/blocks.h"
 
 static tr_tensor project_up(tr_graph_writer *w, tr_tensor x, const char *name, int64_t cols,
@@ -11,6 +12,7 @@ static tr_tensor project_up(tr_graph_writer *w, tr_tensor x, const char *name, i
 /* Unfused, a gate is a function and a product, and the first one's result is kept too. */
 tr_graph_node *tr_activate(tr_graph_writer *w, tr_tensor up, double elements) {
   static const char *const names[] = {"gelu", "swiglu", "relu2"};
+  TR_ASSERT_ROWS(names, TR_RELU2);
   int inputs = 1 + tr_is_gated(w->model);
   bool in_two = inputs > 1 && !w->sharded->software.fuses_activation;
   tr_graph_node *node =

@@ -3,6 +3,7 @@
 
 #include "sim/schedule/step/memo.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -12,6 +13,7 @@ tr_tensor tr_add_tensor(tr_graph_writer *w, double elements) {
 }
 
 tr_graph_node *tr_add_graph_node(tr_graph_writer *w, tr_graph_node node) {
+  assert(node.inputs[0] < w->graph->bytes.count && node.output < w->graph->bytes.count);
   node.tags |= w->tags;
   node.is_frozen = w->model->lora_rank && !node.adapts;
   return *TR_PUSH(w->arena, &w->graph->nodes) = tr_keep(w->arena, &node, sizeof node);
@@ -31,6 +33,7 @@ unsigned tr_writer_tags(const tr_graph_writer *w, tr_tensor tensor) {
 }
 
 int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int parts) {
+  assert(parts >= 1);
   if (size % parts)
     tr_decline(w,
                "tp %d in mode %s cuts %s into %d parts, which does not divide %" PRId64

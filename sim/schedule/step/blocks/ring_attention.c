@@ -1,7 +1,9 @@
 #include "sim/schedule/step/blocks/ring_attention.h"
 
+#include "model/base/invariant.h"
 #include "sim/schedule/action_list.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { Q, KV, OUT, KV_GRADIENT }; /* a kernel's operands */
@@ -91,6 +93,7 @@ static void write_backward_step(const ring *r, int step, int arrived) {
 
 static const tr_plan *plan_ring(tr_site site, const void *spec, tr_error *error) {
   static const char *const names[] = {"queries", "keys", "output", "keys' gradient"};
+  TR_ASSERT_ROWS(names, TR_RING_KV_GRADIENT);
   const ring_spec *asked = spec;
   ring r = {tr_action_list_new(site, "ring attention"), &asked->own, asked->imbalance};
   tr_plan *plan = &r.list->plan;
@@ -116,6 +119,7 @@ static const tr_plan *plan_ring(tr_site site, const void *spec, tr_error *error)
 
 tr_step_task tr_ring_attention_task(tr_arena *arena, tr_group ring_group, const tr_attention *own,
                                     double imbalance) {
+  assert(ring_group.size > 1 && own->queries == own->keys);
   ring_spec spec = {*own, imbalance};
   return tr_plan_task(arena, (tr_step_task){NULL, plan_ring, &spec, sizeof spec, ring_group,
                                             TR_ATTENTION_TIME, TR_CONTEXT_TRAFFIC_TIME});

@@ -4,7 +4,11 @@
 #include "model/base/text.h"
 #include "sim/schedule/step/pipeline/writer.h"
 
+#include <assert.h>
+
 enum { MOST_NAMED = 4 };
+static_assert(TR_PHASE_COUNT <= 8 && sizeof TR_PHASE_LETTERS == TR_PHASE_COUNT + 1,
+              "each phase has a bit of a byte, and a letter");
 
 typedef struct {
   tr_arena *arena;

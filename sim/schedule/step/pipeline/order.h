@@ -6,6 +6,7 @@
 #pragma once
 
 #include "model/base/arena.h"
+#include "model/base/invariant.h"
 #include "model/program/phase.h"
 
 typedef struct {
@@ -113,12 +114,14 @@ static inline int tr_even_layers(int layers, int chunks, int chunk) {
 
 extern const char *const tr_pipeline_schedule_names[]; /* then NULL */
 
-/* It has no padding, so that it can be a key. */
+TR_UNPADDED_BEGIN
+/* Its bytes are a key. */
 typedef struct {
   int schedule; /* an index into the names */
   int pp, interleave, microbatches;
   int pairs; /* 1 if forward and backward passes are to run together where the schedule can */
 } tr_pipeline_spec;
+TR_UNPADDED_END
 
 /* The chunks that each stage must have; 0 for any number. */
 int tr_fixed_interleave(int schedule);
@@ -131,11 +134,13 @@ const tr_pipeline_order *tr_order_passes(tr_arena *arena, tr_pipeline_spec spec)
 
 /* ---- A user's own: listed.c */
 
+TR_UNPADDED_BEGIN
 typedef struct {
   int count;
   tr_chunk_pass halves[2];
   int microbatches[2];
 } tr_listed_pass;
+TR_UNPADDED_END
 
 typedef TR_LIST(tr_listed_pass) tr_listed_passes;
 

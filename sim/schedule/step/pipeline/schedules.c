@@ -1,6 +1,8 @@
 /* The table of pipeline schedules. */
 #include "sim/schedule/step/pipeline/writer.h"
 
+#include <assert.h>
+
 #define SCHEDULES(X)                                                                               \
   X("1f1b", tr_one_f_one_b)                                                                        \
   X("gpipe", tr_gpipe)                                                                             \
@@ -20,6 +22,7 @@ static const tr_pipeline_schedule *const schedules[] = {SCHEDULES(ADDRESS_OF)};
 enum { MOST_PIPELINE_AREA = 1 << 20 };
 
 int tr_fixed_interleave(int schedule) {
+  assert(schedule >= 0 && schedule < TR_COUNT(schedules));
   return schedules[schedule]->is_v ? 2 : 0;
 }
 
@@ -62,6 +65,8 @@ bool tr_check_schedule(tr_pipeline_spec spec, tr_error *error) {
 
 const tr_pipeline_order *tr_order_passes(tr_arena *arena, tr_pipeline_spec spec) {
   const tr_pipeline_schedule *schedule = schedules[spec.schedule];
+  assert(!schedule->is_v || spec.interleave == 2);
+  assert(spec.microbatches >= schedule->least_rounds * spec.pp);
   int chunks = spec.pp * spec.interleave;
   tr_order_writer writer = tr_start_order(arena, spec, chunks);
   for (int chunk = 0; chunk < chunks; chunk++)

@@ -48,6 +48,8 @@ void tr_write_pair(tr_order_writer *w, int forward_lap, int backward_lap) {
                           {TR_BACKWARD_PHASE, w->lap_chunks[backward_lap]}}};
   for (int half = 0; half < 2; half++)
     pair.microbatches[half] = (*next_microbatch(w, pair.halves[half]))++;
+  assert(pair.microbatches[0] < w->spec.microbatches &&
+         pair.microbatches[1] < w->spec.microbatches);
   tr_append_pass(w, pair);
 }
 
@@ -98,6 +100,7 @@ static void end_run(tr_order_writer *w, int repeats) {
 
 void tr_write_cycle(tr_order_writer *w, int64_t from, int64_t to, int period,
                     void (*write)(tr_order_writer *, int64_t)) {
+  assert(period >= 1);
   int64_t repeats = (to - from) / period;
   if (repeats > 1) {
     end_run(w, 1);
@@ -124,6 +127,7 @@ tr_order_writer tr_start_order(tr_arena *arena, tr_pipeline_spec spec, int chunk
 }
 
 void tr_start_stage(tr_order_writer *w, int stage) {
+  assert(stage >= 0 && stage < w->order->stage_count);
   w->stage = stage;
   w->written = w->oldest_input_pass = 0;
   for (int chunk = 0, lap = 0; chunk < w->order->chunk_count; chunk++)
