@@ -51,7 +51,7 @@ static void use_chips(tr_links *links, tr_route *route) {
     use_link(links, route, (tr_hop){TR_MEMORY_TIER, trip.to, 1, 0, chip->memory_bandwidth});
 }
 
-const tr_route *tr_links_route(tr_links *links, tr_trip trip) {
+tr_route *tr_links_route(tr_links *links, tr_trip trip) {
   enum { CHIP_LINKS = 3 };
   int hops = tr_find_route(&links->router, trip.from, trip.to);
   int64_t count = links->router.hops.count;

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   tr_trip trip;
   int tier, hops;
+  struct tr_flow *flows; /* the engine's */
   int link_count;
   int links[]; /* indices into the table's list */
 } tr_route;
@@ -45,7 +46,7 @@ typedef struct {
 tr_links *tr_links_new(tr_arena *arena, const tr_cluster *cluster, const tr_fold *fold);
 
 /* May add links to the list. */
-const tr_route *tr_links_route(tr_links *links, tr_trip trip);
+tr_route *tr_links_route(tr_links *links, tr_trip trip);
 
 /* Such as "nvlink", "network link", "fabric.1 uplink" or "copy engines". */
 const char *tr_link_name(tr_arena *arena, const tr_cluster *cluster, const tr_hop *hop);

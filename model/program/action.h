@@ -11,7 +11,7 @@
 #include "model/program/kernel.h"
 #include "model/program/phase.h"
 
-enum { TR_MAX_WAITS = 2, TR_NO_COUNTER = -1 };
+enum { TR_MAX_WAITS = 3, TR_NO_COUNTER = -1 };
 
 /* A renumbering of a buffer's rows, in which scattered rows can be one region. */
 typedef struct tr_row_order {
@@ -71,6 +71,9 @@ typedef struct {
       tr_leg leg;
       bool accumulate; /* adds to the peer's region */
       bool async;      /* the stream goes on at once */
+      /* The put is all of its step, and so many further steps hold only the same put, each waiting
+       * for one more of every counter, on other regions. The engine then need not emit them. */
+      int repeats;
     };
   };
   int operand_count;
@@ -105,6 +108,7 @@ static inline tr_action *tr_signal_peer(tr_batch *batch, int peer, int peer_sign
   action->bytes = 0;
   action->leg = TR_WHOLE_WAY;
   action->accumulate = action->async = false;
+  action->repeats = 0;
   return action;
 }
 

@@ -67,6 +67,18 @@ static const char *name_awaited(tr_walker *walker, const tr_stream *stream) {
                    tr_peer_frame(walker, frame->invocation, action->peer)->rank);
 }
 
+/* Puts each stream of a stuck train back on the step that it is stuck at. */
+static void stop_trains(const tr_frame *frame) {
+  for (int counter = 0; counter < frame->invocation->plan->counters; counter++)
+    for (const tr_train *train = frame->counters[counter].trains; train; train = train->next) {
+      tr_stream *stream = train->stream;
+      tr_action *put = stream->batch.actions.items;
+      stream->step -= train->left - 1;
+      for (int i = 0; i < train->wait_count; i++)
+        put->after[i].at_least = train->waits[i].beyond - train->left;
+    }
+}
+
 static const char *add_waiters(tr_walker *walker, const tr_frame *frame, const char *text,
                                int *named) {
   const tr_plan *plan = frame->invocation->plan;
@@ -86,6 +98,9 @@ bool tr_walker_finished(tr_walker *walker, tr_error *error) {
     return true;
   const char *text = "";
   int named = 0;
+  for (const tr_invocation *open = walker->newest; open; open = open->older)
+    for (int i = 0; open->unfinished && i < open->frame_count; i++)
+      stop_trains(&open->frames[i]);
   for (const tr_invocation *open = walker->newest; open; open = open->older)
     for (int i = 0; open->unfinished && i < open->frame_count; i++)
       text = add_waiters(walker, &open->frames[i], text, &named);

@@ -1,7 +1,5 @@
 #include "model/program/walker.h"
 
-#include "model/base/cache_line.h"
-
 #include <assert.h>
 #include <string.h>
 
@@ -22,7 +20,7 @@ static tr_invocation *allocate_invocation(tr_walker *walker, const tr_plan *plan
   *made = (tr_invocation){.frame_count = frame_count, .older = walker->newest};
   made->frames = TR_LINES(arena, tr_frame, frame_count);
   tr_stream *streams = TR_LINES(arena, tr_stream, (int64_t)frame_count * plan->streams);
-  tr_counter *counters = TR_ARRAY(arena, tr_counter, (int64_t)frame_count * plan->counters);
+  tr_counter *counters = TR_LINES(arena, tr_counter, (int64_t)frame_count * plan->counters);
   for (int64_t i = 0; i < frame_count; i++) {
     made->frames[i].streams = streams + i * plan->streams;
     made->frames[i].counters = counters + i * plan->counters;
@@ -184,6 +182,8 @@ static bool may_start(tr_walker *walker, tr_stream *stream) {
     tr_counter *counter = &stream->frame->counters[action->after[i].counter];
     if (counter->value < action->after[i].at_least) {
       stream->awaited = action->after[i].at_least;
+      if (!counter->waiters || stream->awaited < counter->least_awaited)
+        counter->least_awaited = stream->awaited;
       park(stream, &counter->waiters);
       return false;
     }
@@ -230,13 +230,27 @@ void tr_walker_begin(tr_walker *walker, tr_stream *stream, tr_ticket *ticket) {
   }
 }
 
-static void bump(tr_walker *walker, tr_frame *frame, int index) {
+/* Makes the train due, or parks it on a counter that its next put waits for. */
+static inline void offer(tr_walker *walker, tr_train *train) {
+  tr_train **list = &walker->due;
+  for (int i = 0; i < train->wait_count; i++)
+    if (train->waits[i].counter->value < train->waits[i].beyond - train->left)
+      list = &train->waits[i].counter->trains;
+  train->next = *list;
+  *list = train;
+}
+
+static tr_counter *counter_of(const tr_frame *frame, int index) {
   assert(index >= 0 && index < frame->invocation->plan->counters);
-  tr_counter *counter = &frame->counters[index];
-  counter->value++;
+  return &frame->counters[index];
+}
+
+static void wake_streams(tr_walker *walker, tr_counter *counter) {
+  counter->least_awaited = INT64_MAX;
   for (tr_stream **link = &counter->waiters; *link;) {
     tr_stream *waiter = *link;
     if (waiter->awaited > counter->value) {
+      counter->least_awaited = tr_min(counter->least_awaited, waiter->awaited);
       link = &waiter->next;
     } else {
       *link = waiter->next;
@@ -245,13 +259,47 @@ static void bump(tr_walker *walker, tr_frame *frame, int index) {
   }
 }
 
+static inline void bump(tr_walker *walker, tr_counter *counter) {
+  tr_train *trains = counter->trains;
+  counter->value++;
+  counter->trains = NULL;
+  for (tr_train *next; trains; trains = next) {
+    next = trains->next;
+    offer(walker, trains);
+  }
+  if (counter->value >= counter->least_awaited)
+    wake_streams(walker, counter);
+}
+
 void tr_walker_end(tr_walker *walker, const tr_ticket *ticket) {
   if (ticket->peer_signal != TR_NO_COUNTER)
-    bump(walker, ticket->peer, ticket->peer_signal);
+    bump(walker, counter_of(ticket->peer, ticket->peer_signal));
   if (ticket->signal != TR_NO_COUNTER)
-    bump(walker, ticket->frame, ticket->signal);
+    bump(walker, counter_of(ticket->frame, ticket->signal));
   if (ticket->stream)
     move_on(walker, ticket->stream);
   else
     release(walker, ticket->frame);
+}
+
+void tr_walker_make_train(tr_walker *walker, tr_stream *stream, tr_train *train) {
+  const tr_action *put = stream->action;
+  const tr_frame *frame = stream->frame;
+  assert(!put->async && !put->account && put->signal == TR_NO_COUNTER);
+  assert(stream->batch.actions.count == 1);
+  *train =
+      (tr_train){.left = put->repeats,
+                 put->wait_count,
+                 counter_of(tr_peer_frame(walker, frame->invocation, put->peer), put->peer_signal),
+                 .stream = stream};
+  for (int i = 0; i < put->wait_count; i++) {
+    train->waits[i].counter = counter_of(frame, put->after[i].counter);
+    train->waits[i].beyond = put->after[i].at_least + put->repeats + 1;
+  }
+  stream->step += put->repeats;
+}
+
+void tr_walker_repeat(tr_walker *walker, tr_train *train) {
+  bump(walker, train->arrivals);
+  offer(walker, train);
 }

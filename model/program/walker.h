@@ -6,9 +6,16 @@
  *   tr_walker_begin(&ticket)       for all but a call, which it starts with tr_walker_enter()
  *   tr_walker_end(&ticket)         at once or later; also for a call that has returned
  *
+ * A put that repeats may instead run as a train, which spares its further steps all that:
+ *
+ *   tr_walker_make_train(&train)   before it begins
+ *   tr_walker_repeat(&train)       in place of the end, while any are left
+ *   tr_walker_next_repeat()        a train whose next put may start
+ *
  * Memory follows the calls that are open, not the actions. */
 #pragma once
 
+#include "model/base/cache_line.h"
 #include "model/program/plan.h"
 
 typedef struct tr_frame tr_frame;
@@ -28,13 +35,30 @@ struct tr_stream {
   uint64_t priority, priority_range;
   int64_t cause;       /* the walker's `cause` when it last became runnable */
   const tr_mark *mark; /* the driver's: the latest of this stream, or NULL */
-  const void *cache;   /* the driver's; it outlives the call */
+  void *cache;         /* the driver's; it outlives the call */
 };
 
+typedef struct tr_train tr_train;
+
 typedef struct {
-  int64_t value;
+  _Alignas(TR_CACHE_LINE / 2) int64_t value;
   tr_stream *waiters;
+  int64_t least_awaited; /* by those, if there are any */
+  tr_train *trains;      /* that wait for it */
 } tr_counter;
+
+/* A put and its repeats. */
+struct tr_train {
+  tr_train *next; /* among those that are due, or that wait for one counter */
+  int left;       /* the repeats that have not started */
+  int wait_count;
+  tr_counter *arrivals; /* the peer's */
+  struct {
+    tr_counter *counter;
+    int64_t beyond; /* the next put waits for this count less `left` */
+  } waits[TR_MAX_WAITS];
+  tr_stream *stream;
+};
 
 /* One call of a plan by one group. */
 typedef struct tr_invocation {
@@ -67,6 +91,7 @@ typedef struct {
   tr_plan world; /* calls the root, so that every frame has a caller */
   tr_invocation *top, *newest;
   tr_stream *runnable;
+  tr_train *due;
   tr_map forming; /* invocations that some members have yet to enter */
   tr_map pools;
   int64_t cause; /* the driver's name for what is happening now */
@@ -86,6 +111,18 @@ tr_stream *tr_walker_next(tr_walker *walker);
 void tr_walker_begin(tr_walker *walker, tr_stream *stream, tr_ticket *ticket);
 void tr_walker_end(tr_walker *walker, const tr_ticket *ticket);
 tr_frame *tr_walker_enter(tr_walker *walker, tr_stream *stream);
+
+void tr_walker_make_train(tr_walker *walker, tr_stream *stream, tr_train *train);
+void tr_walker_repeat(tr_walker *walker, tr_train *train);
+
+static inline tr_train *tr_walker_next_repeat(tr_walker *walker) {
+  tr_train *train = walker->due;
+  if (train) {
+    walker->due = train->next;
+    train->left--;
+  }
+  return train;
+}
 
 /* The frame of the member's representative. */
 static inline tr_frame *tr_peer_frame(const tr_walker *walker, const tr_invocation *of, int index) {

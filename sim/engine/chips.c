@@ -25,17 +25,10 @@ void tr_chips_account(const tr_chips *chips, tr_chip_state *state, tr_account ac
     state->charged++;
 }
 
-static void mark_changed(tr_chips *chips, tr_chip_state *state) {
-  if (state->kernels && !state->changed) {
-    *TR_PUSH(chips->queue->arena, &chips->changed) = state;
-    state->changed = true;
-  }
-}
-
 void tr_chips_hold(tr_chips *chips, tr_chip_state *state, int64_t units) {
   state->held_units += units;
   if (units)
-    mark_changed(chips, state);
+    tr_mark_chip_changed(chips, state);
 }
 
 /* Only a total that lasts counts towards the peak: the order within an instant must not matter. */
@@ -44,11 +37,6 @@ void tr_chips_allocate(const tr_chips *chips, tr_chip_state *state, int64_t byte
     state->peak_bytes = tr_max(state->peak_bytes, state->memory_bytes);
   state->allocated_ps = chips->queue->now_ps;
   state->memory_bytes = tr_sum(state->memory_bytes, bytes);
-}
-
-void tr_chips_add_traffic(tr_chips *chips, tr_chip_state *state, int64_t rate) {
-  state->traffic_rate += rate;
-  mark_changed(chips, state);
 }
 
 void tr_chips_add(tr_chips *chips, tr_chip_state *state, tr_running_kernel *kernel) {
@@ -64,7 +52,7 @@ void tr_chips_add(tr_chips *chips, tr_chip_state *state, tr_running_kernel *kern
   kernel->ready_ps = now_ps;
   kernel->started_ps = -1;
   *link = kernel;
-  mark_changed(chips, state);
+  tr_mark_chip_changed(chips, state);
 }
 
 /* Stops the kernel, and notes how far it has come. */
@@ -84,7 +72,7 @@ void tr_chips_remove(tr_chips *chips, tr_chip_state *state, tr_running_kernel *k
     link = &(*link)->next;
   *link = kernel->next;
   suspend(chips, state, kernel);
-  mark_changed(chips, state);
+  tr_mark_chip_changed(chips, state);
 }
 
 /* The same few grants recur in every layer of a model. */

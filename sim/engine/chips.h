@@ -59,10 +59,21 @@ void tr_chips_remove(tr_chips *chips, tr_chip_state *state, tr_running_kernel *k
 /* Negative amounts give back. */
 void tr_chips_hold(tr_chips *chips, tr_chip_state *state, int64_t units);
 void tr_chips_allocate(const tr_chips *chips, tr_chip_state *state, int64_t bytes);
-void tr_chips_add_traffic(tr_chips *chips, tr_chip_state *state, int64_t rate);
 
 /* Opens (+1) or closes (-1) an account, after charging the time so far. */
 void tr_chips_account(const tr_chips *chips, tr_chip_state *state, tr_account account, int change);
 
 /* Shares out the chips that have changed in this instant. */
 void tr_chips_settle(tr_chips *chips);
+
+static inline void tr_mark_chip_changed(tr_chips *chips, tr_chip_state *state) {
+  if (state->kernels && !state->changed) {
+    *TR_PUSH(chips->queue->arena, &chips->changed) = state;
+    state->changed = true;
+  }
+}
+
+static inline void tr_chips_add_traffic(tr_chips *chips, tr_chip_state *state, int64_t rate) {
+  state->traffic_rate += rate;
+  tr_mark_chip_changed(chips, state);
+}

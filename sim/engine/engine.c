@@ -8,6 +8,9 @@
 
 enum { MOST_SPANS = 2000000, EVENTS_A_REPORT = 1 << 16 };
 
+/* The state of so many flows and their messages fits in the processor's cache. */
+enum { CACHED_FLOWS = 1024 };
+
 static void start_action(tr_engine *engine, tr_stream *stream) {
   const tr_action *action = stream->action;
   switch (action->kind) {
@@ -45,30 +48,37 @@ static void start_action(tr_engine *engine, tr_stream *stream) {
 }
 
 static void start_actions(tr_engine *engine) {
-  while (engine->walker->runnable && engine->events_left >= 0) {
-    tr_stream *stream = tr_walker_next(engine->walker);
+  tr_walker *walker = engine->walker;
+  while (walker->runnable && engine->events_left >= 0) {
+    tr_stream *stream = tr_walker_next(walker);
     if (stream) {
       engine->events_left--;
       start_action(engine, stream);
     }
   }
+  if (walker->due)
+    tr_repeat_puts(engine);
 }
 
 static void run_instant(tr_engine *engine) {
-  start_actions(engine);
   for (tr_event *event; (event = tr_queue_pop(&engine->queue));) {
     event->fire(engine, event);
     start_actions(engine);
   }
-  engine->events_left -= tr_network_settle(&engine->network);
-  tr_chips_settle(&engine->chips);
+  tr_settle_flows(&engine->network);
+  engine->queue.prefetch = engine->network.flows > CACHED_FLOWS ? tr_prefetch_landings : NULL;
+  if (engine->network.changed.count)
+    engine->events_left -= tr_settle_links(&engine->network);
+  if (engine->chips.changed.count)
+    tr_chips_settle(&engine->chips);
 }
 
 static bool run_to_the_end(tr_engine *engine, tr_engine_options options, tr_error *error) {
   int64_t most_events = options.most_events ? options.most_events : TR_MOST_EVENTS;
   int64_t left_at_report = engine->events_left = most_events;
+  start_actions(engine);
   do {
-    if (engine->queue.now_ps >= TR_END_OF_TIME_PS)
+    if (engine->queue.now_ps >= TR_END_OF_TIME_PS && tr_queue_pop(&engine->queue))
       return tr_impossible(error, "this would run for over 53 days, the limit of the event clock; "
                                   "use fidelity estimate");
     if (engine->trace && engine->trace->spans.count > MOST_SPANS)
@@ -107,7 +117,7 @@ static void collect(tr_arena *arena, const tr_engine *engine, tr_outcome *outcom
   for (int64_t i = 0; i < engine->network.states.count; i++) {
     tr_link link = engine->network.links->list.items[i];
     *TR_PUSH(arena, &outcome->links) =
-        (tr_link_load){link.hop, engine->network.states.items[i]->carried_bytes * link.weight};
+        (tr_link_load){link.hop, tr_carried_bytes(engine->network.states.items[i]) * link.weight};
   }
 }
 
@@ -119,11 +129,9 @@ static tr_engine *new_engine(tr_arena *arena, const tr_cluster *cluster, const t
   engine->walker = tr_walker_new(arena, cluster->ranks, fold, root);
   engine->chips = (tr_chips){&engine->queue, &cluster->machine->chip, .prices = {arena},
                              .states = TR_ARRAY(arena, tr_chip_state, engine->walker->slot_count)};
-  engine->network = (tr_network){&engine->queue,
-                                 &engine->chips,
-                                 tr_links_new(arena, cluster, fold),
-                                 {arena},
-                                 .least_cap = tr_whole_rate(INFINITY)};
+  engine->network = (tr_network){
+      &engine->queue,  &engine->chips, tr_links_new(arena, cluster, fold),  engine->walker->slots,
+      tr_land_drained, {arena},        .least_cap = tr_whole_rate(INFINITY)};
   return engine;
 }
 

@@ -10,7 +10,7 @@
 #define FILLED INT64_MAX /* the share of a link whose flows are all fixed */
 
 static int64_t share_of(const tr_link_state *link) {
-  return link->unfixed ? tr_max(link->spare / link->unfixed, 1) : FILLED;
+  return link->unfixed ? tr_equal_share(link->spare, link->unfixed) : FILLED;
 }
 
 /* Node i has the children 2i and 2i + 1, and coupled link i is node `count` + i. */
@@ -23,7 +23,7 @@ static void plant_tree(tr_network *network) {
     tr_link_state *link = network->coupled.items[i];
     link->level = TR_NO_LEVEL;
     link->spare = link->capacity;
-    link->unfixed = link->user_count;
+    link->unfixed = link->weight;
     network->work += link->user_count;
     tree[count + i] = share_of(link);
   }
@@ -71,13 +71,15 @@ static void note_departure(tr_network *network, tr_flow *flow) {
 
 __attribute__((always_inline)) static inline void fix(tr_network *network, tr_flow *flow,
                                                       int64_t rate) {
+  int64_t weight = flow->weight;
   flow->visit = network->visit;
   for (const tr_crossing *at = flow->crossings.items, *end = at + flow->crossings.count; at < end;
        at++) {
-    at->link->spare -= rate;
-    at->link->unfixed--;
+    at->link->spare -= rate * weight;
+    at->link->unfixed -= weight;
   }
   if (rate != flow->rate) {
+    tr_serve(network, flow);
     tr_set_rate(network, flow, rate);
     network->moved_count++;
   }

@@ -1,17 +1,10 @@
 /* A put: it waits its latency, drains through the network, and then lands. */
-#include "sim/engine/state.h"
+#include "sim/engine/message.h"
 
 #include <math.h>
+#include <stddef.h>
 
-typedef struct tr_message_state {
-  tr_flow flow;
-  tr_ticket ticket;
-  tr_account account;
-  const tr_route *route;
-  double bytes, wire_bytes;
-  int64_t start_ps, cause;
-  struct tr_message_state *spare;
-} message;
+typedef tr_message_state message;
 
 static void account_both_ends(tr_engine *engine, const message *m, int change) {
   tr_chips_account(&engine->chips, &engine->chips.states[m->ticket.frame->slot], m->account,
@@ -37,14 +30,9 @@ static void record(tr_engine *engine, const message *m) {
                         .mark = tr_mark_of(m->ticket.stream ? m->ticket.stream : frame->caller)});
 }
 
-static void land(void *context, tr_event *event) {
-  tr_engine *engine = context;
-  message *m = (message *)event;
-  if (m->bytes > 0) {
-    tr_network_remove(&engine->network, &m->flow);
-    engine->messages++;
-    engine->received_bytes += m->route->trip.leg == TR_TO_SWITCH ? 0 : m->bytes;
-  }
+static void finish(tr_engine *engine, message *m) {
+  if (m->flow)
+    m->flow->holders--;
   if (m->account)
     account_both_ends(engine, m, -1);
   if (engine->trace)
@@ -54,18 +42,41 @@ static void land(void *context, tr_event *event) {
   engine->spare_messages = m;
 }
 
-static void drain(void *context, tr_event *event) {
+void tr_land_drained(void *context, tr_event *flow) {
   tr_engine *engine = context;
-  message *m = (message *)event;
-  event->fire = land;
-  if (m->bytes > 0)
-    tr_network_add(&engine->network, &m->flow, m->route, m->wire_bytes);
+  for (message *m; (m = tr_take_drained(&engine->network, (tr_flow *)flow));) {
+    if (m->train.left)
+      tr_walker_repeat(engine->walker, &m->train);
+    else
+      finish(engine, m);
+  }
+}
+
+static void drain(tr_engine *engine, message *m) {
+  if (m->flow)
+    tr_add_transfer(&engine->network, m->flow, m, m->wire_bytes);
   else
-    land(engine, event);
+    finish(engine, m);
+}
+
+static void end_latency(void *engine, tr_event *event) {
+  drain(engine, (message *)((char *)event - offsetof(message, event)));
+}
+
+static inline void depart(tr_engine *engine, message *m) {
+  if (m->latency_ps > 0)
+    tr_queue_push(&engine->queue, &m->event, tr_queue_after(&engine->queue, m->latency_ps));
+  else
+    drain(engine, m);
+}
+
+void tr_repeat_puts(tr_engine *engine) {
+  for (tr_train *train; (train = tr_walker_next_repeat(engine->walker)); engine->events_left--)
+    depart(engine, (message *)((char *)train - offsetof(message, train)));
 }
 
 /* A stream usually sends to the peer that it sent to last. */
-static const tr_route *route_of(tr_engine *engine, tr_stream *stream) {
+static tr_route *route_of(tr_engine *engine, tr_stream *stream) {
   const tr_invocation *invocation = stream->frame->invocation;
   tr_trip trip = {stream->frame->rank,
                   invocation->first + stream->action->peer * invocation->stride,
@@ -90,12 +101,11 @@ static const tr_message_cost *price_of(tr_engine *engine, const tr_transport *tr
   return &engine->price;
 }
 
-/* Only a GPU's kernels compete with messages for memory bandwidth. */
-static void name_memories(tr_engine *engine, message *m, tr_leg leg) {
-  tr_chip_state *states = engine->chips.states;
-  bool shared = engine->machine->chip.kind == TR_CHIP_GPU;
-  m->flow.source = shared && leg != TR_FROM_SWITCH ? &states[m->ticket.frame->slot] : NULL;
-  m->flow.target = shared && leg != TR_TO_SWITCH ? &states[m->ticket.peer->slot] : NULL;
+/* A first step may cost more than those that follow, and a trace needs each put by itself. */
+static int64_t count_puts(tr_engine *engine, tr_stream *stream, message *m) {
+  if (stream->action->repeats && stream->step > 1 && !engine->trace)
+    tr_walker_make_train(engine->walker, stream, &m->train);
+  return 1 + m->train.left;
 }
 
 void tr_start_put(tr_engine *engine, tr_stream *stream) {
@@ -107,24 +117,28 @@ void tr_start_put(tr_engine *engine, tr_stream *stream) {
   message *m =
       engine->spare_messages ? engine->spare_messages : TR_LINES(engine->arena, message, 1);
   engine->spare_messages = m->spare;
-  const tr_route *route = m->route = route_of(engine, stream);
+  tr_route *route = route_of(engine, stream);
   const tr_message_cost *price = price_of(
       engine, &stream->frame->invocation->plan->transport,
       (tr_message){route->tier, route->hops, put->bytes, put->accumulate, stream->step > 1});
+  m->event.fire = end_latency;
+  m->route = route;
+  m->flow = NULL;
+  m->train.left = 0;
   m->wire_bytes = price->wire_bytes;
-  m->flow.rate_cap = tr_whole_rate(price->rate_cap);
-  m->flow.event.fire = drain;
+  m->latency_ps = price->latency_s * 1e12;
   m->account = put->account;
   m->bytes = put->bytes;
   m->start_ps = engine->queue.now_ps;
   m->cause = stream->cause;
+  if (put->bytes > 0) {
+    int64_t puts = count_puts(engine, stream, m);
+    m->flow = tr_hold_flow(&engine->network, route, tr_whole_rate(price->rate_cap));
+    engine->messages += puts;
+    engine->received_bytes += put->leg == TR_TO_SWITCH ? 0 : (double)puts * put->bytes;
+  }
   tr_walker_begin(engine->walker, stream, &m->ticket);
-  name_memories(engine, m, put->leg);
   if (m->account)
     account_both_ends(engine, m, +1);
-  if (price->latency_s > 0)
-    tr_queue_push(&engine->queue, &m->flow.event,
-                  tr_queue_after(&engine->queue, price->latency_s * 1e12));
-  else
-    drain(engine, &m->flow.event);
+  depart(engine, m);
 }

@@ -10,11 +10,11 @@ static void end_deferral(void *engine, tr_event *event) {
   tr_mark_changed(&((tr_engine *)engine)->network, (tr_link_state *)event);
 }
 
-const tr_route *tr_network_route(tr_network *network, tr_trip trip) {
+tr_route *tr_network_route(tr_network *network, tr_trip trip) {
   tr_arena *arena = network->queue->arena;
   void **known = tr_map_at(&network->routes, &trip, sizeof trip);
   if (!*known)
-    *known = (void *)tr_links_route(network->links, trip);
+    *known = tr_links_route(network->links, trip);
   while (network->states.count < network->links->list.count) {
     const tr_link *link = &network->links->list.items[network->states.count];
     tr_link_state *state = *TR_PUSH(arena, &network->states) = TR_LINES(arena, tr_link_state, 1);
@@ -24,80 +24,6 @@ const tr_route *tr_network_route(tr_network *network, tr_trip trip) {
                              .user_room = 1};
   }
   return *known;
-}
-
-/* Returns the flow's place among the link's users. */
-static int64_t join_link(tr_network *network, tr_link_state *link, tr_link_user user) {
-  if (link->user_count) {
-    if (link->user_count == link->user_room)
-      link->users = tr_grow(network->queue->arena, link->users, &link->user_room, sizeof user);
-    link->users[link->user_count] = user;
-    tr_mark_changed(network, link);
-    return link->user_count++;
-  }
-  link->users[link->user_count++] = user;
-  link->level = link->capacity;
-  link->dense = false;
-  network->busy_links++;
-  return 0;
-}
-
-static tr_crossing *make_crossings(tr_arena *arena, tr_flow *flow, int count) {
-  if (count > flow->crossings.capacity) {
-    bool few = count <= TR_COUNT(flow->few);
-    flow->crossings.capacity =
-        few ? TR_COUNT(flow->few) : tr_max(count, 2 * flow->crossings.capacity);
-    flow->crossings.items =
-        few ? flow->few : TR_ARRAY(arena, tr_crossing, flow->crossings.capacity);
-  }
-  flow->crossings.count = count;
-  return flow->crossings.items;
-}
-
-void tr_network_add(tr_network *network, tr_flow *flow, const tr_route *route, double wire_bytes) {
-  int hops = route->link_count;
-  tr_crossing *crossings = make_crossings(network->queue->arena, flow, hops);
-  tr_link_state *const *states = network->states.items;
-  int64_t lone_rate = flow->rate_cap, users_ahead = 0;
-  for (int hop = 0; hop < hops; hop++) {
-    tr_link_state *link = states[route->links[hop]];
-    int64_t place = join_link(network, link, (tr_link_user){flow, hop});
-    crossings[hop] = (tr_crossing){link, place};
-    users_ahead += place;
-    link->carried_bytes += wire_bytes;
-    lone_rate = tr_min(lone_rate, link->capacity);
-  }
-  network->last_arrival_ps = network->queue->now_ps;
-  network->ripple_work = 0;
-  network->flows++;
-  network->crossings += hops;
-  network->least_cap = tr_min(network->least_cap, flow->rate_cap);
-  flow->rate = 0;
-  flow->left_bytes = wire_bytes;
-  if (!users_ahead) {
-    tr_set_rate(network, flow, tr_max(lone_rate, 1));
-    tr_queue_push(network->queue, &flow->event, flow->finish_ps);
-  }
-}
-
-void tr_network_remove(tr_network *network, tr_flow *flow) {
-  tr_load_memories(network, flow, -flow->rate);
-  network->flows--;
-  network->crossings -= flow->crossings.count;
-  for (int64_t hop = 0; hop < flow->crossings.count; hop++) {
-    tr_crossing crossing = flow->crossings.items[hop];
-    tr_link_state *link = crossing.link;
-    if (!--link->user_count) {
-      network->busy_links--;
-      continue;
-    }
-    tr_link_user last = link->users[crossing.place] = link->users[link->user_count];
-    last.flow->crossings.items[last.hop].place = crossing.place;
-    if (!link->dense || link->resolve_by_ps <= network->queue->now_ps)
-      tr_mark_changed(network, link);
-    else if (!link->event.link)
-      tr_queue_push(network->queue, &link->event, link->resolve_by_ps);
-  }
 }
 
 static void couple_link(tr_network *network, tr_link_state *link) {
@@ -148,7 +74,7 @@ static void queue_all_departures(tr_network *network) {
     link->dense = false;
     for (int64_t user = 0; user < link->user_count; user++) {
       tr_flow *flow = link->users[user].flow;
-      if (!flow->event.link)
+      if (!tr_is_queued(&flow->event))
         tr_queue_push(network->queue, &flow->event, flow->finish_ps);
     }
   }
@@ -183,12 +109,10 @@ static void solve_changed(tr_network *network, bool all) {
   changed->count = kept;
 }
 
-int64_t tr_network_settle(tr_network *network) {
+int64_t tr_settle_links(tr_network *network) {
   network->work = 0;
   if (!network->may_defer || network->flows <= TR_DEFERRAL_FLOWS)
     network->ripple_work = 0; /* one solve could not stand for many ripples */
-  if (!network->changed.count)
-    return 0;
   solve_changed(network, false);
   if (!tr_follow_ripple(network))
     solve_changed(network, true);

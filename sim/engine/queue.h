@@ -1,8 +1,11 @@
 /* The clock and the event queue. Time is an integer count of picoseconds.
  *
- * Symmetric schedules put thousands of events on one instant, so the heap holds instants, each
- * with a chain of events, and most pushes cost no heap operation. Events live inside their owners
- * and can be cancelled in constant time. */
+ * The queue is a hierarchical timing wheel. Written in base 64, an entry's time first differs from
+ * the origin's at some digit: that is its wheel, and the digit's value is its slot. Adding an entry
+ * costs constant time, and it moves to a lower wheel a few times before it is due.
+ *
+ * Events live inside their owners, which must last as long as the queue: the entry of a cancelled
+ * event stays until its time, and is then found to be stale. */
 #pragma once
 
 #include "model/base/cache_line.h"
@@ -11,38 +14,52 @@
 #define TR_END_OF_TIME_PS ((int64_t)1 << 62)
 
 typedef struct tr_event {
-  struct tr_event *next, **link; /* `link` points at the pointer to it; NULL if not queued */
+  int64_t due_ps; /* 0 if it is not queued */
   void (*fire)(void *engine, struct tr_event *event);
 } tr_event;
 
-typedef struct tr_instant {
-  int64_t time_ps; /* -1 while it is spare */
-  tr_event *events;
-  struct tr_instant *spare;
-} tr_instant;
-
 typedef struct {
-  int64_t time_ps; /* a copy, so that sifting stays within the heap's own memory */
-  tr_instant *instant;
-} tr_heap_entry;
+  int64_t time_ps;
+  tr_event *event;
+} tr_queue_entry;
 
-enum { TR_RECENT_INSTANTS = 256 };
+enum {
+  TR_WHEEL_BITS = 6,
+  TR_WHEEL_SLOTS = 1 << TR_WHEEL_BITS,
+  TR_WHEELS = 11,
+  TR_BLOCK_ENTRIES = 31
+};
+
+/* A slot is a list of these, none of them empty. */
+typedef struct tr_entry_block {
+  _Alignas(TR_CACHE_LINE) struct tr_entry_block *next;
+  int64_t count;
+  tr_queue_entry entries[TR_BLOCK_ENTRIES];
+} tr_entry_block;
 
 /* Zero it and set `arena`. */
 typedef struct {
   tr_arena *arena;
-  int64_t now_ps;
-  TR_LIST(tr_heap_entry) heap;
-  tr_instant *recent[TR_RECENT_INSTANTS]; /* by a hash of the time; a miss only adds a twin */
-  tr_instant *spare;
+  int64_t now_ps, origin_ps; /* the latter is never ahead of the former */
+  tr_entry_block *present, *spare;
+
+  /* Unless it is NULL, this is shown entries shortly before they are due, to load what their
+   * handlers will need into the processor's cache. */
+  void (*prefetch)(const tr_entry_block *block);
+  int64_t prepared_ps; /* entries up to this time have been shown, and rid of the stale */
+
+  unsigned used_wheels; /* a bit for each that holds an entry, as in the next */
+  uint64_t used_slots[TR_WHEELS];
+  tr_entry_block *slots[TR_WHEELS][TR_WHEEL_SLOTS];
 } tr_queue;
 
-tr_instant *tr_queue_add_instant(tr_queue *queue, int64_t time_ps);
+/* Puts an empty block at the head of the slot. */
+tr_entry_block *tr_queue_add_block(tr_queue *queue, unsigned wheel, unsigned slot);
 
-/* The first instant that has an event, or NULL. */
-tr_instant *tr_queue_earliest(tr_queue *queue);
+/* Drops the first block of the present entries. */
+void tr_queue_next_block(tr_queue *queue);
 
-/* Moves the clock to the next event. False if there is none. */
+/* Moves the clock to the next entry, once all present ones are popped. False if there is none. */
 bool tr_queue_advance(tr_queue *queue);
 
 /* The time `duration_ps` from now, rounded, and at least a picosecond ahead. */
@@ -52,39 +69,40 @@ static inline int64_t tr_queue_after(const tr_queue *queue, double duration_ps) 
   return queue->now_ps + (duration_ps < 1 ? 1 : (int64_t)(duration_ps + 0.5));
 }
 
+static inline bool tr_is_queued(const tr_event *event) {
+  return event->due_ps;
+}
+
 static inline void tr_queue_cancel(tr_event *event) {
-  if (!event->link)
-    return;
-  *event->link = event->next;
-  if (event->next)
-    event->next->link = event->link;
-  event->link = NULL;
+  event->due_ps = 0;
 }
 
 /* Takes an event of the present instant off the queue, or returns NULL. */
 static inline tr_event *tr_queue_pop(tr_queue *queue) {
-  const tr_instant *next = queue->heap.count ? queue->heap.items[0].instant : NULL;
-  if (next && !next->events)
-    next = tr_queue_earliest(queue);
-  if (!next || next->time_ps != queue->now_ps)
-    return NULL;
-  tr_event *event = next->events;
-  tr_queue_cancel(event);
-  enum { MESSAGE_LINES = 4 }; /* the next event usually belongs to a message */
-  for (int line = 1; event->next && line < MESSAGE_LINES; line++)
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie beyond a smaller owner */
-    __builtin_prefetch((const void *)((uintptr_t)event->next + (uintptr_t)line * TR_CACHE_LINE));
-  return event;
+  while (queue->present) {
+    tr_event *event = queue->present->entries[--queue->present->count].event;
+    if (!queue->present->count)
+      tr_queue_next_block(queue);
+    if (event->due_ps == queue->now_ps) {
+      tr_queue_cancel(event);
+      return event;
+    }
+  }
+  return NULL;
 }
 
-/* The event must not be queued. */
+static inline void tr_file_entry(tr_queue *queue, tr_queue_entry entry) {
+  uint64_t time = (uint64_t)entry.time_ps, differing = time ^ (uint64_t)queue->origin_ps;
+  unsigned wheel = (63U - (unsigned)__builtin_clzll(differing | 1)) / TR_WHEEL_BITS;
+  unsigned slot = (unsigned)(time >> wheel * TR_WHEEL_BITS) % TR_WHEEL_SLOTS;
+  tr_entry_block *block = queue->slots[wheel][slot];
+  if (!block || block->count == TR_BLOCK_ENTRIES)
+    block = tr_queue_add_block(queue, wheel, slot);
+  block->entries[block->count++] = entry;
+}
+
+/* The time must lie ahead. An event that is already queued moves. */
 static inline void tr_queue_push(tr_queue *queue, tr_event *event, int64_t time_ps) {
-  tr_instant **recent = &queue->recent[(uint64_t)time_ps * 0x9e3779b97f4a7c15U >> 56];
-  if (!*recent || (*recent)->time_ps != time_ps)
-    *recent = tr_queue_add_instant(queue, time_ps);
-  event->link = &(*recent)->events;
-  event->next = *event->link;
-  if (event->next)
-    event->next->link = &event->next;
-  *event->link = event;
+  event->due_ps = time_ps;
+  tr_file_entry(queue, (tr_queue_entry){time_ps, event});
 }

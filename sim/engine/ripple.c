@@ -16,24 +16,25 @@ static int64_t limit_of(const tr_flow *flow, const tr_link_state *aside) {
   return limit;
 }
 
-/* Most shared links have one flow or two, which need no division. */
-static int64_t equal_share(int64_t spare, int64_t count) {
-  return tr_max(count > 2 ? spare / count : tr_max(spare, 0) >> (count - 1), 1);
-}
-
 /* Starts from an equal share, and hands on what the flows below it leave. */
 static int64_t find_level(tr_network *network, const tr_link_state *link) {
-  network->shares.count = 0;
-  for (int64_t user = 0; user < link->user_count; user++)
-    *TR_PUSH(network->queue->arena, &network->shares) = limit_of(link->users[user].flow, link);
-  int64_t *limits = network->shares.items, spare = link->capacity;
+  network->claims.count = 0;
+  for (int64_t user = 0; user < link->user_count; user++) {
+    const tr_flow *flow = link->users[user].flow;
+    *TR_PUSH(network->queue->arena, &network->claims) =
+        (tr_claim){limit_of(flow, link), flow->weight};
+  }
+  tr_claim *claims = network->claims.items;
+  int64_t spare = link->capacity, weight = link->weight;
   for (int64_t count = link->user_count; count > 0;) {
-    int64_t level = equal_share(spare, count), kept = 0;
+    int64_t level = tr_equal_share(spare, weight), kept = 0;
     for (int64_t i = 0; i < count; i++)
-      if (limits[i] < level)
-        spare -= limits[i];
-      else
-        limits[kept++] = limits[i];
+      if (claims[i].limit < level) {
+        spare -= claims[i].limit * claims[i].weight;
+        weight -= claims[i].weight;
+      } else {
+        claims[kept++] = claims[i];
+      }
     if (kept == count)
       return level;
     count = kept;
@@ -61,8 +62,8 @@ static void adopt_levels(tr_network *network, const tr_link_state *link) {
     int64_t rate = tr_max(limit_of(flow, NULL), 1);
     if (rate == flow->rate)
       continue;
+    tr_serve(network, flow);
     tr_set_rate(network, flow, rate);
-    tr_queue_cancel(&flow->event);
     tr_queue_push(network->queue, &flow->event, flow->finish_ps);
   }
 }

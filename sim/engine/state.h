@@ -35,6 +35,15 @@ void tr_start_pause(tr_engine *engine, tr_stream *stream);
 void tr_start_call(tr_engine *engine, tr_stream *stream);
 void tr_end_call(tr_engine *engine, tr_stream *stream);
 
+/* Starts the next put of each train that is due. */
+void tr_repeat_puts(tr_engine *engine);
+
+/* The handler of a flow's event. */
+void tr_land_drained(void *context, tr_event *flow);
+
+/* For the queue's `prefetch`. */
+void tr_prefetch_landings(const tr_entry_block *block);
+
 static inline void tr_end_at_once(tr_engine *engine, tr_stream *stream) {
   tr_ticket ticket;
   tr_walker_begin(engine->walker, stream, &ticket);

@@ -76,6 +76,9 @@ static void run_kernel(void *context, tr_event *event) {
 }
 
 void tr_start_kernel(tr_engine *engine, tr_stream *stream) {
+  /* Only a GPU's kernels compete with messages for memory bandwidth. */
+  if (!engine->network.loads_memory && engine->machine->chip.kind == TR_CHIP_GPU)
+    tr_start_loading_memories(&engine->network);
   task *t = new_task(engine, stream);
   t->running.priced = tr_chips_price(&engine->chips, stream->action->kernel);
   t->running.priority = stream->priority;

@@ -11,6 +11,7 @@ typedef struct {
   tr_history *history;
   tr_walker *walker;
   tr_map sources;
+  tr_batch next_step; /* of a put that repeats */
 } recorder;
 
 static void put_after(tr_history *history, tr_history_event *event, tr_history_event *earlier) {
@@ -100,7 +101,7 @@ static tr_history_event *add_put(recorder *r, const tr_stream *stream) {
 static tr_history_event *add_action(recorder *r, const tr_stream *stream) {
   const tr_action *action = stream->action;
   if (stream->returned)
-    return add_return(r->history, stream, (tr_rank_call *)stream->cache);
+    return add_return(r->history, stream, stream->cache);
   if (action->kind == TR_DO_PUT)
     return add_put(r, stream);
   if (action->kind != TR_DO_KERNEL)
@@ -126,13 +127,44 @@ static void record(recorder *r, tr_stream *stream) {
   add_signal(r, stream, stream->frame->data, ticket.signal, done);
 }
 
+static bool is_repeat(const tr_action *put, const tr_action *next) {
+  bool same = next->kind == TR_DO_PUT && next->repeats == put->repeats - 1 &&
+              next->peer == put->peer && next->peer_signal == put->peer_signal &&
+              next->bytes == put->bytes && next->leg == put->leg &&
+              next->accumulate == put->accumulate && next->async == put->async &&
+              next->signal == put->signal && next->account == put->account &&
+              next->wait_count == put->wait_count;
+  for (int i = 0; same && i < put->wait_count; i++)
+    same = next->after[i].counter == put->after[i].counter &&
+           next->after[i].at_least == put->after[i].at_least + 1;
+  return same;
+}
+
+/* The engine takes a put's word for its repeats, so they must be the steps that are proved. */
+static bool check_repeats(recorder *r, const tr_stream *stream, tr_error *error) {
+  const tr_action *put = stream->action;
+  if (put->kind != TR_DO_PUT || !put->repeats)
+    return true;
+  const tr_plan *plan = stream->frame->invocation->plan;
+  tr_cursor next = {stream->frame->index, stream->id, stream->step};
+  r->next_step.actions.count = 0;
+  return (plan->emit(plan, next, &r->next_step) && r->next_step.actions.count == 1 &&
+          is_repeat(put, r->next_step.actions.items)) ||
+         tr_fail(error,
+                 "step %" PRId64 " of rank %d (%s, stream %d) does not repeat the put before it",
+                 next.step, stream->frame->rank, plan->name, next.stream);
+}
+
 bool tr_record_history(tr_arena *arena, const tr_plan *plan, tr_history *history, tr_error *error) {
   const tr_callee root = {plan, {1, plan->ranks}};
   const tr_fold unfolded = TR_UNFOLDED;
   *history = (tr_history){arena};
-  recorder r = {history, tr_walker_new(arena, plan->ranks, &unfolded, &root), {arena}};
-  for (tr_stream *stream; (stream = tr_walker_next(r.walker));)
+  recorder r = {history, tr_walker_new(arena, plan->ranks, &unfolded, &root), {arena}, {arena}};
+  for (tr_stream *stream; (stream = tr_walker_next(r.walker));) {
+    if (!check_repeats(&r, stream, error))
+      return false;
     record(&r, stream);
+  }
   if (!tr_walker_finished(r.walker, error))
     return false;
   tr_order_waits(history);

@@ -22,6 +22,16 @@ Test(network, what_one_flow_cannot_use_goes_to_another) {
   assert_arrivals(SWITCH, 5, {0, 3, 1000, 4}, {1, 3, 1000, 4}, {2, 3, 1000, 4}, {0, 4, 4000, 6});
 }
 
+/* Each has a third of the port for 3 us, then two have a half for 2 us, and the last has it all. */
+Test(network, messages_on_one_route_end_in_the_order_of_their_sizes) {
+  assert_arrivals(SWITCH, 2, {0, 1, 4000, 8}, {0, 1, 1000, 4}, {0, 1, 2000, 6});
+}
+
+/* Three of the four messages into rank 2 take one route, and so three quarters of its port. */
+Test(network, a_route_has_a_share_for_each_of_its_messages) {
+  assert_arrivals(SWITCH, 3, {0, 2, 1000, 5}, {0, 2, 1000, 5}, {0, 2, 1000, 5}, {1, 2, 2000, 6});
+}
+
 /* The second comes from two hops away, and so starts when the first has sent 1,000 bytes. */
 Test(network, an_arrival_takes_its_share) {
   assert_arrivals("[{topology: ring, size: 8, bandwidth: 1 GB/s, latency: 1 us}]", 8,
@@ -84,9 +94,9 @@ Test(network, random_traffic_matches_plain_progressive_filling) {
   }
 }
 
-/* 1,200 coupled flows of only 40 sizes, which keeps the plain solver quick. */
+/* Over 1,000 coupled flows, of only 40 sizes, which keeps the plain solver quick. */
 Test(network, a_deferred_solve_costs_under_one_percent) {
-  enum { RANKS = 4, COUNT = 1200 };
+  enum { RANKS = 64, COUNT = 1400 };
   uint64_t state = 5;
   transfer *flows = random_transfers(&state, RANKS, COUNT);
   for (int i = 0; i < COUNT; i++)

@@ -128,7 +128,7 @@ Test(mesh, a_step_takes_as_long_for_a_tree_as_the_library_does) {
                       4 * number(&step, TR_PARAMETERS));
   cr_assert_str_eq(tr_text(&sum.row, TR_CHOSEN_ALGORITHM), "tree");
   for (int many = 0; many < 2; many++) {
-    int microbatches = many ? 12000 : 1;
+    int microbatches = many ? 24000 : 1;
     double alone_us = ask_time_us(h100, "%s ranks=1 global_batch=%d", small, microbatches);
     step = ask(h100, "%s global_batch=%d explain", small, 16 * microbatches);
     assert_near(number(&step, TR_TIME_US) - alone_us, number(&sum, TR_TIME_US), 1e-3);

@@ -3,7 +3,7 @@
 #include "sim/ops/matmul/proof.h"
 #include "tests/engine/script.h"
 
-typedef enum { DROP_WAIT, SHIFT_ROW, FORGET_TO_ADD } fault_kind;
+typedef enum { DROP_WAIT, SHIFT_ROW, FORGET_TO_ADD, REPEAT_ONCE_MORE } fault_kind;
 
 /* The fault goes to one action of one rank. */
 static struct {
@@ -28,11 +28,19 @@ static bool plant(tr_action *action) {
     action->accumulate = false;
     return true;
   }
+  if (fault.kind == REPEAT_ONCE_MORE && !fault.index && action->kind == TR_DO_PUT) {
+    action->repeats++;
+    return true;
+  }
   return false;
 }
 
+/* Any fault also breaks a put's repeats, which would hide whether it shows by itself. */
 static bool emit_with_fault(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   bool more = fault.emit(plan, at, batch);
+  for (int64_t i = 0; fault.kind != REPEAT_ONCE_MORE && i < batch->actions.count; i++)
+    if (batch->actions.items[i].kind == TR_DO_PUT)
+      batch->actions.items[i].repeats = 0;
   if (more && at.rank == fault.at.rank && at.stream == fault.at.stream &&
       at.step == fault.at.step && fault.action < batch->actions.count)
     fault.planted = plant(&batch->actions.items[fault.action]);
@@ -117,6 +125,11 @@ Test(sabotage, every_wrong_offset_in_a_ring_shows) {
 Test(sabotage, a_copy_in_place_of_a_sum_shows) {
   assert_all_caught(sabotage_collective(TR_ALL_REDUCE, TR_ALGORITHM_RING, FORGET_TO_ADD),
                     RANKS * (RANKS - 1));
+}
+
+Test(sabotage, a_put_that_claims_a_repeat_too_many_shows) {
+  assert_all_caught(sabotage_collective(TR_ALL_REDUCE, TR_ALGORITHM_RING, REPEAT_ONCE_MORE),
+                    RANKS * 2 * (RANKS - 1));
 }
 
 static score sabotage_matmul(tr_shape_op kind, fault_kind what) {

@@ -9,7 +9,7 @@ enum { SUMMING, MULTICASTING, STAGES }; /* the streams after those of the trees 
 
 static tr_family family(const tr_pipeline *self, int tree, int rank) {
   int columns = self->columns;
-  tr_family own = tr_heap_family(self->base.plan.ranks / columns, 0, tree, rank / columns);
+  tr_family own = tr_heap_family(self, self->base.plan.ranks / columns, 0, tree, rank / columns);
   int *relatives[] = {&own.parent, &own.children[0], &own.children[1]};
   for (int i = 0; i < TR_COUNT(relatives); i++)
     if (*relatives[i] != TR_NOBODY)
@@ -43,7 +43,8 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 }
 
 static bool preserved_by(const tr_plan *plan, tr_group axis) {
-  return tr_turns_node(axis, 1, ((const tr_pipeline *)plan)->columns);
+  const tr_pipeline *self = (const tr_pipeline *)plan;
+  return tr_turns_node(axis, 1, self->columns) || tr_swaps_halves(self, axis);
 }
 
 static bool applies(tr_site site, const tr_plan *plan, tr_error *error) {
@@ -68,7 +69,13 @@ const tr_collective_plan *tr_build_nvls_tree(tr_site site, const tr_collective_p
   double bytes = start->spec.bytes / columns;
   int segments = tr_count_segments(site, bytes, STAGES + tree_hops - 1, MOST_SEGMENTS);
   tr_pipeline *self = TR_NEW(site.arena, tr_pipeline);
-  *self = (tr_pipeline){*start, .trees = 2, .width = 2, segments, family, .columns = columns};
+  *self = (tr_pipeline){*start,
+                        .trees = 2,
+                        .width = 2,
+                        segments,
+                        family,
+                        .half = tr_find_half(site, columns),
+                        .columns = columns};
   tr_plan *plan = &self->base.plan;
   plan->streams = tr_tree_streams(self) + STAGES;
   plan->counters = tr_tree_streams(self) + 1 + STAGES * segments;

@@ -2,6 +2,7 @@
 
 #include "model/cost/message_cost.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* Each tree has a stream and a counter for the edge to each child, then one for the parent's. */
@@ -15,20 +16,30 @@ static int first_tree(const tr_pipeline *self, int rank) {
   return self->spacing ? rank / self->spacing * 2 : 0;
 }
 
+static int in_upper_half(const tr_pipeline *self, int rank) {
+  return self->half && rank >= self->half;
+}
+
+/* The tree that the rank's streams at this place serve. */
+static int tree_at(const tr_pipeline *self, int rank, int place) {
+  return tr_wrap_near(place + first_tree(self, rank), self->trees) ^ in_upper_half(self, rank);
+}
+
 static int counter_on(const lane *l, int rank, int edge) {
   const tr_pipeline *self = l->pipeline;
-  int place = l->tree - first_tree(self, rank);
+  int place = (l->tree ^ in_upper_half(self, rank)) - first_tree(self, rank);
   return tr_wrap_near(place, self->trees) * (self->width + 1) + edge;
 }
 
 /* Counters of the lane's rank, each of which counts segments. */
 typedef struct {
-  int count, counters[TR_MOST_CHILDREN + 1];
+  int count, counters[TR_MAX_WAITS];
 } sources;
 
 /* What the rank adds up before it passes a segment to its parent. */
 static sources summands(const lane *l) {
   sources all = {0};
+  assert(l->pipeline->width + (l->pipeline->columns > 0) <= TR_MAX_WAITS);
   if (l->pipeline->columns)
     all.counters[all.count++] = tr_tree_streams(l->pipeline);
   for (int child = 0, first = counter_on(l, l->rank, 0); child < l->pipeline->width; child++)
@@ -45,9 +56,8 @@ static sources results(const lane *l) {
   return l->family.parent == TR_NOBODY && kind != TR_BROADCAST ? summands(l) : (sources){0};
 }
 
-/* Waits for all but the first `kept`. */
-static void await_sources(sources of, int kept, int64_t segments, tr_batch *batch) {
-  for (int i = kept; i < of.count; i++)
+static void await_sources(sources of, int64_t segments, tr_batch *batch) {
+  for (int i = 0; i < of.count; i++)
     tr_await(batch, of.counters[i], segments);
 }
 
@@ -57,17 +67,16 @@ tr_region tr_segment_of(const tr_pipeline *self, int rank, int64_t segment) {
                  self->segments, segment);
 }
 
-/* The put itself holds as many of the waits as it can, which saves the engine their actions. */
 static tr_action *send(const lane *l, sources after, int peer, int edge, int64_t segment,
                        tr_batch *batch) {
   const tr_pipeline *self = l->pipeline;
   tr_region piece = tr_part(tr_segment_of(self, l->rank, segment), self->trees, l->tree);
   double bytes =
       self->base.spec.bytes / (double)tr_max(self->columns, 1) / self->trees / self->segments;
-  await_sources(after, TR_MAX_WAITS, segment + 1, batch);
   tr_action *put = tr_put(batch, peer, counter_on(l, peer, edge), bytes, piece, piece);
-  for (int i = 0; i < after.count && i < TR_MAX_WAITS; i++)
+  for (int i = 0; i < after.count; i++)
     tr_after(put, after.counters[i], segment + 1);
+  put->repeats = self->segments - (int)segment - 1;
   return put;
 }
 
@@ -78,7 +87,7 @@ static bool emit_up(const lane *l, int64_t segment, tr_batch *batch) {
     send(l, summands(l), l->family.parent, l->family.birth_order, segment, batch)->accumulate =
         true;
   else if (segment == sent)
-    await_sources(results(l), 0, l->pipeline->segments, batch);
+    await_sources(results(l), l->pipeline->segments, batch);
   return segment <= sent;
 }
 
@@ -92,30 +101,51 @@ static bool emit_down(const lane *l, int64_t segment, tr_batch *batch) {
 
 bool tr_emit_trees(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const tr_pipeline *self = (const tr_pipeline *)plan;
-  int tree = tr_wrap_near(at.stream / (self->width + 1) + first_tree(self, at.rank), self->trees);
+  int tree = tree_at(self, at.rank, at.stream / (self->width + 1));
   lane l = {self, at.rank, tree, at.stream % (self->width + 1), self->family(self, tree, at.rank)};
   return (l.edge == self->width ? emit_up : emit_down)(&l, at.step, batch);
 }
 
 void tr_await_trees(const tr_pipeline *self, int rank, int64_t segments, tr_batch *batch) {
-  for (int tree = 0; tree < self->trees; tree++) {
+  for (int place = 0; place < self->trees; place++) {
+    int tree = tree_at(self, rank, place);
     lane l = {self, rank, tree, .family = self->family(self, tree, rank)};
-    await_sources(results(&l), 0, segments, batch);
+    await_sources(results(&l), segments, batch);
   }
 }
 
-static int node_at(int nodes, int root, bool mirrored, int place) {
-  if (place >= nodes)
-    return TR_NOBODY;
-  return mirrored ? nodes - 1 - place : tr_wrap_near(root + place, nodes);
+typedef struct {
+  int nodes, root;
+  bool mirrored;
+  bool reverses; /* the upper half of the nodes, which puts mirror images half the nodes apart */
+} heap;
+
+/* It is its own inverse. */
+static int reordered(heap of, int node) {
+  return of.reverses && node >= of.nodes / 2 ? of.nodes / 2 + of.nodes - 1 - node : node;
 }
 
-tr_family tr_heap_family(int nodes, int root, bool mirrored, int node) {
-  int place = mirrored ? nodes - 1 - node : tr_wrap_near(node - root, nodes);
-  return (tr_family){place ? node_at(nodes, root, mirrored, (place - 1) / 2) : TR_NOBODY,
+static int node_at(heap of, int place) {
+  if (place < 0 || place >= of.nodes)
+    return TR_NOBODY;
+  return reordered(of,
+                   of.mirrored ? of.nodes - 1 - place : tr_wrap_near(of.root + place, of.nodes));
+}
+
+tr_family tr_heap_family(const tr_pipeline *self, int nodes, int root, int tree, int node) {
+  heap of = {nodes, root, tree % 2, self->half};
+  node = reordered(of, node);
+  int place = of.mirrored ? nodes - 1 - node : tr_wrap_near(node - root, nodes);
+  return (tr_family){node_at(of, (place + 1) / 2 - 1),
                      (place + 1) % 2,
-                     {node_at(nodes, root, mirrored, 2 * place + 1),
-                      node_at(nodes, root, mirrored, 2 * place + 2), TR_NOBODY}};
+                     {node_at(of, 2 * place + 1), node_at(of, 2 * place + 2), TR_NOBODY}};
+}
+
+/* On a switch the order of the nodes is free. */
+int tr_find_half(tr_site site, int node_ranks) {
+  int ranks = site.group.size;
+  return ranks % (2 * node_ranks) || tr_site_tier(site)->level->topology != TR_SWITCH ? 0
+                                                                                      : ranks / 2;
 }
 
 /* How much longer the first segment waits on a hop than those that follow it. */

@@ -21,6 +21,9 @@ typedef struct tr_pipeline {
   /* Unless it is 0, ranks that lie this far apart number their streams from one pair of trees
    * further on, so that those that play the same parts in different trees look alike, and fold. */
   int spacing;
+  /* Unless it is 0, the first rank of the upper half. Each plays in one tree of a pair the part
+   * that its twin in the lower half plays in the other, so the halves fold too. */
+  int half;
   /* Unless it is 0, the trees of rank r carry only block r % columns of the buffer, and take each
    * segment once the counter after their own has been bumped for it. */
   int columns;
@@ -34,8 +37,16 @@ static inline int tr_tree_streams(const tr_pipeline *self) {
 /* One segment of what the rank's trees carry between them. */
 tr_region tr_segment_of(const tr_pipeline *self, int rank, int64_t segment);
 
-/* The family of one of `nodes` in a binary heap with this root, or in its mirror image. */
-tr_family tr_heap_family(int nodes, int root, bool mirrored, int node);
+/* The family of one of `nodes` in a binary heap with this root. The odd trees are its mirror image,
+ * so that a node with children in one tree of a pair is a leaf in the other. */
+tr_family tr_heap_family(const tr_pipeline *self, int nodes, int root, int tree, int node);
+
+/* For `half`, of a pair of trees over nodes of this many ranks. */
+int tr_find_half(tr_site site, int node_ranks);
+
+static inline bool tr_swaps_halves(const tr_pipeline *self, tr_group axis) {
+  return axis.stride == self->half && axis.size == 2;
+}
 
 /* The `emit` of the trees' streams. */
 bool tr_emit_trees(const tr_plan *plan, tr_cursor at, tr_batch *batch);

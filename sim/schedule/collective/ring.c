@@ -32,6 +32,8 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   tr_region piece = tr_part(tr_block_of(plan, block), plan->streams, lane);
   tr_action *put = tr_put(batch, next, next_stream, plan->transport.piece_bytes, piece, piece);
   tr_after(put, at.stream, at.step)->accumulate = at.step < self->reducing_steps;
+  if (at.step > 0)
+    put->repeats = (int)((put->accumulate ? self->reducing_steps : self->steps) - at.step - 1);
   return true;
 }
 

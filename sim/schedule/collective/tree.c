@@ -1,8 +1,7 @@
 /* A pipeline through a binary tree of nodes, with a chain inside each node. Within one node, the
  * ranks themselves form the tree.
  *
- * An all-reduce uses two mirrored trees, so that a node with children in one is a leaf in the
- * other, and such a pair for each network port, headed by that port's rank.
+ * An all-reduce uses a pair of mirrored trees for each network port, headed by that port's rank.
  * Costs about 2 log2(nodes) latency + 2 bytes / (ports bandwidth). */
 #include "sim/schedule/collective/pipeline.h"
 
@@ -38,7 +37,7 @@ static tr_family family(const tr_pipeline *pipeline, int tree, int rank) {
   int next = rank_at(self, head, node, link + 1);
   if (link > 0)
     return (tr_family){rank_at(self, head, node, link - 1), IN_NODE, {TR_NOBODY, TR_NOBODY, next}};
-  tr_family nodes = tr_heap_family(self->nodes, root, tree % 2, node);
+  tr_family nodes = tr_heap_family(pipeline, self->nodes, root, tree, node);
   return (tr_family){
       rank_at(self, head, nodes.parent, 0),
       nodes.birth_order,
@@ -48,7 +47,8 @@ static tr_family family(const tr_pipeline *pipeline, int tree, int rank) {
 /* The ranks of a node that head the pairs of trees can trade places in a circle. */
 static bool preserved_by(const tr_plan *plan, tr_group axis) {
   const binary_tree *self = (const binary_tree *)plan;
-  return tr_turns_node(axis, self->pipeline.spacing, self->node_ranks);
+  return tr_turns_node(axis, self->pipeline.spacing, self->node_ranks) ||
+         tr_swaps_halves(&self->pipeline, axis);
 }
 
 const tr_collective_plan *tr_build_tree(tr_site site, const tr_collective_plan *start,
@@ -68,6 +68,7 @@ const tr_collective_plan *tr_build_tree(tr_site site, const tr_collective_plan *
   *self = (binary_tree){
       {*start, ways * ports, node_ranks > 1 ? 3 : 2, segments, family}, node_ranks, nodes};
   self->pipeline.spacing = both_ways && crosses_nodes ? tr_even_spacing(start, ports) : 0;
+  self->pipeline.half = both_ways ? tr_find_half(site, node_ranks) : 0;
   self->pipeline.base.plan.preserved_by = preserved_by;
   self->pipeline.base.plan.transport.succession = TR_THROUGH_A_TREE;
   self->pipeline.base.plan.transport.piece_bytes = bytes / segments;
