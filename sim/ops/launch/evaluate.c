@@ -46,29 +46,34 @@ static tr_value combine(tr_expression_kind kind, int64_t a, int64_t b) {
 }
 
 /* `and` and `or`, which one side can decide while the other has no value. */
+/* Most operands are fields or constants, and a search evaluates millions. */
+static inline tr_value value_of(const tr_expression *e, const tr_subject *subject) {
+  if (e->kind == TR_EXPR_FIELD)
+    return subject->row->values[tr_has(subject->row, e->chosen) ? e->chosen : e->field];
+  return e->kind == TR_EXPR_CONSTANT ? e->constant : tr_evaluate(e, subject);
+}
+
 static tr_value connect(const tr_expression *e, tr_value left, const tr_subject *subject) {
   bool decisive = e->kind == TR_EXPR_OR;
   if (left.given && (left.integer != 0) == decisive)
     return number(decisive);
-  tr_value right = tr_evaluate(e->right, subject);
+  tr_value right = value_of(e->right, subject);
   if (right.given && (right.integer != 0) == decisive)
     return number(decisive);
   return left.given && right.given ? number(!decisive) : no_value;
 }
 
 tr_value tr_evaluate(const tr_expression *e, const tr_subject *subject) {
-  if (e->kind == TR_EXPR_FIELD)
-    return subject->row->values[tr_has(subject->row, e->chosen) ? e->chosen : e->field];
   if (e->kind >= TR_EXPR_CONSTANT)
-    return e->fact ? e->fact->of(subject) : e->constant;
-  tr_value left = tr_evaluate(e->left, subject);
+    return e->fact ? e->fact->of(subject) : value_of(e, subject);
+  tr_value left = value_of(e->left, subject);
   if (e->kind == TR_EXPR_OR || e->kind == TR_EXPR_AND)
     return connect(e, left, subject);
   if (e->kind == TR_EXPR_HAS)
     return number(left.given);
   if (e->kind == TR_EXPR_ELSE)
-    return left.given ? left : tr_evaluate(e->right, subject);
-  tr_value right = left.given && e->right ? tr_evaluate(e->right, subject) : left;
+    return left.given ? left : value_of(e->right, subject);
+  tr_value right = left.given && e->right ? value_of(e->right, subject) : left;
   if (!right.given)
     return no_value;
   if (e->kind == TR_EXPR_NOT)

@@ -12,8 +12,11 @@ typedef struct {
 
 static tr_weights weights_of(const cutter *c, const unsigned char *units, int count) {
   tr_weights sum = {0};
-  for (int i = 0; i < count; i++)
-    tr_add_weights(&sum, &c->lowering->pieces->units[units[i] / 2].weights, 1);
+  for (int i = 0, alike = 1; i < count; i++, alike++)
+    if (i + 1 == count || units[i + 1] != units[i]) {
+      tr_add_weights(&sum, &c->lowering->pieces->units[units[i] / 2].weights, alike);
+      alike = 0;
+    }
   return sum;
 }
 
@@ -106,6 +109,16 @@ static void count_lasting(const tr_lowering *lowering, tr_stage_share *stage) {
   stage->update_bytes = tr_update_bytes(&lowering->step, &stage->weights);
 }
 
+/* Most stages hold the same as the one before. */
+static void count_lasting_everywhere(tr_lowering *lowering) {
+  tr_stage_share *first = lowering->stages;
+  for (tr_stage_share *stage = first; stage < first + lowering->order->stage_count; stage++)
+    if (stage > first && memcmp(stage, stage - 1, offsetof(tr_stage_share, lasting_bytes)) == 0)
+      *stage = stage[-1];
+    else
+      count_lasting(lowering, stage);
+}
+
 void tr_cut_buckets(tr_lowering *lowering) {
   const tr_step *step = &lowering->step;
   cutter c = {lowering, lowering->pieces->site.arena};
@@ -123,6 +136,5 @@ void tr_cut_buckets(tr_lowering *lowering) {
     give_to_stage(lowering, index);
     first = end;
   }
-  for (int stage = 0; stage < lowering->order->stage_count; stage++)
-    count_lasting(lowering, &lowering->stages[stage]);
+  count_lasting_everywhere(lowering);
 }

@@ -25,6 +25,10 @@ static void take_unit(const tr_bucket_visit *visit, int half, int *taken, tr_vis
 static tr_visit_item next_item(const tr_lowering *lowering, const tr_bucket_visit *visit,
                                int *taken) {
   tr_visit_item both = {0};
+  if (!visit->buckets[1] && visit->buckets[0]->unit_count) {
+    take_unit(visit, 0, taken, &both);
+    return both;
+  }
   int would_take[2] = {taken[0], taken[1]}, alone = -1;
   for (int half = 1; half >= 0; half--) {
     if (!visit->buckets[half] || taken[half] == visit->buckets[half]->unit_count)
@@ -41,19 +45,30 @@ static tr_visit_item next_item(const tr_lowering *lowering, const tr_bucket_visi
   return item;
 }
 
+static bool add_up_items(const tr_lowering *lowering, tr_bucket_visit *visit, tr_error *error) {
+  const tr_visit_item *item = visit->items.items, *end = item + visit->items.count;
+  for (int alike = 1; item < end; item++, alike++) {
+    if (item + 1 < end && memcmp(&item->set, &item[1].set, sizeof item->set) == 0)
+      continue;
+    const tr_cost *cost = tr_cost_pieces(lowering->pieces, &item->set, error);
+    if (!cost)
+      return false;
+    tr_add_cost(&visit->cost, cost, alike);
+    alike = 0;
+  }
+  return true;
+}
+
 static bool fill_visit(const tr_lowering *lowering, tr_bucket_visit *visit, tr_error *error) {
   int taken[2] = {0}, units = 0;
   for (int half = 0; half < 2; half++)
     units += visit->buckets[half] ? visit->buckets[half]->unit_count : 0;
-  do {
-    tr_visit_item item = next_item(lowering, visit, taken);
-    const tr_cost *cost = tr_cost_pieces(lowering->pieces, &item.set, error);
-    if (!cost)
-      return false;
-    *TR_PUSH(arena_of(lowering), &visit->items) = item;
-    tr_add_cost(&visit->cost, cost, 1);
-  } while (taken[0] + taken[1] < units);
-  return true;
+  visit->items.items =
+      TR_ARRAY(arena_of(lowering), tr_visit_item, visit->items.capacity = tr_max(units, 1));
+  do
+    *TR_PUSH(arena_of(lowering), &visit->items) = next_item(lowering, visit, taken);
+  while (taken[0] + taken[1] < units);
+  return add_up_items(lowering, visit, error);
 }
 
 static const tr_bucket_visit *find_visit(const tr_lowering *lowering, const tr_tour *tour, int turn,

@@ -11,27 +11,29 @@ typedef struct {
   tr_error *error;
   tr_group pipeline, data;
   int data_tier; /* the outermost that a data group crosses */
+  int period;    /* after so many stages, they lie across the nodes in the same way again */
 } pricing;
-
-enum { EVERY_STAGE = -1 };
 
 /* ---- Collectives */
 
 typedef struct {
   tr_neighbour run;
   double lone_s[TR_MAX_LEVELS]; /* between stages: a lone message on each tier */
+  double *stage_s;              /* its time on each stage of a period, if that has several */
 } transfer_price;
 
-/* The plan is the same on every stage, and its first round shows how the stage's links compare. */
-static tr_summary on_one_stage(tr_site site, const tr_plan *plan, tr_group pipeline, int stage) {
+/* The plan is the same on every stage, and its first round shows how the stages' links compare. */
+static double *time_on_stages(const pricing *p, tr_site site, const tr_plan *plan) {
+  double *stage_s = TR_ARRAY(site.memo->arena, double, p->period);
   double all_s = tr_estimate_round(site, plan, 0).summary.time_s;
-  site.one_of = pipeline;
-  site.caller = stage;
-  double own_s = tr_estimate_round(site, plan, 0).summary.time_s;
-  tr_summary summary = plan->estimate;
-  if (own_s > 0)
-    summary.time_s -= (summary.time_s - summary.overhead_s) * (1 - own_s / all_s);
-  return summary;
+  tr_summary whole = plan->estimate;
+  site.one_of = p->pipeline;
+  for (site.caller = 0; site.caller < p->period; site.caller++) {
+    double own_s = tr_estimate_round(site, plan, 0).summary.time_s;
+    double saved_s = own_s > 0 ? (whole.time_s - whole.overhead_s) * (1 - own_s / all_s) : 0;
+    stage_s[site.caller] = whole.time_s - saved_s;
+  }
+  return stage_s;
 }
 
 const tr_plan *tr_plan_stage_message(tr_site world, tr_group pipeline, double bytes,
@@ -43,7 +45,7 @@ const tr_plan *tr_plan_stage_message(tr_site world, tr_group pipeline, double by
   return built ? &built->plan : NULL;
 }
 
-static const transfer_price *work_out_price(const pricing *p, int stage, const tr_transfer *t) {
+static const transfer_price *work_out_price(const pricing *p, const tr_transfer *t) {
   tr_site site = tr_site_within(p->site, t->group);
   tr_step_task task = tr_collective_task(site.arena, t->kind, t->group, t->bytes, TR_NO_ACCOUNT);
   const tr_plan *plan = t->kind == TR_SENDRECV
@@ -54,23 +56,23 @@ static const transfer_price *work_out_price(const pricing *p, int stage, const t
   transfer_price price = {
       {plan->estimate,
        tr_cost_launch(tr_site_machine(site), plan->launch, &plan->transport).units}};
-  if (stage != EVERY_STAGE)
-    price.run.summary = on_one_stage(site, plan, p->pipeline, stage);
   if (t->kind == TR_SENDRECV)
     memcpy(price.lone_s, tr_estimate_round(site, plan, 0).lone_s, sizeof price.lone_s);
+  else if (p->period > 1)
+    price.stage_s = time_on_stages(p, site, plan);
   return tr_keep(site.memo->arena, &price, sizeof price);
 }
 
 /* NULL after an error. */
-static const transfer_price *price_transfer(const pricing *p, int stage, const tr_transfer *t) {
+static const transfer_price *price_transfer(const pricing *p, const tr_transfer *t) {
   struct {
     tr_group group, pipeline;
-    int stage, kind;
+    int period, kind;
     double bytes;
-  } key = {t->group, stage == EVERY_STAGE ? TR_ALONE : p->pipeline, stage, (int)t->kind, t->bytes};
+  } key = {t->group, p->period > 1 ? p->pipeline : TR_ALONE, p->period, (int)t->kind, t->bytes};
   void **known = tr_recall(p->site, "move", &key, sizeof key);
   if (!*known)
-    *known = (void *)work_out_price(p, stage, t);
+    *known = (void *)work_out_price(p, t);
   return *known;
 }
 
@@ -80,12 +82,14 @@ static bool price_transfers(const pricing *p, int stage, const tr_transfers *lis
   double longest_s = 0;
   *sum = (tr_neighbour){0};
   for (int i = 0; i < list->count; i++) {
-    const transfer_price *price = price_transfer(p, stage, &list->items[i]);
+    const transfer_price *price = price_transfer(p, &list->items[i]);
     if (!price)
       return false;
-    sum->summary = tr_then(sum->summary, price->run.summary);
-    if (price->run.summary.time_s > longest_s) {
-      longest_s = price->run.summary.time_s;
+    tr_summary own = price->run.summary;
+    own.time_s = price->stage_s ? price->stage_s[stage] : own.time_s;
+    sum->summary = tr_then(sum->summary, own);
+    if (own.time_s > longest_s) {
+      longest_s = own.time_s;
       sum->units = price->run.units;
     }
   }
@@ -94,7 +98,6 @@ static bool price_transfers(const pricing *p, int stage, const tr_transfers *lis
 
 /* ---- Stages */
 
-/* After how many stages they lie across the nodes in the same way again. */
 static int stage_period(const pricing *p) {
   if (p->data_tier < 1 || p->pipeline.size == 1)
     return 1;
@@ -124,7 +127,8 @@ static tr_visit_price price_visit(const pricing *p, const tr_work *work, tr_neig
   double flowing = tr_flowing_share(data), share = busy_share(work, tier);
   double exposed_s = share > 0 ? work->exposed_link_s[tier] : 0;
   double halved_s = share > 0 ? exposed_s + (work->link_s[tier] - exposed_s) * share : 0;
-  tr_visit_price price = {work->time_s, tr_work_summary(work).compute_s, tr_slower_kernels_s(tr_site_machine(p->site), work, data),
+  tr_visit_price price = {work->time_s, tr_work_summary(work).compute_s,
+                          tr_slower_kernels_s(tr_site_machine(p->site), work, data),
                           flowing * halved_s};
   double crowded_s = work->time_s + price.slower_kernels_s + price.slower_links_s;
   price.data_done_s = crowded_s - fmin(flowing * share * work->time_s, crowded_s / 2);
@@ -158,7 +162,7 @@ static bool price_stage(const pricing *p, int stage, tr_stage_prices *prices) {
     if (p->lowering->policy.gathers == TR_EVERY_PASS)
       streams[i].summary = tr_then(streams[i].summary, gather.summary);
   }
-  int tier = data_tier_of(p, (int)tr_max(stage, 0));
+  int tier = data_tier_of(p, stage);
   for (int64_t i = 0; i < parts->visits.count; i++) {
     const tr_bucket_visit *visit = parts->visits.items[i];
     const tr_gradient_bucket *bucket = visit->buckets[visit->buckets[1] != NULL];
@@ -234,8 +238,8 @@ static const tr_work *typical_work(const tr_lowering *lowering) {
 
 static bool price_hops(const pricing *p, tr_step_prices *prices) {
   const tr_lowering *lowering = p->lowering;
-  const transfer_price *message = price_transfer(
-      p, EVERY_STAGE, &(tr_transfer){p->pipeline, TR_SENDRECV, lowering->message_bytes});
+  const transfer_price *message =
+      price_transfer(p, &(tr_transfer){p->pipeline, TR_SENDRECV, lowering->message_bytes});
   tr_task_price receiving;
   if (!message || !tr_price_task(p->site, &lowering->receiving, &receiving, p->error))
     return false;
@@ -259,8 +263,8 @@ static bool price_trade(const pricing *p, tr_step_prices *prices) {
   int first = tr_stage_of_chunk(p->lowering, 0), last = tr_trading_partner(p->lowering, first);
   if (last < 0)
     return true;
-  const transfer_price *trade = price_transfer(
-      p, EVERY_STAGE, &(tr_transfer){p->pipeline, TR_SENDRECV, p->lowering->traded_bytes});
+  const transfer_price *trade =
+      price_transfer(p, &(tr_transfer){p->pipeline, TR_SENDRECV, p->lowering->traded_bytes});
   if (trade)
     prices->trade_s = message_s(p, trade, tier_between(p, first, last));
   return trade;
@@ -272,10 +276,11 @@ bool tr_price_step(const tr_lowering *lowering, tr_step_prices *prices, tr_error
                groups[TR_CONTEXT_DATA_AXIS]};
   p.data_tier = tr_outermost_tier(p.site.cluster, p.data);
   *prices = (tr_step_prices){TR_ARRAY(p.site.arena, tr_stage_prices, p.pipeline.size)};
-  for (int stage = 0, period = stage_period(&p); stage < p.pipeline.size; stage++)
-    if (stage >= period)
-      prices->stages[stage] = prices->stages[stage - period];
-    else if (!price_stage(&p, period > 1 ? stage : EVERY_STAGE, &prices->stages[stage]))
+  p.period = stage_period(&p);
+  for (int stage = 0; stage < p.pipeline.size; stage++)
+    if (stage >= p.period)
+      prices->stages[stage] = prices->stages[stage - p.period];
+    else if (!price_stage(&p, stage, &prices->stages[stage]))
       return false;
   add_up_buckets(lowering, prices->stages);
   return p.pipeline.size == 1 || (price_hops(&p, prices) && price_trade(&p, prices));
