@@ -92,8 +92,9 @@ static extent extent_of(const tr_entry_block *slot) {
 static void drop_stale(tr_entry_block *block) {
   tr_queue_entry *kept = block->entries, *end = kept + block->count;
   for (const tr_queue_entry *at = kept; at < end; at++) {
-    *kept = *at;
-    kept += kept->event->due_ps == kept->time_ps;
+    tr_queue_entry entry = *at;
+    *kept = entry;
+    kept += entry.event->due_ps == entry.time_ps;
   }
   block->count = kept - block->entries;
 }
