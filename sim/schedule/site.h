@@ -10,6 +10,7 @@ typedef struct {
   tr_group group;
   bool sustained;  /* the plan is part of a long run, so the chip is at its power limit */
   bool unrated;    /* every choice is made and nobody reads the estimate, so it may be left out */
+  bool asked_once; /* the memo serves the question's parts, but the whole will not come again */
   tr_group one_of; /* unless zero: only one rank of each such group makes the call */
   int caller;      /* that rank's position in the group */
   tr_map *memo; /* what has been worked out for this machine, under keys that start with a tag; or

@@ -40,7 +40,12 @@ struct tr_job {
 bool tr_job_place(tr_job *job, tr_error *error);
 
 static inline tr_site tr_job_site(const tr_job *job) {
-  return (tr_site){job->arena, &job->cluster, job->group, job->sustained, .memo = job->memo};
+  return (tr_site){job->arena,
+                   &job->cluster,
+                   job->group,
+                   job->sustained,
+                   .asked_once = job->options.only_ranks,
+                   .memo = job->memo};
 }
 
 static inline tr_dtype tr_job_dtype(const tr_job *job) {

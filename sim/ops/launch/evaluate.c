@@ -45,7 +45,6 @@ static tr_value combine(tr_expression_kind kind, int64_t a, int64_t b) {
   }
 }
 
-/* `and` and `or`, which one side can decide while the other has no value. */
 /* Most operands are fields or constants, and a search evaluates millions. */
 static inline tr_value value_of(const tr_expression *e, const tr_subject *subject) {
   if (e->kind == TR_EXPR_FIELD)
@@ -53,6 +52,7 @@ static inline tr_value value_of(const tr_expression *e, const tr_subject *subjec
   return e->kind == TR_EXPR_CONSTANT ? e->constant : tr_evaluate(e, subject);
 }
 
+/* `and` and `or`, which one side can decide while the other has no value. */
 static tr_value connect(const tr_expression *e, tr_value left, const tr_subject *subject) {
   bool decisive = e->kind == TR_EXPR_OR;
   if (left.given && (left.integer != 0) == decisive)

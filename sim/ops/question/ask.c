@@ -94,7 +94,7 @@ static bool answer_inquiry(void *context, tr_error *error) {
   if (!answered)
     return false;
   tr_set_text(job->row, TR_CHOSEN_MAPPING, job->mapping);
-  if (!job->options.bounds && !job->options.without_evidence) {
+  if (!job->options.bounds && !job->options.only_ranks) {
     tr_add_evidence(job);
     tr_add_run_intervals(job->row);
   }

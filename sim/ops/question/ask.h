@@ -27,7 +27,11 @@ typedef struct {
    * leave these choices of sim/schedule/step/read/bounds.h open. */
   bool bounds;
   unsigned left_open;
-  bool without_evidence; /* nor intervals: for a search that only ranks the answer */
+  /* For a search that asks each question once, to rank it: the answer gets no evidence and no
+   * intervals, and its estimate is not kept. */
+  bool only_ranks;
+  bool
+      has_even_split; /* the search tries that anyway, so decline a balanced split that equals it */
   /* Unless it is NULL, this follows each run of the engine: its simulated time so far, and the
    * estimate of the whole. */
   void (*report)(void *context, int64_t done_us, int64_t expected_us);

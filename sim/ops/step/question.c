@@ -198,6 +198,8 @@ bool tr_settle_split(tr_job *job, tr_step *step, tr_error *error) {
   bool is_even = true;
   for (int chunk = 0; chunk < tr_count_chunks(step); chunk++)
     is_even &= split[chunk] == tr_chunk_layers(step, chunk);
+  if (is_even && job->options.has_even_split && tr_has(job->row, TR_LAYER_SPLIT))
+    return tr_impossible(error, "the even split is balanced");
   tr_set_text(job->row, TR_LAYER_SPLIT,
               is_even ? NULL : spell_split(job->arena, split, tr_count_chunks(step)));
   if (!is_even)

@@ -44,11 +44,6 @@ tr_layout tr_with_recomputation(const tr_bounder *b, tr_layout layout, int64_t i
   return layout;
 }
 
-bool tr_repeats_even_split(const tr_row *pinned, const tr_row *question, const tr_row *answer) {
-  return !tr_has(pinned, TR_LAYER_SPLIT) && tr_has(question, TR_LAYER_SPLIT) &&
-         !tr_has(answer, TR_LAYER_SPLIT);
-}
-
 bool tr_shards_needlessly(tr_bounder *b) {
   tr_row *row = &b->question.row;
   int zero = tr_int(row, TR_ZERO);
@@ -81,7 +76,8 @@ static void keep_experts_whole(tr_row *row) {
 /* The layout's recomputation is settled, whatever else is. */
 static bool ask_bound(tr_bounder *b, tr_rated_layout *rated, double *usable_bytes,
                       tr_error *error) {
-  tr_ask_options options = {.bounds = true};
+  tr_ask_options options = {.bounds = true,
+                            .has_even_split = !tr_has(&b->open->row, TR_LAYER_SPLIT)};
   tr_layout_level level = rated->level;
   tr_answer answer;
   tr_bounder_row(b, &rated->layout);
@@ -98,8 +94,7 @@ static bool ask_bound(tr_bounder *b, tr_rated_layout *rated, double *usable_byte
     return false;
   tr_rate_by_answer(&answer.row, rated);
   *usable_bytes = tr_usable_bytes(&answer.row);
-  return !tr_repeats_even_split(&b->open->row, &b->question.row, &answer.row) ||
-         tr_impossible(error, "the even split is balanced");
+  return true;
 }
 
 static bool may_recompute_fewer(const tr_bounder *b) {

@@ -38,6 +38,3 @@ bool tr_bound_branch(tr_bounder *bounder, tr_rated_layout *branch, tr_error *err
  * is TR_IMPOSSIBLE if that is all of them, or if the question leaves no such choice. */
 bool tr_recompute_fewest(tr_bounder *bounder, tr_rated_layout *layout, bool safely,
                          tr_error *error);
-
-/* Did it ask for a balanced split, and get the even one? */
-bool tr_repeats_even_split(const tr_row *pinned, const tr_row *question, const tr_row *answer);

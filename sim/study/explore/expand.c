@@ -25,13 +25,12 @@ static bool is_allowed(expander *e, tr_rated_layout *rated) {
 static bool estimate(expander *e, tr_rated_layout *candidate, tr_error *error) {
   const tr_layout_problem *problem = e->problem;
   tr_question question = e->state->asked;
+  tr_ask_options options = {.only_ranks = !problem->store,
+                            .has_even_split = !tr_has(e->pinned, TR_LAYER_SPLIT)};
   tr_answer answer;
   tr_apply_layout(&candidate->layout, e->pinned, &question.row);
-  if (!tr_ask(problem->workspace, &question, (tr_ask_options){.without_evidence = !problem->store},
-              &answer, error))
+  if (!tr_ask(problem->workspace, &question, options, &answer, error))
     return false;
-  if (tr_repeats_even_split(e->pinned, &question.row, &answer.row))
-    return tr_impossible(error, "the even split is balanced");
   /* Some limits show only in an answer, which has the defaults and the layers of each chunk. */
   candidate->runnable = candidate->runnable && tr_is_runnable(problem, &answer.row);
   if (problem->framework && !candidate->runnable) {

@@ -167,12 +167,16 @@ static bool draw_line(tr_site site, const tr_step *step, bool with_slope, line *
   return true;
 }
 
-static const line *recall_line(tr_site site, const tr_step *step, bool with_slope,
-                               tr_error *error) {
+/* A line serves every batch that is long enough. */
+static bool recall_line(tr_site site, const tr_step *step, bool with_slope, line *found,
+                        tr_error *error) {
+  if (site.asked_once)
+    return draw_line(site, step, with_slope, found, error);
   void **known = tr_recall(site, with_slope ? "line" : "point", step, TR_STEP_KEY_SIZE);
-  line made;
-  if (!*known && draw_line(site, step, with_slope, &made, error))
-    *known = tr_keep(site.memo->arena, &made, sizeof made);
+  if (*known)
+    *found = *(const line *)*known;
+  else if (draw_line(site, step, with_slope, found, error))
+    *known = tr_keep(site.memo->arena, found, sizeof *found);
   return *known;
 }
 
@@ -193,13 +197,13 @@ bool tr_estimate_step(tr_site site, const tr_step *step, tr_step_estimate *estim
     if (!step->listed)
       spec->microbatches = (int)tr_min(step->pipeline.microbatches, (int64_t)rounds * spec->pp);
     int left = step->pipeline.microbatches - spec->microbatches;
-    const line *known = recall_line(site, &followed, left, error);
-    if (!known)
+    line known;
+    if (!recall_line(site, &followed, left, &known, error))
       return false;
-    if (!left || known->steady || rounds == MOST_ROUNDS ||
+    if (!left || known.steady || rounds == MOST_ROUNDS ||
         (int64_t)2 * spec->microbatches * tr_count_chunks(step) > MOST_PASSES) {
-      *estimate = known->estimate;
-      tr_add_work(&estimate->work, &known->further, left);
+      *estimate = known.estimate;
+      tr_add_work(&estimate->work, &known.further, left);
       return !left || !estimate->memory.grows ||
              recount_memory(site, step, &estimate->memory, error);
     }

@@ -1,14 +1,22 @@
 #include "sim/schedule/step/read/memory.h"
 
+/* Inlined, this loop finds no registers for its sums, and takes three times as long. */
+__attribute__((noinline)) static tr_footprint
+add_up_passes(const tr_course *courses, const tr_stage_pass *passes, int count) {
+  tr_footprint sum = {0};
+  for (int i = 0; i < count; i++)
+    tr_add_footprint(&sum, &courses[passes[i].kind].footprint);
+  return sum;
+}
+
 static tr_step_memory count_stage(const tr_lowering *lowering, int stage) {
   const tr_stage_order *order = &lowering->order->stages[stage];
   tr_step_memory memory = {stage};
   tr_footprint all = {0};
   for (const tr_pass_run *run = order->runs.items; run < order->runs.items + order->runs.count;
        run++) {
-    tr_footprint once = {0};
-    for (int i = run->first; i < run->first + run->count; i++)
-      tr_add_footprint(&once, &lowering->courses[order->passes.items[i].kind].footprint);
+    tr_footprint once =
+        add_up_passes(lowering->courses, &order->passes.items[run->first], run->count);
     tr_footprint repeated = tr_repeat_footprint(once, run->repeats);
     tr_add_footprint(&all, &repeated);
     memory.grows |= run->repeats > 1 && once.net[TR_ALL_BYTES] > 0;
