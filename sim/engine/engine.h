@@ -16,7 +16,7 @@
 
 /* A run's limit, about a minute of work. An event is an action that starts, or one flow on one
  * shared link each time that is shared out. */
-enum { TR_MOST_EVENTS = 1000000000 };
+enum { TR_MOST_EVENTS = 2000000000 };
 
 typedef struct {
   bool fold;

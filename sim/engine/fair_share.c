@@ -89,19 +89,30 @@ __attribute__((always_inline)) static inline void fix(tr_network *network, tr_fl
     note_departure(network, flow);
 }
 
-/* The first loop has no branch on a flow, so that the processor can fetch many of them at once. */
-static void fill_link(tr_network *network, const tr_link_state *link, int64_t share) {
-  while (network->unfixed.count < link->user_count)
-    *TR_PUSH(network->queue->arena, &network->unfixed) = NULL;
-  tr_flow **unfixed = network->unfixed.items;
+/* The loop has no branch on a flow, so that the processor can fetch many of them at once. */
+int64_t tr_list_unvisited(tr_network *network, const tr_link_state *link) {
+  while (network->unvisited.count < link->user_count)
+    *TR_PUSH(network->queue->arena, &network->unvisited) = NULL;
+  tr_flow **unvisited = network->unvisited.items;
   int64_t count = 0, visit = network->visit;
   for (int64_t user = 0; user < link->user_count; user++) {
-    unfixed[count] = link->users[user].flow;
-    count += unfixed[count]->visit != visit;
+    tr_flow *flow = unvisited[count] = link->users[user].flow;
+    count += flow->visit != visit;
   }
-  for (int64_t i = 0; i < count; i++)
-    if (unfixed[i]->visit != visit) /* a folded flow may cross a link twice */
+  return count;
+}
+
+static void fill_link(tr_network *network, const tr_link_state *link, int64_t share) {
+  int64_t count = tr_list_unvisited(network, link);
+  tr_flow **unfixed = network->unvisited.items;
+  for (int64_t i = 0; i < count; i++) {
+    if (i + TR_FLOWS_AHEAD < count) {
+      __builtin_prefetch(unfixed[i + TR_FLOWS_AHEAD]);
+      __builtin_prefetch(unfixed[i + TR_FLOWS_AHEAD]->crossings.items);
+    }
+    if (unfixed[i]->visit != network->visit) /* a folded flow may cross a link twice */
       fix(network, unfixed[i], share);
+  }
 }
 
 /* Fixes the flows whose cap is at most `rate`, and returns the least cap among the rest. */

@@ -48,10 +48,13 @@ static void find_coupled(tr_network *network, tr_link_state *start) {
   coupled->count = unexplored->count = 0;
   couple_link(network, start);
   while (unexplored->count && coupled->count < network->busy_links) {
-    const tr_link_state *link = unexplored->items[--unexplored->count];
-    for (int64_t user = 0; user < link->user_count; user++)
-      if (link->users[user].flow->visit != network->visit)
-        couple_flow(network, link->users[user].flow);
+    int64_t count = tr_list_unvisited(network, unexplored->items[--unexplored->count]);
+    tr_flow **flows = network->unvisited.items;
+    for (int64_t i = 0; i < count; i++) {
+      if (i + TR_FLOWS_AHEAD < count)
+        __builtin_prefetch(flows[i + TR_FLOWS_AHEAD]->crossings.items);
+      couple_flow(network, flows[i]);
+    }
   }
 }
 

@@ -23,6 +23,7 @@
 #include "sim/engine/chips.h"
 #include "sim/engine/queue.h"
 
+enum { TR_FLOWS_AHEAD = 6 }; /* how far a loop over flows fetches ahead */
 enum { TR_DEFERRAL_FLOWS = 1000 };
 #define TR_DEFERRAL_SHARE 0.003
 #define TR_NO_LEVEL INT64_MAX /* of a link that is not full */
@@ -126,7 +127,7 @@ typedef struct {
   tr_link_list coupled, unexplored, tight, moved;
   TR_LIST(int64_t) shares;
   TR_LIST(tr_claim) claims;
-  tr_flow_list unfixed;
+  tr_flow_list unvisited;
   int64_t flow_count, moved_count;        /* the latter have new rates */
   int64_t first_departure_ps, horizon_ps; /* the latter is as far as a deferral could reach */
   tr_flow_list leaving;                   /* all that finish by the horizon, and a few others */
@@ -160,6 +161,10 @@ double tr_carried_bytes(const tr_link_state *link);
 /* Gives new rates and departures to the flows that the changed links affect, none of them dense.
  * If that is taking too long, it returns false with only the levels of `changed` links touched. */
 bool tr_follow_ripple(tr_network *network);
+
+/* Fills `unvisited` with the link's users that this search or solve has yet to deal with, and
+ * returns how many they are. */
+int64_t tr_list_unvisited(tr_network *network, const tr_link_state *link);
 
 /* Gives the users of the coupled links their rates, and takes their events off the queue. */
 void tr_share_fairly(tr_network *network);
