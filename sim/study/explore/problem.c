@@ -59,15 +59,23 @@ void tr_rate_by_answer(const tr_row *answer, tr_rated_layout *candidate) {
   candidate->tight = tr_flag(answer, TR_TIGHT);
 }
 
-/* The engine follows one rank of each stage, or a node if the tensor group leaves it. The messages
- * of a dispatch share their links with many others, which makes each of them dearer. */
+/* The engine follows one rank of each stage, or a node if the tensor group leaves it. A slice of a
+ * torus may not fold at all. */
+static int count_followed_ranks(int node, const tr_row *answer) {
+  if (tr_has(answer, TR_CHOSEN_MAPPING))
+    return tr_int(answer, TR_RANKS) / tr_int(answer, TR_PP);
+  return tr_int(answer, TR_TP) > node && node > 0 ? node : 1;
+}
+
+/* The messages of a dispatch share their links with many others, which makes each of them dearer.
+ */
 double tr_count_events(const tr_machine *machine, const tr_row *answer) {
   enum { KERNELS_A_LAYER = 30, DISPATCH_WEIGHT = 16 };
   int node = machine->levels[0].size;
   double kernels = KERNELS_A_LAYER * (double)(tr_microbatches(answer) * tr_int(answer, TR_LAYERS));
   double messages = (double)tr_integer(answer, TR_MESSAGES) / tr_int(answer, TR_RANKS) *
                     tr_int(answer, TR_PP) * (tr_int(answer, TR_EP) > node ? DISPATCH_WEIGHT : 1);
-  return (kernels + messages) * (tr_int(answer, TR_TP) > node && node > 0 ? node : 1);
+  return (kernels + messages) * count_followed_ranks(node, answer);
 }
 
 bool tr_store_answer(const tr_layout_problem *problem, const tr_question *question,
