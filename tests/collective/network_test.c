@@ -3,6 +3,7 @@
 #include "model/base/random.h"
 #include "model/base/text.h"
 #include "model/machine/machine_file.h"
+#include "sim/schedule/collective/pipeline.h"
 #include "tests/support/ask.h"
 
 /* Nodes of 4 on ports of 10 GB/s. A hop takes 1 us within a node and 9 us between two; nothing else
@@ -123,4 +124,24 @@ Test(across_nodes, large_gathers_fold_to_a_few_ranks) {
                            "op=all_gather ranks=256 bytes=1GB trace %s", cases[i][1]);
     cr_assert_geq(answer.trace->fold_factor, 256 / 4, "%s %s", cases[i][0], cases[i][1]);
   }
+}
+
+static int half_of(const tr_machine *machine, int world, tr_group group, int node_ranks) {
+  tr_cluster cluster;
+  tr_error error;
+  cr_assert(tr_place(test_arena(), machine, (tr_placement){world}, &cluster, &error));
+  return tr_find_half((tr_site){test_arena(), &cluster, group}, node_ranks);
+}
+
+#define FOUR SWITCHED ", size: 4, latency: 1 us"
+
+/* To fold, a double tree reorders its nodes. That must not move an edge to another level. */
+Test(across_nodes, a_tree_reorders_only_nodes_that_are_equally_far_apart) {
+  const tr_machine *leaves = ideal_on("[{" FOUR "}, {" FOUR "}, {" FOUR "}]");
+  const tr_machine *shared_ports = ideal_on("[{" FOUR ", ranks_per_port: 2}]");
+  cr_assert_eq(half_of(leaves, 16, (tr_group){1, 16}, 4), 8);
+  cr_assert_eq(half_of(leaves, 64, (tr_group){16, 4}, 1), 2);
+  cr_assert_eq(half_of(leaves, 32, (tr_group){1, 32}, 4), 0, "some nodes share a leaf");
+  cr_assert_eq(half_of(leaves, 12, (tr_group){3, 4}, 1), 0, "some ranks share a node");
+  cr_assert_eq(half_of(shared_ports, 4, (tr_group){1, 4}, 1), 0);
 }

@@ -21,7 +21,7 @@ static tr_algorithm_builder *const builders[TR_ALGORITHM_COUNT] = {
     [TR_ALGORITHM_NVLS_TREE] = tr_build_nvls_tree,
 };
 
-/* Of a group's ranks, those that share a node; all of them if it is cut unevenly. */
+/* Of a group's ranks, those that share a node; 1 if its stride does not divide a node. */
 static int ranks_on_a_node(tr_site site) {
   if (tr_outermost_tier(site.cluster, site.group) < 1)
     return site.group.size;

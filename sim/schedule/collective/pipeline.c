@@ -141,11 +141,17 @@ tr_family tr_heap_family(const tr_pipeline *self, int nodes, int root, int tree,
                      {node_at(of, 2 * place + 1), node_at(of, 2 * place + 2), TR_NOBODY}};
 }
 
-/* On a switch the order of the nodes is free. */
+/* The order of the nodes changes no time if each has members of one switch to itself, with their
+ * ports. Otherwise some lie closer together than others. */
+static bool is_order_free(tr_site site, int node_ranks) {
+  const tr_tier *tier = tr_site_tier(site);
+  return tier->level->topology == TR_SWITCH && node_ranks * site.group.stride % tier->span == 0 &&
+         (tier->chips > 1 || tier->level->ranks_per_port == 1);
+}
+
 int tr_find_half(tr_site site, int node_ranks) {
   int ranks = site.group.size;
-  return ranks % (2 * node_ranks) || tr_site_tier(site)->level->topology != TR_SWITCH ? 0
-                                                                                      : ranks / 2;
+  return ranks % (2 * node_ranks) == 0 && is_order_free(site, node_ranks) ? ranks / 2 : 0;
 }
 
 /* How much longer the first segment waits on a hop than those that follow it. */
