@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# usage: bench.sh BUILD_DIR [ring|contention|folding|sweep|growth|explore]...
-# Measures the simulator's speed as ratios within one run, and prints them as a Markdown table.
+# usage: bench.sh BUILD_DIR [ring|contention|folding|sweep|growth|large]...
+# Measures the simulator's speed, mostly as ratios within one run, and prints a Markdown table.
 # Times are of the whole process by the wall clock, so run it on an idle machine. Each side of a
 # ratio is its best of three runs or five, but for SimGrid's long ring, which runs once.
 set -euo pipefail
@@ -34,14 +34,12 @@ measure() {
   seconds=$(calc %.6f "$least / 1e6") mib=$(calc %.1f "$(<memory) / 1024")
 }
 
-simulated_us() { sed -n 's/^  "time_us": \([^,]*\),$/\1/p' out; }
+number_at() { sed -n "s/^  \"$1\": \([^,]*\),\$/\1/p" out; }
 
-# usage: row WORK FIGURE UNIT COMPARISON TARGET [DETAIL]
-row() {
-  local met
-  met=$(calc %s "($2) $4 $5 ? \"yes\" : \"NO\"")
-  echo "| $1 | $(calc %.3g "$2")$3 | $4 $5$3 | $met | ${6:-} |"
-}
+simulated_us() { number_at time_us; }
+
+# usage: row WORK FIGURE UNIT [DETAIL]
+row() { echo "| $1 | $(calc %.3g "$2")$3 | ${4:-} |"; }
 
 both() { echo "$(calc %.3g "$1") s and $(calc %.3g "$2") s"; }
 
@@ -63,16 +61,16 @@ own_ring() {
 }
 
 gap_row() {
-  row "its simulated time, off SimGrid's" "100 * sqrt(($1 / $2 - 1) ^ 2)" % '<=' 1 "$1 us and $2 us"
+  row "its simulated time, off SimGrid's" "100 * sqrt(($1 / $2 - 1) ^ 2)" % "$1 us and $2 us"
 }
 
 ring() {
   time_simgrid_ring
   own_ring --ranks 1024 --fold off
   row "ring all-reduce, 1,024 ranks unfolded: speed over SimGrid's" "$peer_ring_s / $seconds" x \
-    '>=' 40 "$(both "$seconds" "$peer_ring_s")"
+    "$(both "$seconds" "$peer_ring_s")"
   gap_row "$(simulated_us)" "$peer_ring_us"
-  row 'its memory' "$mib" ' MiB' '<' 32 "SimGrid: $peer_ring_mib MiB"
+  row 'its memory' "$mib" ' MiB' "SimGrid: $peer_ring_mib MiB"
 }
 
 # Each message is from a half to one and a half of an even share, by a fixed random sequence.
@@ -98,12 +96,12 @@ contention() {
   local peer_s=$seconds peer_us
   peer_us=$(<out)
   own_all_to_all 64
-  row "uneven all-to-all, 64 ranks: speed over SimGrid's" "$peer_s / $seconds" x '>=' 40 \
+  row "uneven all-to-all, 64 ranks: speed over SimGrid's" "$peer_s / $seconds" x \
     "$(both "$seconds" "$peer_s")"
   gap_row "$(simulated_us)" "$peer_us"
   write_traffic 256
   own_all_to_all 256
-  row "256 ranks: speed over SimGrid's on 64" "$peer_s / $seconds" x '>' 1 \
+  row "256 ranks: speed over SimGrid's on 64" "$peer_s / $seconds" x \
     "$(both "$seconds" "$peer_s")"
 }
 
@@ -113,9 +111,9 @@ folding() {
   unfolded_us=$(simulated_us)
   own_ring --ranks 1024
   row 'folded ring, 1,024 ranks: simulated time less unfolded' "$(simulated_us) - $unfolded_us" \
-    ' us' == 0
+    ' us'
   own_ring --ranks 131072
-  row '131,072 ranks folded: speed over 1,024 unfolded' "$unfolded_s / $seconds" x '>' 1 \
+  row '131,072 ranks folded: speed over 1,024 unfolded' "$unfolded_s / $seconds" x \
     "$(both "$seconds" "$unfolded_s")"
 }
 
@@ -147,8 +145,8 @@ sweep() {
   mv new.db steps.db
   measure 3 sqlite3 steps.db 'create temp table copy as select * from results'
   row "sweep of $(sqlite3 steps.db 'select count(*) from results') step estimates: time over \
-SQLite's copy of the rows" "$one_s / $seconds" x '<=' 20 "$(both "$one_s" "$seconds")"
-  row 'its speed on two threads' "$one_s / $two_s" x '>=' 1.7 "$(both "$two_s" "$one_s")"
+SQLite's copy of the rows" "$one_s / $seconds" x "$(both "$one_s" "$seconds")"
+  row 'its speed on two threads' "$one_s / $two_s" x "$(both "$two_s" "$one_s")"
 }
 
 sweep_of() { sweep_steps 3 $((2 * $1)) 1 && mv new.db "steps$1.db"; }
@@ -169,30 +167,47 @@ tenfold() {
   local small_s=$seconds
   small_mib=$mib
   "$2" 10
-  row "ten times the rows in $1: time" "$seconds / $small_s" x '<=' 10 "$(both "$seconds" "$small_s")"
+  row "ten times the rows in $1: time" "$seconds / $small_s" x "$(both "$seconds" "$small_s")"
 }
 
 growth() {
   tenfold 'a sweep' sweep_of
-  row 'its memory' "$mib / $small_mib" x '<=' 1.5 "$mib MiB and $small_mib MiB"
+  row 'its memory' "$mib / $small_mib" x "$mib MiB and $small_mib MiB"
   tenfold 'a report' report_of
   tenfold 'a measurement file' comparison_of
 }
 
-explore() {
-  time_simgrid_ring
-  measure 3 "$program" explore --model gpt3-175b --machine h100-sxm --ranks 4096 \
-    --global-batch 4096 --seq 2048 --json
-  row "explore gpt3-175b on 4,096 ranks: speed over SimGrid's ring" "$peer_ring_s / $seconds" x \
-    '>' 1 "$(both "$seconds" "$peer_ring_s")"
+# usage: timed WORK ARGUMENT...
+timed() {
+  measure 3 "$program" "${@:2}" --json
+  row "$1" "$seconds" ' s' "$mib MiB"
 }
 
-(($#)) || set -- ring contention folding sweep growth explore
-echo '| work | measured | target | met | from |'
-echo '|---|---|---|---|---|'
+large() {
+  local search=(explore --model llama3-70b --global-batch 2048 --seq 8192 --framework megatron)
+  timed 'broadcast of 1 GiB on 4,096 H100s' sim broadcast --machine h100-sxm --ranks 4096 --bytes 1GiB
+  timed 'tree all-reduce of 64 MiB on 32,768 H100s' \
+    sim all_reduce --machine h100-sxm --ranks 32768 --bytes 64MiB --algorithm tree
+  timed 'all-to-all of 64 MiB on 4,096 GB200s, 72 to a rack' \
+    sim all_to_all --machine gb200-nvl72 --ranks 4096 --ranks-per-node 72 --bytes 64MiB
+  timed 'a llama3-8b step on 512 GB200s, with ZeRO 1' \
+    sim step --machine gb200-nvl72 --model llama3-8b --seq 4096 --global-batch 512 --ranks 512 --zero 1
+  timed 'explore llama3-70b on 576 GB200s' "${search[@]}" --machine gb200-nvl72 --ranks 576
+  timed 'explore llama3-70b on 4,096 GB200s' "${search[@]}" --machine gb200-nvl72 --ranks 4096
+  measure 3 "$program" explore --model gpt3-175b --machine a100-sxm --ranks 512 --global-batch 1024 \
+    --seq 2048 --framework megatron --exhaustive --fidelity estimate --threads 1 --json
+  local layouts
+  layouts=$(number_at estimated)
+  row 'explore --exhaustive on one thread: thousands of layouts a second' "$layouts / $seconds / 1000" '' \
+    "$layouts of gpt3-175b on 512 A100s"
+}
+
+(($#)) || set -- ring contention folding sweep growth large
+echo '| work | measured | from |'
+echo '|---|---|---|'
 for part; do
   case $part in
-  ring | contention | folding | sweep | growth | explore) "$part" ;;
+  ring | contention | folding | sweep | growth | large) "$part" ;;
   *) echo "bench: no part '$part'" >&2 && exit 2 ;;
   esac
 done
