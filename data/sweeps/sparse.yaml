@@ -1,4 +1,4 @@
-# Below which density does a sparse layer beat the dense matmul? A 4096 x 4096 layer on one Bow,
+# Below which density does a sparse matmul beat the dense matmul? 4096 x 4096 weights on one Bow,
 # by block size, and by the type in which both keep their partial sums.
 op: sparse
 machine: ipu-bow

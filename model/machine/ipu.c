@@ -46,7 +46,7 @@ const tr_key tr_ipu_keys[] = {
     {"fitted.sparse.regroup", TR_FACTOR(AT(sparse.regroup_cycles_per_byte), "4.4"),
      "cycles for each byte of a dense operand or result that a tile lays out for a sparse kernel"},
     {"fitted.sparse.row", TR_FACTOR(AT(sparse.cycles_per_row), TR_OPTIONAL),
-     "cycles for each row of the slices of them that it works on"},
+     "cycles for each row of the parts of them that it works on"},
     {0},
 };
 

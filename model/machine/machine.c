@@ -187,7 +187,7 @@ const tr_key tr_level_keys[] = {
      "share of the bandwidth that it reaches", TR_ON_REDUCING_SWITCH},
     {"fitted.gap", TR_DELAY(AT(fitted.gap_s), "50 ns"),
      "posting one step of a collective to the network card", TR_ON_NETWORK},
-    {"fitted.staging", TR_DELAY(AT(fitted.staging_s), "4.3 us"), "handing it a full slice",
+    {"fitted.staging", TR_DELAY(AT(fitted.staging_s), "4.3 us"), "handing it a full piece",
      TR_ON_NETWORK},
     {"fitted.simple_latency", TR_DELAY(AT(fitted.simple_latency_s), "0.5 us"),
      "further latency with simple, which flushes the card", TR_ON_NETWORK},

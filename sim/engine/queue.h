@@ -48,8 +48,8 @@ typedef struct {
   void (*prefetch)(const tr_entry_block *block);
   int64_t prepared_ps; /* entries up to this time have been shown, and rid of the stale */
 
-  unsigned used_wheels; /* a bit for each that holds an entry, as in the next */
-  uint64_t used_slots[TR_WHEELS];
+  unsigned used_wheels;           /* a bit for each wheel that holds an entry */
+  uint64_t used_slots[TR_WHEELS]; /* and for each such slot */
   tr_entry_block *slots[TR_WHEELS][TR_WHEEL_SLOTS];
 } tr_queue;
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # usage: refit_kernels.sh PROGRAM DIR
-# Stage 3 of refit.sh: narrow types, attention, experts and their exchange, sparse layers, and the
+# Stage 3 of refit.sh: narrow types, attention, experts and their exchange, sparse matmuls, and the
 # GEMMs of the remaining chips.
 source "$(dirname "$0")/refitting.sh"
 fidelity=estimate

@@ -235,7 +235,8 @@ static const tr_op_field fields[] = {
 
 const tr_op tr_linear_op = {
     "linear",
-    "a linear layer, forward and backward, in a 1d, 2d, 2.5d or 3d tensor-parallel layout",
+    "a projection (nn.Linear), forward and backward, in a 1d, 2d, 2.5d or 3d tensor-parallel "
+    "layout",
     "--machine h100-sxm --ranks 64 --m 16384 --k 8192 --n 32768",
     fields,
     answer,

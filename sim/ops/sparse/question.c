@@ -16,10 +16,10 @@ static bool check_chip(const tr_job *job, tr_error *error) {
   tr_dtype dtype = tr_job_dtype(job);
   if (machine->chip.kind != TR_CHIP_IPU)
     return tr_impossible(error,
-                         "machine: sparse layers run on an IPU, and %s is none; try ipu-gc200",
+                         "machine: sparse matmuls run on an IPU, and %s is none; try ipu-gc200",
                          machine->name);
   if (machine->chip.ipu.tiles > MOST_TILES)
-    return tr_impossible(error, "machine: sparse layers are simulated on at most %d tiles, not %d",
+    return tr_impossible(error, "machine: sparse matmuls are simulated on at most %d tiles, not %d",
                          MOST_TILES, machine->chip.ipu.tiles);
   return dtype == TR_FP16 || dtype == TR_FP32 ||
          tr_impossible(error, "dtype: the sparse kernels take fp16 or fp32, not %s",
@@ -71,7 +71,7 @@ static bool read_side(tr_row *row, tr_field_id field, int64_t in_file, int64_t *
                          name, in_file, *side);
   tr_set_integer(row, field, *side);
   return *side <= MOST_SIDE ||
-         tr_impossible(error, "%s: a sparse layer has at most %d, not %" PRId64, name, MOST_SIDE,
+         tr_impossible(error, "%s: a sparse matmul has at most %d, not %" PRId64, name, MOST_SIDE,
                        *side);
 }
 

@@ -1,4 +1,4 @@
-/* The op `sparse`: a fully-connected layer with dynamically sparse weights on one IPU. The planner
+/* The op `sparse`: a matmul with dynamically sparse weights on one IPU. The planner
  * ranks the partitions, the best few are simulated on the pattern, and the fastest answers. */
 #include "sim/ops/sparse/sparse.h"
 
@@ -72,7 +72,7 @@ static bool answer(tr_job *job, tr_error *error) {
 
 const tr_op tr_sparse_op = {
     .name = "sparse",
-    .summary = "a sparse layer on one IPU, as PopSparse runs it: Q (m x n) = R (m x k) S (k x n)",
+    .summary = "a sparse matmul on one IPU, as PopSparse runs it: Q (m x n) = R (m x k) S (k x n)",
     .example = "--machine ipu-bow --m 4096 --k 4096 --n 1024 --density 0.0625 --block 16",
     .fields =
         (const tr_op_field[]){

@@ -32,60 +32,60 @@ static bool add_collective_time(tr_site site, tr_collective_kind kind, tr_buffer
   return built;
 }
 
-static bool time_pass(tr_site site, tr_linear layer, double *time_us, tr_error *error) {
-  const tr_plan *plan = tr_plan_linear(site, layer, error);
+static bool time_pass(tr_site site, tr_linear linear, double *time_us, tr_error *error) {
+  const tr_plan *plan = tr_plan_linear(site, linear, error);
   if (plan)
     *time_us = tr_microseconds(plan->estimate.time_s);
   return plan;
 }
 
 /* Of a pass that always overlaps, the parts are timed one by one. */
-static bool time_serial_pass(tr_site site, tr_linear layer, const tr_shards *shards,
+static bool time_serial_pass(tr_site site, tr_linear linear, const tr_shards *shards,
                              double *time_us, tr_error *error) {
-  layer.schedule = TR_SCHEDULE_SERIAL;
-  if (!always_overlaps(&layer, site.group.size))
-    return time_pass(site, layer, time_us, error);
+  linear.schedule = TR_SCHEDULE_SERIAL;
+  if (!always_overlaps(&linear, site.group.size))
+    return time_pass(site, linear, time_us, error);
   tr_buffer x = shards->held[TR_X], dx = tr_gradient_of(shards, TR_X);
-  x.rows = dx.rows = layer.m;
-  layer.n /= site.group.size;
-  if (!time_pass(tr_site_within(site, TR_ALONE), layer, time_us, error))
+  x.rows = dx.rows = linear.m;
+  linear.n /= site.group.size;
+  if (!time_pass(tr_site_within(site, TR_ALONE), linear, time_us, error))
     return false;
-  if (!layer.sequence_parallel)
+  if (!linear.sequence_parallel)
     return add_collective_time(site, TR_ALL_REDUCE, dx, time_us, error);
   return add_collective_time(site, TR_ALL_GATHER, x, time_us, error) &&
          add_collective_time(site, TR_REDUCE_SCATTER, dx, time_us, error);
 }
 
 /* Where the step itself is serial, the overlapped time is that of the best schedule. */
-static bool add_pass(tr_job *job, tr_site site, const char *name, tr_linear layer, tr_node *list,
+static bool add_pass(tr_job *job, tr_site site, const char *name, tr_linear linear, tr_node *list,
                      tr_error *error) {
   tr_arena *arena = job->arena;
   tr_shards shards;
   double serial_us, overlapped_us;
-  if (!tr_shard_linear(&layer, site.group.size, &shards, error) ||
-      !time_serial_pass(site, layer, &shards, &serial_us, error))
+  if (!tr_shard_linear(&linear, site.group.size, &shards, error) ||
+      !time_serial_pass(site, linear, &shards, &serial_us, error))
     return false;
-  layer.schedule = layer.schedule == TR_SCHEDULE_SERIAL ? TR_SCHEDULE_BEST : layer.schedule;
-  layer.choices = TR_NEW(arena, tr_linear_choices);
-  if (!time_pass(site, layer, &overlapped_us, error))
+  linear.schedule = linear.schedule == TR_SCHEDULE_SERIAL ? TR_SCHEDULE_BEST : linear.schedule;
+  linear.choices = TR_NEW(arena, tr_linear_choices);
+  if (!time_pass(site, linear, &overlapped_us, error))
     return false;
-  tr_gemm local = tr_linear_gemm(&layer, &shards.grid);
-  const char *op = collective_matmul(&layer, site.group.size);
+  tr_gemm local = tr_linear_gemm(&linear, &shards.grid);
+  const char *op = collective_matmul(&linear, site.group.size);
   tr_node *entry = tr_add_node(arena, list, NULL, TR_NODE_MAP);
   tr_add_text(arena, entry, "projection", name);
-  tr_add_text(arena, entry, "pass", layer.backward ? "backward" : "forward");
-  tr_add_integer(arena, entry, "m", layer.m);
-  tr_add_integer(arena, entry, "n", layer.n);
-  tr_add_integer(arena, entry, "k", layer.k);
+  tr_add_text(arena, entry, "pass", linear.backward ? "backward" : "forward");
+  tr_add_integer(arena, entry, "m", linear.m);
+  tr_add_integer(arena, entry, "n", linear.n);
+  tr_add_integer(arena, entry, "k", linear.k);
   tr_add_text(arena, entry, "on_a_rank",
               tr_format(arena, "%" PRId64 "x%" PRId64 "x%" PRId64, local.m, local.n, local.k));
   tr_add_real(arena, entry, "serial_us", serial_us);
   tr_add_real(arena, entry, "overlapped_us", overlapped_us);
   tr_add_text(arena, entry, "op", op ? op : "-");
   tr_add_text(arena, entry, "schedule",
-              op ? tr_schedule_names[layer.choices->overlap.schedule]
-              : always_overlaps(&layer, site.group.size) ? "always"
-                                                         : "-");
+              op ? tr_schedule_names[linear.choices->overlap.schedule]
+              : always_overlaps(&linear, site.group.size) ? "always"
+                                                          : "-");
   return true;
 }
 
@@ -95,9 +95,9 @@ static bool add_unit_projections(tr_job *job, const tr_graph *graph, tr_node *li
     const tr_graph_node *node = graph->nodes.items[i / 2];
     if (!tr_projection_of(&node->forward))
       continue;
-    tr_linear layer = *tr_projection_of(&node->forward);
-    layer.backward = i % 2;
-    if (!add_pass(job, tr_site_within(tr_job_site(job), node->forward.group), node->name, layer,
+    tr_linear linear = *tr_projection_of(&node->forward);
+    linear.backward = i % 2;
+    if (!add_pass(job, tr_site_within(tr_job_site(job), node->forward.group), node->name, linear,
                   list, error))
       return false;
   }

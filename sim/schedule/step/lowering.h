@@ -102,9 +102,8 @@ typedef struct {
   double traded_bytes; /* between the stages of the first and the last chunk, before the update */
 } tr_lowering;
 
-/* The pieces are those of the step's sharded model, or in a proof, of the timed one. NULL after an
- * error.
- */
+/* The pieces are those of the step's sharded model, or in a proof, of the timed one.
+ * NULL after an error. */
 tr_lowering *tr_lower_step(const tr_step *step, tr_pieces *pieces, tr_error *error);
 
 /* The same step with another number of microbatches. The two share their parts. */

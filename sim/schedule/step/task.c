@@ -18,20 +18,20 @@ tr_step_task tr_plan_task(tr_arena *arena, tr_step_task task) {
 /* ---- Projections */
 
 static const tr_plan *plan_projection(tr_site site, const void *spec, tr_error *error) {
-  const tr_linear *layer = spec;
-  const tr_plan *plan = tr_plan_linear(site, *layer, error);
-  if (!plan && layer->schedule > TR_SCHEDULE_SERIAL)
+  const tr_linear *linear = spec;
+  const tr_plan *plan = tr_plan_linear(site, *linear, error);
+  if (!plan && linear->schedule > TR_SCHEDULE_SERIAL)
     tr_error_prefix(error, "with tp_overlap %s and sequence_parallel %s",
-                    tr_schedule_names[layer->schedule],
-                    layer->sequence_parallel ? "true" : "false");
+                    tr_schedule_names[linear->schedule],
+                    linear->sequence_parallel ? "true" : "false");
   return plan;
 }
 
-tr_step_task tr_projection_task(tr_arena *arena, tr_linear layer, int ranks) {
+tr_step_task tr_projection_task(tr_arena *arena, tr_linear linear, int ranks) {
   return tr_plan_task(arena, (tr_step_task){NULL,
                                             plan_projection,
-                                            &layer,
-                                            sizeof layer,
+                                            &linear,
+                                            sizeof linear,
                                             {1, ranks},
                                             TR_GEMM_TIME,
                                             TR_TENSOR_TRAFFIC_TIME});

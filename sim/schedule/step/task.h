@@ -25,7 +25,7 @@ static inline bool tr_has_task(const tr_step_task *task) {
 /* Each copies what it is given. A collective among fewer than two ranks is no task. */
 tr_step_task tr_kernel_task(tr_arena *arena, tr_kernel kernel);
 tr_step_task tr_plan_task(tr_arena *arena, tr_step_task task);
-tr_step_task tr_projection_task(tr_arena *arena, tr_linear layer, int ranks);
+tr_step_task tr_projection_task(tr_arena *arena, tr_linear linear, int ranks);
 tr_step_task tr_collective_task(tr_arena *arena, tr_collective_kind kind, tr_group group,
                                 double bytes, tr_account account);
 

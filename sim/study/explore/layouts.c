@@ -94,7 +94,7 @@ static bool recomputes_some(const tr_row *row) {
 
 /* ---- Which values are worth a try, unless they are pinned */
 
-/* One rank is 1d, one layer of 2.5d is 2d, and layers of one rank each are replicas. */
+/* One rank is 1d, 2.5d at a depth of 1 is 2d, and grids of one rank each are replicas. */
 static bool is_new_grid(const tr_question *q) {
   int64_t depth = tr_size_of(&q->row, TR_DEPTH);
   return tr_is(&q->row, TR_MODE, "1d") ||

@@ -161,8 +161,7 @@ __attribute__((noinline)) static void run_any_pass(const replay *r, const tr_sor
     await_sent(clock);
 }
 
-/* The inner loop of every search and sweep. Most passes are plain, and find the data stream idle.
- */
+/* The inner loop of every search and sweep. Most passes are plain, with an idle data stream. */
 static void run_passes(const replay *r, int64_t first, int64_t end) {
   const double handling_s = r->prices->receiving.time_s;
   const replay own = *r; /* so that it stays in registers */
