@@ -125,3 +125,70 @@ Test(step_software, a_straggler_slows_its_own_stage) {
                   compute_us / 2, 0.08);
     }
 }
+
+#define TINY_LAYERS "op=step mlp=swiglu hidden=256 ffn=256 heads=2 vocab=128 seq=128 ranks=1 "
+
+/* Apart, k, v and the gate are three more GEMMs forward, and six backward, but no kernel has to
+ * join the gradients of q, k and v. */
+Test(step_software, the_host_launches_both_gradients_of_a_projection) {
+  const char *format = TINY_LAYERS "global_batch=1 framework=%s";
+  const char *joined = framework_with("joined", "fitted: {host_launch: 1 ms}");
+  const char *apart =
+      framework_with("apart", "fused: {projections: false}\nfitted: {host_launch: 1 ms}");
+  assert_near(of_a_layer(TR_TIME_US, tr_format(test_arena(), format, apart)) -
+                  of_a_layer(TR_TIME_US, tr_format(test_arena(), format, joined)),
+              (3 + 6 - 1) * 1000, 0.01);
+}
+
+/* However long the kernels are, the host has no lead once it has read the router's counts. */
+Test(step_software, the_host_waits_for_the_router) {
+  const char *format = LLAMA "seq=32768 ranks=1 global_batch=1 experts=2 top_k=2 expert_ffn=14336 "
+                             "fidelity=estimate framework=%s";
+  const char *instant = framework_with("instant", "");
+  const char *slow = framework_with("slow", "fitted: {host_launch: 10 us}");
+  cr_assert_geq(of_a_layer(TR_TIME_US, tr_format(test_arena(), format, slow)) -
+                    of_a_layer(TR_TIME_US, tr_format(test_arena(), format, instant)),
+                10);
+}
+
+/* The update runs once, whatever the batch. For each parameter it reads the gradient for the norm
+ * (4 bytes), clips it (8), runs Adam (28), casts the weight (6) and clears the gradient (4). */
+Test(step_software, the_update_moves_fifty_bytes_a_parameter) {
+  double update_us[2];
+  for (int i = 0; i < 2; i++) {
+    const char *question =
+        unfitted(tr_format(test_arena(), LLAMA "seq=128 ranks=1 layers=%d", 1 + i));
+    update_us[i] = column(TR_TIME_US, tr_format(test_arena(), "%s global_batch=1", question)) -
+                   growth(TR_TIME_US, question, "global_batch=1", "global_batch=2");
+  }
+  assert_near(update_us[1] - update_us[0], 50 * layer / 2e6, 1e-6);
+}
+
+/* The first and the last stage trade the table's fp32 gradients: from ZeRO 2 on, only their shards.
+ */
+Test(step_software, tied_tables_trade_what_they_hold) {
+  for (int zero = 1; zero <= 2; zero++)
+    assert_near(growth(TR_BYTES_PER_RANK,
+                       unfitted(tr_format(
+                           test_arena(),
+                           LLAMA "layers=2 seq=128 ranks=8 pp=2 global_batch=8 zero=%d", zero)),
+                       "tied=false", "tied=true"),
+                4.0 * 128 * 4096 / (zero == 2 ? 4 : 1), 1e-6);
+}
+
+/* Each of two ranks gets the other's half, at one byte a weight in place of two. */
+Test(step_software, narrow_weights_are_gathered_narrow) {
+  const char *question = LLAMA "seq=128 ranks=2 global_batch=2 zero=1 dtype=fp8 fidelity=estimate";
+  assert_near(
+      of_a_layer(TR_BYTES_PER_RANK, question) -
+          of_a_layer(TR_BYTES_PER_RANK, tr_format(test_arena(), "%s fp8_weights=true", question)),
+      layer_matrices / 2, 1e-6);
+}
+
+Test(step_software, only_memory_that_comes_and_goes_leaves_gaps) {
+  tr_answer answer = ask(H100, LLAMA "layers=2 seq=4096 ranks=1 global_batch=1 framework=%s",
+                         framework_with("gaps", "fitted: {allocator: {share: 0.25}}"));
+  assert_near(number(&answer, TR_RESERVED_BYTES) - number(&answer, TR_PEAK_MEMORY_BYTES),
+              (number(&answer, TR_ACTIVATIONS_BYTES) + number(&answer, TR_BUFFERS_BYTES)) / 4,
+              1e-6);
+}
