@@ -2,6 +2,8 @@
  * cache, one after the other. Following those of many landings together overlaps the waits. */
 #include "sim/engine/message.h"
 
+#include <assert.h>
+
 enum { MOST_MESSAGES = 16 * TR_BLOCK_ENTRIES };
 
 static int find_flows(const tr_entry_block *block, const tr_flow **flows) {
@@ -11,6 +13,7 @@ static int find_flows(const tr_entry_block *block, const tr_flow **flows) {
     flows[count] = (const tr_flow *)event;
     count += (event->due_ps == block->entries[i].time_ps) & (event->fire == tr_land_drained);
   }
+  assert(count <= block->count);
   for (int i = 0; i < count; i++)
     __builtin_prefetch(tr_transfer_at(flows[i], 0));
   return count;

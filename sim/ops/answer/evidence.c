@@ -92,7 +92,8 @@ static void conclude_malformed(const inquiry *q, const tr_node *record) {
 
 /* ---- From a machine's records */
 
-static void conclude_with_interval(const inquiry *q, const tr_coverage *coverage, const char *data) {
+static void conclude_with_interval(const inquiry *q, const tr_coverage *coverage,
+                                   const char *data) {
   const tr_node *record = coverage->record;
   tr_row *row = &q->answer->row;
   const char *from = lender(q->machine, record);

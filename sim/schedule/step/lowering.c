@@ -25,7 +25,7 @@ static void take_unit(const tr_bucket_visit *visit, int half, int *taken, tr_vis
 static tr_visit_item next_item(const tr_lowering *lowering, const tr_bucket_visit *visit,
                                int *taken) {
   tr_visit_item both = {0};
-  if (!visit->buckets[1] && visit->buckets[0]->unit_count) {
+  if (!visit->buckets[1] && visit->buckets[0] && visit->buckets[0]->unit_count) {
     take_unit(visit, 0, taken, &both);
     return both;
   }

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   tr_bucket_price *buckets; /* by their index */
   tr_visit_price *visits;   /* likewise */
-  tr_bucket_price all; /* of the buckets that the stage holds */
+  tr_bucket_price all;      /* of the buckets that the stage holds */
 } tr_stage_prices;
 
 /* A message between a chunk and the next, either way. */
