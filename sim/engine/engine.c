@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_SPANS = 2000000, EVENTS_A_REPORT = 1 << 16 };
+enum { MOST_SPANS = 2000000, EVENTS_A_REVIEW = 1 << 16 };
 
 /* The state of so many flows and their messages fits in the processor's cache. */
 enum { CACHED_FLOWS = 1024 };
@@ -66,36 +66,45 @@ static void run_instant(tr_engine *engine) {
     start_actions(engine);
   }
   tr_settle_flows(&engine->network);
-  engine->queue.prefetch = engine->network.flows > CACHED_FLOWS ? tr_prefetch_landings : NULL;
   if (engine->network.changed.count)
     engine->events_left -= tr_settle_links(&engine->network);
   if (engine->chips.changed.count)
     tr_chips_settle(&engine->chips);
 }
 
+/* What needs no look in every instant. */
+static bool review(tr_engine *engine, const tr_engine_options *options, tr_error *error) {
+  if (engine->events_left < 0)
+    return tr_impossible(error,
+                         "this would take over %" PRId64
+                         " events, the limit of one run; use fidelity estimate",
+                         options->most_events);
+  if (engine->trace && engine->trace->spans.count > MOST_SPANS)
+    return tr_refuse(error,
+                     "a trace holds at most %d spans; trace a smaller question, such as fewer "
+                     "ranks or a step with a smaller global_batch",
+                     MOST_SPANS);
+  if (options->report)
+    options->report(options->context, engine->queue.now_ps);
+  engine->queue.prefetch = engine->network.flows > CACHED_FLOWS ? tr_prefetch_landings : NULL;
+  return true;
+}
+
 static bool run_to_the_end(tr_engine *engine, tr_engine_options options, tr_error *error) {
-  int64_t most_events = options.most_events ? options.most_events : TR_MOST_EVENTS;
-  int64_t left_at_report = engine->events_left = most_events;
+  engine->events_left = options.most_events =
+      options.most_events ? options.most_events : TR_MOST_EVENTS;
+  int64_t left_at_review = tr_max(engine->events_left - EVENTS_A_REVIEW, 0);
   start_actions(engine);
   do {
     if (engine->queue.now_ps >= TR_END_OF_TIME_PS && tr_queue_pop(&engine->queue))
       return tr_impossible(error, "this would run for over 53 days, the limit of the event clock; "
                                   "use fidelity estimate");
-    if (engine->trace && engine->trace->spans.count > MOST_SPANS)
-      return tr_refuse(error,
-                       "a trace holds at most %d spans; trace a smaller question, such as fewer "
-                       "ranks or a step with a smaller global_batch",
-                       MOST_SPANS);
     run_instant(engine);
-    if (engine->events_left < 0)
-      return tr_impossible(error,
-                           "this would take over %" PRId64
-                           " events, the limit of one run; use fidelity estimate",
-                           most_events);
-    if (options.report && left_at_report - engine->events_left >= EVENTS_A_REPORT) {
-      left_at_report = engine->events_left;
-      options.report(options.context, engine->queue.now_ps);
-    }
+    if (engine->events_left >= left_at_review)
+      continue;
+    if (!review(engine, &options, error))
+      return false;
+    left_at_review = tr_max(engine->events_left - EVENTS_A_REVIEW, 0);
   } while (tr_queue_advance(&engine->queue));
   return tr_walker_finished(engine->walker, error);
 }

@@ -4,37 +4,25 @@
 
 #include <assert.h>
 
-enum { MOST_MESSAGES = 16 * TR_BLOCK_ENTRIES };
-
-static int find_flows(const tr_entry_block *block, const tr_flow **flows) {
+static int find_flows(const tr_queue_entry *entries, int entry_count, const tr_flow **flows) {
   int count = 0;
-  for (int64_t i = 0; i < block->count; i++) {
-    const tr_event *event = block->entries[i].event;
+  for (int i = 0; i < entry_count; i++) {
+    const tr_event *event = entries[i].event;
     flows[count] = (const tr_flow *)event;
-    count += (event->due_ps == block->entries[i].time_ps) & (event->fire == tr_land_drained);
+    count += (event->due_ps == entries[i].time_ps) & (event->fire == tr_land_drained);
   }
-  assert(count <= block->count);
-  for (int i = 0; i < count; i++)
-    __builtin_prefetch(tr_transfer_at(flows[i], 0));
+  assert(count <= entry_count);
   return count;
 }
 
-static int find_messages(const tr_flow **flows, int flow_count, const tr_message_state **messages) {
-  int count = 0;
-  for (int i = 0; i < flow_count; i++)
-    for (int place = 0; place < flows[i]->count && count < MOST_MESSAGES; place++) {
-      const tr_transfer *transfer = tr_transfer_at(flows[i], place);
-      if (transfer->done_bytes > flows[i]->first_done_bytes)
-        break;
-      __builtin_prefetch(messages[count++] = transfer->message);
-    }
-  return count;
-}
-
-void tr_prefetch_landings(const tr_entry_block *block) {
-  const tr_flow *flows[TR_BLOCK_ENTRIES];
-  const tr_message_state *messages[MOST_MESSAGES];
-  int count = find_messages(flows, find_flows(block, flows), messages);
+void tr_prefetch_landings(const tr_queue_entry *entries, int entry_count) {
+  const tr_flow *flows[TR_MOST_SHOWN];
+  const tr_message_state *messages[TR_MOST_SHOWN];
+  int count = find_flows(entries, entry_count, flows);
+  for (int i = 0; i < count; i++) {
+    assert(flows[i]->count); /* or it would have no event */
+    __builtin_prefetch(messages[i] = tr_transfer_at(flows[i], 0)->message);
+  }
   for (int i = 0; i < count; i++) {
     __builtin_prefetch(messages[i]->train.arrivals);
     __builtin_prefetch(messages[i]->train.waits->counter);

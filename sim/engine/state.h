@@ -42,7 +42,7 @@ void tr_repeat_puts(tr_engine *engine);
 void tr_land_drained(void *context, tr_event *flow);
 
 /* For the queue's `prefetch`. */
-void tr_prefetch_landings(const tr_entry_block *block);
+void tr_prefetch_landings(const tr_queue_entry *entries, int entry_count);
 
 static inline void tr_end_at_once(tr_engine *engine, tr_stream *stream) {
   tr_ticket ticket;
