@@ -10,9 +10,10 @@
 /* The most that the flow's cap and its links allow it, one link aside if that is not NULL. */
 static int64_t limit_of(const tr_flow *flow, const tr_link_state *aside) {
   int64_t limit = flow->rate_cap;
-  for (int64_t hop = 0; hop < flow->crossings.count; hop++)
-    if (flow->crossings.items[hop].link != aside)
-      limit = tr_min(limit, flow->crossings.items[hop].link->level);
+  for (int64_t hop = 0; hop < flow->crossings.count; hop++) {
+    const tr_link_state *link = flow->crossings.items[hop].link;
+    limit = tr_min(limit, link->level | (link == aside) * TR_NO_LEVEL); /* with no branch */
+  }
   return limit;
 }
 
@@ -28,13 +29,13 @@ static int64_t find_level(tr_network *network, const tr_link_state *link) {
   int64_t spare = link->capacity, weight = link->weight;
   for (int64_t count = link->user_count; count > 0;) {
     int64_t level = tr_equal_share(spare, weight), kept = 0;
-    for (int64_t i = 0; i < count; i++)
-      if (claims[i].limit < level) {
-        spare -= claims[i].limit * claims[i].weight;
-        weight -= claims[i].weight;
-      } else {
-        claims[kept++] = claims[i];
-      }
+    for (int64_t i = 0; i < count; i++) {
+      tr_claim claim = claims[kept] = claims[i];
+      bool is_below = claim.limit < level;
+      spare -= is_below * claim.weight * claim.limit;
+      weight -= is_below * claim.weight;
+      kept += !is_below;
+    }
     if (kept == count)
       return level;
     count = kept;
