@@ -44,19 +44,8 @@ void tr_progress_update(void *progress, int64_t done) {
   bar->drawn_done = done;
   int64_t total = bar->total > done ? bar->total : done;
   draw_bar((double)done / (double)total);
-  fprintf(stderr, "%" PRId64 " of %s%" PRId64 "%s", done, bar->total_is_exact ? "" : "about ",
-          total, bar->unit ? bar->unit : "");
+  fprintf(stderr, "%" PRId64 " of %s%" PRId64, done, bar->total_is_exact ? "" : "about ", total);
   end_with_time(ceil((double)(total - done) / bar->rate), "left");
-}
-
-void tr_progress_follow_run(void *progress, int64_t done_us, int64_t expected_us) {
-  tr_progress *bar = progress;
-  if (expected_us != bar->total || done_us < bar->drawn_done) {
-    tr_progress_finish(bar);
-    *bar = tr_progress_start(expected_us, false);
-    bar->unit = " us";
-  }
-  tr_progress_update(bar, done_us);
 }
 
 double tr_progress_finish(tr_progress *progress) {

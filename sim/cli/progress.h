@@ -10,7 +10,6 @@ typedef struct {
   double start_s, drawn_s; /* drawn_s is 0 until the bar is on the screen */
   int64_t drawn_done;      /* what it then showed */
   double rate;             /* a second, of late */
-  const char *unit;        /* of the counts, with its leading space; or NULL */
 } tr_progress;
 
 tr_progress tr_progress_start(int64_t total, bool total_is_exact);
@@ -18,14 +17,10 @@ tr_progress tr_progress_start(int64_t total, bool total_is_exact);
 /* Draws at most ten times a second. `progress` is a tr_progress, so that this can be a callback. */
 void tr_progress_update(void *progress, int64_t done);
 
-/* The same for a simulated time and its estimate. Each new run of the engine starts the bar anew.
- */
-void tr_progress_follow_run(void *progress, int64_t done_us, int64_t expected_us);
-
 /* Wipes the bar, and gives the seconds since the start. */
 double tr_progress_finish(tr_progress *progress);
 
-/* The same for the tasks of model/base/task.h, as a tr_task_handler. Zero the tr_progress first. */
+/* Draws the tasks of model/base/task.h, as a tr_task_handler. Zero the tr_progress first. */
 void tr_progress_follow_task(void *progress, const char *name, double share);
 
 /* Clears any bar from the terminal's line, ahead of a message. */

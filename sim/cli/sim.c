@@ -2,7 +2,7 @@
 #include "sim/cli/sim.h"
 
 #include "sim/cli/print.h"
-#include "sim/cli/progress.h"
+#include "sim/cli/watched_ask.h"
 #include "sim/study/catalog.h"
 #include "sim/study/input/sparse_options.h"
 #include "sim/study/plot/figure.h"
@@ -75,20 +75,16 @@ static bool run_sim(tr_arena *arena, const tr_arguments *arguments, tr_error *er
       !tr_spares_inputs(arguments, "timeline", error) ||
       (timeline && !tr_check_picture_path(timeline, error)))
     return false;
-  tr_progress progress = tr_progress_start(0, false);
   tr_ask_options options = {
       .verify = tr_option_value(arguments, "verify"),
       .trace = tr_option_value(arguments, "trace") || timeline,
       .explain = true,
-      .report = tr_progress_follow_run,
-      .context = &progress,
   };
   tr_workspace *workspace = tr_workspace_new();
   if (!workspace)
     return tr_fail(error, "out of memory");
   tr_answer answer;
-  bool answered = tr_ask(workspace, &question, options, &answer, error);
-  tr_progress_finish(&progress);
+  bool answered = tr_ask_with_progress(workspace, &question, options, &answer, error);
   answered = answered && write_files(arena, arguments, &question, &settings, &answer, error);
   if (answered && tr_option_value(arguments, "json"))
     tr_print_json(arena, tr_answer_tree(arena, &answer, settings.items, (int)settings.count));

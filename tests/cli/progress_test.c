@@ -12,8 +12,7 @@
 #define RUN                                                                                        \
   SMALL_LLAMA "world_size=8 micro_batch_size=1 global_batch_size=8 tensor_model_parallel_size=8 "
 
-/* What the command writes to a terminal on its standard error. Its output goes to the file `out`.
- */
+/* What the command writes to a terminal as its standard error. Its output goes to `out`. */
 static const char *on_terminal(const char *arguments) {
   int screen = posix_openpt(O_RDWR | O_NOCTTY);
   cr_assert(screen >= 0 && !grantpt(screen) && !unlockpt(screen));
@@ -78,6 +77,13 @@ Test(progress, of_the_commands_that_read_databases) {
   assert_shows("merge all.db a.db b.db", "merging");
   assert_shows("plot all.db --x m --y time_us -o a.svg", "drawing");
   assert_shows("report all.db -o a.html", "writing the report");
+}
+
+/* On a terminal, sim answers on another thread. */
+Test(progress, sim_gives_the_same_answer_and_the_same_refusal) {
+  assert_shows("sim broadcast --machine h100-sxm --ranks 16 --bytes 1MiB --timeline a.svg",
+               "drawing");
+  assert_holds(on_terminal("sim broadcast --machine h100-sxm --ranks 64"), "bytes");
 }
 
 Test(progress, a_message_takes_the_place_of_the_bar) {

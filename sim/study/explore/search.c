@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { ROWS_A_COMMIT = 4096, FEW_LAYOUTS = 10000 };
+enum { ROWS_A_COMMIT = 4096, FEW_LAYOUTS = 10000, PROGRESS_STEPS = 1 << 20 };
 enum { LEAST_ROUND = 8, MOST_ROUND = 256, BRANCHES_A_THREAD = 2 };
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
   tr_rated_layouts waiting; /* branches, as a heap */
   tr_rated_layouts round;   /* those in hand */
   tr_expansion *outcomes;   /* of each of them */
-  int64_t expanded;
+  int64_t expanded, steps_done;
   const char *objection; /* the framework's latest to an answer, or NULL */
   tr_estimates *found;
 } search;
@@ -130,13 +130,17 @@ static bool take_outcome(search *s, const tr_expansion *made, tr_error *error) {
 }
 
 /* The share of the tree that is done or ruled out. That says little before there are leaders. */
-static void report_progress(const search *s) {
-  enum { STEPS = 1 << 20 };
+static int64_t count_steps_done(const search *s) {
   double left = 0;
   for (int64_t i = 0; i < s->waiting.count; i++)
     if (tr_is_worth_a_look(&s->state.leaders, &s->waiting.items[i]))
       left += s->waiting.items[i].share;
-  tr_advance_task(s->arena, (int64_t)((1 - left) * STEPS), s->state.leaders.has_any ? STEPS : 0);
+  return (int64_t)((1 - left) * PROGRESS_STEPS);
+}
+
+static void report_progress(void *context) {
+  const search *s = context;
+  tr_advance_task(s->arena, s->steps_done, s->state.leaders.has_any ? PROGRESS_STEPS : 0);
 }
 
 static bool run_rounds(void *context, tr_workers *workers, tr_error *error) {
@@ -144,14 +148,18 @@ static bool run_rounds(void *context, tr_workers *workers, tr_error *error) {
   for (; s->round.count; start_round(s)) {
     int count = (int)s->round.count;
     tr_jobs jobs = {count, count / BRANCHES_A_THREAD, expand_branch, split_of_branch, .context = s};
+    if (tr_is_followed(s->arena) && !s->expanded) /* the first round has all meshes, and is long */
+      jobs.watch = report_progress;
     if (!tr_run_jobs(workers, jobs, error))
       return false;
     for (int i = 0; i < count; i++)
       if (!take_outcome(s, &s->outcomes[i], error))
         return false;
     s->expanded += count;
-    if (tr_is_followed(s->arena))
+    if (tr_is_followed(s->arena)) {
+      s->steps_done = count_steps_done(s);
       report_progress(s);
+    }
   }
   return !s->problem->store || tr_store_commit(s->problem->store, error);
 }
