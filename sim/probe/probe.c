@@ -131,7 +131,7 @@ static int draw_side(uint64_t *seed, double least, double most) {
 
 static void draw_shapes(probe *p) {
   uint64_t seed = (uint64_t)p->seed;
-  double most = p->device->longest_side, gflop = p->gflop ? p->gflop : p->device->gflop;
+  double most = p->device->longest_side, gflop = p->gflop > 0 ? p->gflop : p->device->gflop;
   while (p->shapes.count < p->count) {
     tr_probe_shape shape = {draw_side(&seed, p->device->least_m, most)};
     shape.n = draw_side(&seed, 4 * GRAIN, most);

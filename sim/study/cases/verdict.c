@@ -37,7 +37,7 @@ static const char *with_interval(tr_arena *arena, const tr_row *row, tr_field_id
                                  const char *noun) {
   tr_field_id low, high;
   const char *middle = tr_format(arena, "%s%s", amount(arena, row, field), noun);
-  return tr_interval_fields(field, &low, &high) && tr_has(row, low) && tr_has(row, high)
+  return tr_interval_fields((int)field, &low, &high) && tr_has(row, low) && tr_has(row, high)
              ? tr_format(arena, "%s (%s to %s)", middle, amount(arena, row, low),
                          amount(arena, row, high))
              : middle;

@@ -118,7 +118,7 @@ static void add_part(tr_arena *arena, tr_node *list, const pairings *pairs, int 
     if (measured.real > 0)
       *TR_PUSH(arena, &errors) = predicted / measured.real - 1;
   }
-  if (!count)
+  if (count == 0)
     return;
   tr_node *map = tr_add_node(arena, list, NULL, TR_NODE_MAP);
   tr_add_text(arena, map, "part", tr_fields[field].name);

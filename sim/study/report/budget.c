@@ -27,7 +27,7 @@ static const char *cell(const tr_table *table, const tr_row *answer, int64_t row
   tr_field_id low, high;
   if (!tr_has(answer, field))
     return "–";
-  return tr_interval_fields(field, &low, &high)
+  return tr_interval_fields((int)field, &low, &high)
              ? tr_interval_words(table->arena, answer, field)
              : tr_value_words(table->arena, tr_table_field(table, field), row);
 }

@@ -118,7 +118,7 @@ static void join_critical_path(chart *c) {
   const double height = (BOX_BOTTOM + PATH_BOTTOM) / 2 - 1;
   for (int64_t i = 0; i < c->trace->spans.count; i++) {
     int64_t cause = spans[i].cause;
-    if (!spans[i].critical || cause < 0 || !c->row_of[i] || !c->row_of[cause] ||
+    if (!spans[i].critical || cause < 0 || c->row_of[i] == 0 || c->row_of[cause] == 0 ||
         c->row_of[i] == c->row_of[cause])
       continue;
     double start_us = microseconds(spans[i].start_ps);

@@ -85,7 +85,7 @@ static double least_time_s(const tr_step *step, const tr_work *work, unsigned op
   double time_s = tr_work_summary(work).compute_s + work->spent_s[TR_CONTEXT_TRAFFIC_TIME];
   if (!(open & TR_ANY_OVERLAP))
     return time_s + work->spent_s[TR_TENSOR_TRAFFIC_TIME];
-  for (int tier = 0; tier < TR_MAX_LEVELS && !work->spent_s[TR_EXPERT_TRAFFIC_TIME]; tier++)
+  for (int tier = 0; tier < TR_MAX_LEVELS && work->spent_s[TR_EXPERT_TRAFFIC_TIME] == 0; tier++)
     time_s = fmax(time_s, work->link_s[tier] / 2);
   return time_s;
 }
@@ -174,7 +174,7 @@ static bool load_model(const tr_step *step, tr_pieces *pieces, unsigned open, mo
   for (tr_unit unit = 0; unit < TR_UNIT_KINDS; unit++) {
     double count = pieces->units[unit].count;
     load own, *least = &m->layer;
-    if (!count)
+    if (count == 0)
       continue;
     if (!load_of(step, pieces, unit, open, &own, error))
       return false;

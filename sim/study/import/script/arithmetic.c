@@ -28,8 +28,10 @@ static const struct {
                  {"<", 4},  {">", 4},  {"+", 5},  {"-", 5},  {"*", 6},  {"/", 6},  {"%", 6}};
 
 static double apply(int index, double a, double b) {
-  const double results[] = {pow(a, b), a || b,  a && b, a == b, a != b, a <= b,       a >= b,
-                            (a < b),   (a > b), a + b,  a - b,  a * b,  trunc(a / b), fmod(a, b)};
+  const double results[] = {
+      pow(a, b),    a != 0 || b != 0, a != 0 && b != 0, a == b, a != b, a <= b,
+      a >= b,       (a < b),          (a > b),          a + b,  a - b,  a * b,
+      trunc(a / b), fmod(a, b)};
   _Static_assert(TR_COUNT(results) == TR_COUNT(operators), "a result for each operator");
   return isnan(a) || isnan(b) || !(fabs(results[index]) < LARGEST) ? NAN : trunc(results[index]);
 }
