@@ -2,14 +2,11 @@
 
 #include "model/base/integer.h"
 
-#include <string.h>
-
 enum { MOST_DIVISORS = 240 }; /* of any number up to TR_MAX_RANKS */
 
 bool tr_axis_avoids(tr_group axis, tr_group group) {
   return group.size == 1 || group.stride % (axis.stride * axis.size) == 0 ||
-         ((int64_t)group.stride * group.size <= axis.stride &&
-          axis.stride % (group.stride * group.size) == 0);
+         axis.stride % ((int64_t)group.stride * group.size) == 0;
 }
 
 bool tr_axis_inside(tr_group axis, tr_group group, tr_group *inner) {
@@ -18,8 +15,8 @@ bool tr_axis_inside(tr_group axis, tr_group group, tr_group *inner) {
 }
 
 /* Does the shift map each aligned block of `span` ranks on to such a block? */
-static bool keeps_blocks(tr_group axis, int span) {
-  return span % (axis.stride * axis.size) == 0 || axis.stride % span == 0;
+static bool keeps_blocks(tr_group axis, int64_t span) {
+  return span % ((int64_t)axis.stride * axis.size) == 0 || axis.stride % span == 0;
 }
 
 /* Does it leave the digit alone, or turn it round as a whole? */
@@ -80,16 +77,12 @@ tr_fold tr_choose_fold(const tr_cluster *cluster, tr_shift_test *preserves, cons
   struct {
     int factor, from;
     bool folds; /* the digit between divisor `from` and this one */
-  } best[MOST_DIVISORS];
-  memset(best, 0, (size_t)count * sizeof *best);
-  best[0].factor = 1;
+  } best[MOST_DIVISORS] = {{1}};
   for (int top = 1; top < count; top++)
     for (int from = 0; from < top; from++) {
-      if ((int64_t)best[from].factor * divisors[top] <=
-              (int64_t)best[top].factor * divisors[from] ||
-          divisors[top] % divisors[from])
-        continue;
       tr_group axis = {divisors[from], divisors[top] / divisors[from]};
+      if (divisors[top] % axis.stride || best[from].factor * axis.size <= best[top].factor)
+        continue;
       bool folds = keeps_fabric(cluster, axis) && preserves(work, axis);
       int factor = best[from].factor * (folds ? axis.size : 1);
       if (factor > best[top].factor) {

@@ -30,8 +30,8 @@ typedef struct {
   /* For a search that asks each question once, to rank it: the answer gets no evidence and no
    * intervals, and its estimate is not kept. */
   bool only_ranks;
-  bool
-      has_even_split; /* the search tries that anyway, so decline a balanced split that equals it */
+  /* The search tries the even split anyway, so a balanced one that equals it is declined. */
+  bool has_even_split;
   /* Unless it is NULL, this follows each run of the engine: its simulated time so far, and the
    * estimate of the whole. */
   void (*report)(void *context, int64_t done_us, int64_t expected_us);

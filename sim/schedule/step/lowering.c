@@ -25,10 +25,6 @@ static void take_unit(const tr_bucket_visit *visit, int half, int *taken, tr_vis
 static tr_visit_item next_item(const tr_lowering *lowering, const tr_bucket_visit *visit,
                                int *taken) {
   tr_visit_item both = {0};
-  if (!visit->buckets[1] && visit->buckets[0] && visit->buckets[0]->unit_count) {
-    take_unit(visit, 0, taken, &both);
-    return both;
-  }
   int would_take[2] = {taken[0], taken[1]}, alone = -1;
   for (int half = 1; half >= 0; half--) {
     if (!visit->buckets[half] || taken[half] == visit->buckets[half]->unit_count)
