@@ -143,10 +143,20 @@ void *tr_allocate(tr_arena *arena, int64_t count, size_t size) {
   return memset(start, 0, bytes);
 }
 
-void *tr_grow(tr_arena *arena, const void *items, int64_t *capacity, size_t size) {
-  void *grown = tr_allocate(arena, *capacity ? 2 * *capacity : 1, size);
+static void *move_to_room(tr_arena *arena, const void *items, int64_t *capacity, int64_t least,
+                          size_t size) {
+  int64_t room = least > 2 * *capacity ? least : 2 * *capacity;
+  void *grown = tr_allocate(arena, room, size);
   if (*capacity)
     memcpy(grown, items, (size_t)*capacity * size);
-  *capacity = *capacity ? 2 * *capacity : 1;
+  *capacity = room;
   return grown;
+}
+
+void *tr_grow(tr_arena *arena, const void *items, int64_t *capacity, size_t size) {
+  return move_to_room(arena, items, capacity, 1, size);
+}
+
+void *tr_reserve(tr_arena *arena, void *items, int64_t *capacity, int64_t count, size_t size) {
+  return count <= *capacity ? items : move_to_room(arena, items, capacity, count, size);
 }

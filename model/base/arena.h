@@ -52,3 +52,9 @@ void *tr_allocate(tr_arena *arena, int64_t count, size_t size) __attribute__((re
    &(list)->items[(list)->count++])
 void *tr_grow(tr_arena *arena, const void *items, int64_t *capacity, size_t size)
     __attribute__((returns_nonnull));
+
+/* Room for `count` items in all, in one step. Pushing that many may take four times the memory. */
+#define TR_RESERVE(arena, list, count)                                                             \
+  ((list)->items =                                                                                 \
+       tr_reserve(arena, (list)->items, &(list)->capacity, count, sizeof *(list)->items))
+void *tr_reserve(tr_arena *arena, void *items, int64_t *capacity, int64_t count, size_t size);

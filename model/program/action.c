@@ -37,10 +37,3 @@ void tr_await_as(tr_batch *batch, tr_account account, int counter, int64_t at_le
   tr_append(batch, TR_DO_OPEN)->account = account;
   tr_after(tr_append(batch, TR_DO_CLOSE), counter, at_least)->account = account;
 }
-
-void tr_reserve_actions(tr_batch *batch, int64_t count) {
-  if (batch->actions.count || count <= batch->actions.capacity)
-    return;
-  batch->actions.items = TR_ARRAY(batch->arena, tr_action, count);
-  batch->actions.capacity = count;
-}

@@ -100,9 +100,6 @@ static inline tr_action *tr_append(tr_batch *batch, tr_action_kind kind) {
   return action;
 }
 
-/* For a step with many actions. A list that doubles would take up to four times their memory. */
-void tr_reserve_actions(tr_batch *batch, int64_t count);
-
 /* A message without data. */
 static inline tr_action *tr_signal_peer(tr_batch *batch, int peer, int peer_signal) {
   tr_action *action = tr_append(batch, TR_DO_PUT);

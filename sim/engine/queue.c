@@ -132,9 +132,7 @@ static void sort_roughly(const tr_queue_entry *from, extent of, tr_queue_entry *
 
 static void list_slot(tr_queue *queue, tr_entry_block *slot, extent of) {
   bool is_mixed = of.earliest_ps < of.latest_ps;
-  while (queue->soon.capacity < of.count)
-    queue->soon.items =
-        tr_grow(queue->arena, queue->soon.items, &queue->soon.capacity, sizeof(tr_queue_entry));
+  TR_RESERVE(queue->arena, &queue->soon, of.count);
   if (is_mixed && of.count > FEW) {
     tr_queue_entry unsorted[MOST_SORTED];
     of.count = unload(queue, slot, unsorted);

@@ -15,7 +15,7 @@ static bool emit_blocks(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   if (at.step >= plan->counters)
     return false;
   bool reduces = at.step == 0 && tr_reduces_blocks(spec->kind);
-  tr_reserve_actions(batch, plan->ranks);
+  TR_RESERVE(batch->arena, &batch->actions, plan->ranks);
   for (int hop = 1; hop < plan->ranks; hop++) {
     int peer = (at.rank + hop) % plan->ranks;
     tr_region block = tr_block_of(plan, reduces ? peer : at.rank);
@@ -29,7 +29,7 @@ static bool emit_blocks(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
 static bool emit_all_to_all(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   if (at.step > 0)
     return false;
-  tr_reserve_actions(batch, plan->ranks + 1);
+  TR_RESERVE(batch->arena, &batch->actions, plan->ranks + 1);
   for (int hop = 0; hop < plan->ranks; hop++)
     tr_put_exchanged((const tr_collective_plan *)plan, at.rank, (at.rank + hop) % plan->ranks,
                      batch)

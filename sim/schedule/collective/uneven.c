@@ -20,7 +20,7 @@ static bool emit(const tr_plan *plan, tr_cursor at, tr_batch *batch) {
   const rank_traffic *own = &self->ranks[at.rank];
   if (at.step > 0)
     return false;
-  tr_reserve_actions(batch, own[1].first_entry - own[0].first_entry + 1);
+  TR_RESERVE(batch->arena, &batch->actions, own[1].first_entry - own[0].first_entry + 1);
   for (int64_t i = own[0].first_entry, sent = 0; i < own[1].first_entry; i++) {
     tr_entry entry = self->base.spec.matrix->list.items[i];
     if (entry.value)

@@ -59,8 +59,7 @@ static bool fill_visit(const tr_lowering *lowering, tr_bucket_visit *visit, tr_e
   int taken[2] = {0}, units = 0;
   for (int half = 0; half < 2; half++)
     units += visit->buckets[half] ? visit->buckets[half]->unit_count : 0;
-  visit->items.items =
-      TR_ARRAY(arena_of(lowering), tr_visit_item, visit->items.capacity = tr_max(units, 1));
+  TR_RESERVE(arena_of(lowering), &visit->items, units);
   do
     *TR_PUSH(arena_of(lowering), &visit->items) = next_item(lowering, visit, taken);
   while (taken[0] + taken[1] < units);

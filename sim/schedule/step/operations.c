@@ -201,7 +201,7 @@ tr_operations tr_list_operations(tr_arena *arena, const tr_graph *graph, unsigne
             TR_ARRAY(arena, int, tensors),
             TR_ARRAY(arena, bool, nodes),
             TR_ARRAY(arena, bool, tensors *TR_VERSIONS)};
-  l.all.items = TR_ARRAY(arena, tr_operation, l.all.capacity = 4 * nodes);
+  TR_RESERVE(arena, &l.all, 4 * nodes);
   for (int i = (int)nodes - 1; i >= 0; i--)
     l.writers[graph->nodes.items[i]->output] = l.writers[graph->nodes.items[i]->extra] = i;
   l.writers[TR_UNIT_INPUT] = -1;
