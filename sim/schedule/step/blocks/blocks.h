@@ -59,6 +59,11 @@ int64_t tr_cut_by_grid(tr_graph_writer *w, const char *what, int64_t size, int p
 tr_step_task tr_stream_task(tr_graph_writer *w, tr_kernel_kind kind, const char *name,
                             double bytes);
 
+/* A node from `x` to `y` that is one such kernel in each direction. */
+tr_graph_node *tr_add_streaming(tr_graph_writer *w, tr_kernel_kind kind, const char *name,
+                                tr_tensor x, tr_tensor y, double forward_bytes,
+                                double backward_bytes);
+
 /* An element-wise node from `x` to `y`, with the trips of each direction over `elements`. */
 tr_graph_node *tr_add_elementwise(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
                                   double elements, double forward, double backward);

@@ -14,13 +14,7 @@ static tr_graph_node *add_cast(tr_graph_writer *w, const char *name, tr_tensor x
   tr_cast one = {1, sharded->dtype, sharded->scaling, sharded->casts_both_ways,
                  sharded->software.fuses_casts};
   double bytes = tr_cast_bytes(&one);
-  return tr_add_graph_node(
-      w, (tr_graph_node){name,
-                         {x},
-                         y,
-                         .forward = tr_stream_task(w, TR_KERNEL_STEP_CAST, name, forward * bytes),
-                         .input_gradient =
-                             tr_stream_task(w, TR_KERNEL_STEP_CAST, name, backward * bytes)});
+  return tr_add_streaming(w, TR_KERNEL_STEP_CAST, name, x, y, forward * bytes, backward * bytes);
 }
 
 /* Projections of one input share its cast. */

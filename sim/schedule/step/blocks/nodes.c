@@ -48,16 +48,21 @@ tr_step_task tr_stream_task(tr_graph_writer *w, tr_kernel_kind kind, const char 
   return kernel.bytes ? tr_kernel_task(w->arena, kernel) : (tr_step_task){0};
 }
 
-tr_graph_node *tr_add_elementwise(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
-                                  double elements, double forward, double backward) {
-  double bytes = elements * w->element_bytes;
+tr_graph_node *tr_add_streaming(tr_graph_writer *w, tr_kernel_kind kind, const char *name,
+                                tr_tensor x, tr_tensor y, double forward_bytes,
+                                double backward_bytes) {
   return tr_add_graph_node(
       w, (tr_graph_node){name,
                          {x},
                          y,
-                         .forward = tr_stream_task(w, TR_KERNEL_STREAM, name, bytes * forward),
-                         .input_gradient =
-                             tr_stream_task(w, TR_KERNEL_STREAM, name, bytes * backward)});
+                         .forward = tr_stream_task(w, kind, name, forward_bytes),
+                         .input_gradient = tr_stream_task(w, kind, name, backward_bytes)});
+}
+
+tr_graph_node *tr_add_elementwise(tr_graph_writer *w, const char *name, tr_tensor x, tr_tensor y,
+                                  double elements, double forward, double backward) {
+  double bytes = elements * w->element_bytes;
+  return tr_add_streaming(w, TR_KERNEL_STREAM, name, x, y, bytes * forward, bytes * backward);
 }
 
 tr_graph_node *tr_add_collective_node(tr_graph_writer *w, const char *name, tr_tensor x,
