@@ -79,11 +79,6 @@ static bool review(tr_engine *engine, const tr_engine_options *options, tr_error
                          "this would take over %" PRId64
                          " events, the limit of one run; use fidelity estimate",
                          options->most_events);
-  if (engine->trace && engine->trace->spans.count > MOST_SPANS)
-    return tr_refuse(error,
-                     "a trace holds at most %d spans; trace a smaller question, such as fewer "
-                     "ranks or a step with a smaller global_batch",
-                     MOST_SPANS);
   if (options->report)
     options->report(options->context, engine->queue.now_ps);
   engine->queue.prefetch = engine->network.flows > CACHED_FLOWS ? tr_prefetch_landings : NULL;
@@ -99,6 +94,11 @@ static bool run_to_the_end(tr_engine *engine, tr_engine_options options, tr_erro
     if (engine->queue.now_ps >= TR_END_OF_TIME_PS && tr_queue_pop(&engine->queue))
       return tr_impossible(error, "this would run for over 53 days, the limit of the event clock; "
                                   "use fidelity estimate");
+    if (engine->trace && engine->trace->spans.count > MOST_SPANS)
+      return tr_refuse(error,
+                       "a trace holds at most %d spans; trace a smaller question, such as fewer "
+                       "ranks or a step with a smaller global_batch",
+                       MOST_SPANS);
     run_instant(engine);
     if (engine->events_left >= left_at_review)
       continue;
